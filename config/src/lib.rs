@@ -1,0 +1,8 @@
+//! Sherlock's TOML files: `sherlock.toml` with its campaigns, and one adapter file per analyzer.
+
+pub mod adapter;
+mod campaigns;
+mod document;
+
+pub use adapter::Adapter;
+pub use campaigns::{Campaign, Config, Strategy, parse_duration};

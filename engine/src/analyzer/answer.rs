@@ -1,0 +1,130 @@
+//! Reads an analyzer's output. A run that did not finish never counts as an answer.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use sherlock_config::adapter::{Output, Pattern, Verdict};
+
+use super::input::Lines;
+use crate::process::Ending;
+use crate::question::QuestionId;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Answered(Answer),
+    /// With a description that is the same for the same fault.
+    Crashed(String),
+    /// It ran out of budget or memory, or met something that it does not support.
+    GaveUp,
+    TimedOut,
+    /// It did not accept the program or the options, or we cannot read what it said.
+    Refused,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Scope {
+    #[default]
+    Complete,
+    /// Some executions were cut at the unwinding bound.
+    Bounded,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    pub scope: Scope,
+    /// An assertion that is missing here got no verdict, and no oracle judges it.
+    pub verdicts: BTreeMap<QuestionId, Verdict>,
+    /// Those that may have cut executions which show no undefined behaviour to the sanitizers.
+    pub alarms: Vec<Alarm>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alarm {
+    /// The listing's line, unless it lies elsewhere.
+    pub line: Option<usize>,
+}
+
+impl Answer {
+    /// Unreachable counts as proved.
+    pub fn proves(&self, id: QuestionId) -> Option<bool> {
+        self.verdicts.get(&id).map(|verdict| *verdict <= Verdict::Proved)
+    }
+}
+
+pub fn read(rules: &Output, ending: Ending, output: &str, lines: &Lines) -> Reply {
+    let matches = |pattern: &Option<Pattern>| pattern.as_ref().is_some_and(|pattern| pattern.is_match(output));
+    let signal = match ending {
+        Ending::TimedOut => return Reply::TimedOut,
+        Ending::Flooded => return Reply::GaveUp,
+        Ending::Exited(code) if rules.exit_codes.contains(&code) => None,
+        _ if matches(&rules.out_of_memory) => return Reply::GaveUp,
+        Ending::Signalled(signal) => Some(signal),
+        // A wrapper script passes a signal on as an exit code.
+        Ending::Exited(code) => Some(code - 128).filter(|signal| (1..32).contains(signal)),
+    };
+    let exited_well = matches!(ending, Ending::Exited(code) if rules.exit_codes.contains(&code));
+    let finished = exited_well && (rules.finished.is_none() || matches(&rules.finished));
+    if let Some(crash) = crash(rules, signal, output).filter(|_| !finished) {
+        return Reply::Crashed(crash);
+    }
+    match (signal, finished) {
+        _ if matches(&rules.gave_up) => Reply::GaveUp,
+        // Someone else ended it: the kernel for its memory, say.
+        (Some(_), _) => Reply::GaveUp,
+        (None, false) => Reply::Refused,
+        (None, true) => Reply::Answered(answer(rules, output, lines, matches(&rules.bounded))),
+    }
+}
+
+fn crash(rules: &Output, signal: Option<i32>, output: &str) -> Option<String> {
+    static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"0x[0-9a-f]+|\b\d+\b|'[^']*'|`[^']*'|"[^"]*""#).unwrap());
+    if let Some(found) = rules.crash.iter().find_map(|pattern| pattern.captures(output)) {
+        let groups: Vec<_> = found.iter().skip(1).flatten().map(|group| group.as_str().trim()).collect();
+        let description = if groups.is_empty() { found[0].to_owned() } else { groups.join(": ") };
+        let words: Vec<_> = description.split_whitespace().collect();
+        return Some(PARTICULARS.replace_all(&words.join(" "), "_").chars().take(200).collect());
+    }
+    let name = match signal? {
+        libc::SIGSEGV => "SIGSEGV",
+        libc::SIGABRT => "SIGABRT",
+        libc::SIGBUS => "SIGBUS",
+        libc::SIGFPE => "SIGFPE",
+        libc::SIGILL => "SIGILL",
+        libc::SIGTRAP => "SIGTRAP",
+        _ => return None,
+    };
+    Some(format!("killed by {name}"))
+}
+
+fn answer(rules: &Output, output: &str, lines: &Lines, is_bounded: bool) -> Answer {
+    let line_in = |found: &Captures| found.name("line")?.as_str().parse::<usize>().ok()?.checked_sub(lines.first);
+    let mut verdicts = BTreeMap::new();
+    for rule in &rules.verdicts {
+        for line in rule.pattern.captures_iter(output).filter_map(|found| line_in(&found)) {
+            // Of several records for one line, the weakest claim holds.
+            let verdict = verdicts.entry(line).or_insert(rule.verdict);
+            *verdict = rule.verdict.max(*verdict);
+        }
+    }
+    let (mut alarms, mut void_lines) = (Vec::new(), Vec::new());
+    for rule in &rules.alarms {
+        for found in rule.pattern.captures_iter(output) {
+            let is = |pattern: &Option<Pattern>| pattern.as_ref().is_some_and(|pattern| pattern.is_match(&found[0]));
+            match line_in(&found) {
+                _ if is(&rule.except) => {}
+                // The verdict is then about only some of the executions that reach the assertion.
+                Some(line) if lines.assertions.contains_key(&line) => void_lines.push(line),
+                _ if is(&rule.sanitized) => {}
+                line => alarms.push(Alarm { line }),
+            }
+        }
+    }
+    let counts = |line: &usize| !void_lines.contains(line) && lines.followed.as_ref().is_none_or(|main| main.contains(line));
+    let assertions = lines.assertions.iter().filter(|(line, _)| counts(line));
+    Answer {
+        scope: if is_bounded { Scope::Bounded } else { Scope::Complete },
+        verdicts: assertions.filter_map(|(line, id)| Some((*id, verdicts.get(line).copied().or(rules.silence)?))).collect(),
+        alarms,
+    }
+}

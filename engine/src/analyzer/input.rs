@@ -1,0 +1,59 @@
+//! Spells a listing in one analyzer's own C.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use bstr::{BString, ByteSlice};
+use sherlock_config::Adapter;
+
+use crate::question::{Listing, QuestionId, Role};
+use crate::seed::Outline;
+use crate::seed::conventions::define_checks;
+
+pub struct Input {
+    pub text: BString,
+    pub lines: Lines,
+}
+
+/// What the lines that an analyzer reports stand for.
+#[derive(Default)]
+pub struct Lines {
+    /// The number that the analyzer gives to the listing's line 0.
+    pub first: usize,
+    /// By the listing's line.
+    pub assertions: BTreeMap<usize, QuestionId>,
+    /// The listing's lines on which verdicts count, if not all.
+    pub followed: Option<Range<usize>>,
+}
+
+impl Input {
+    pub fn of(listing: &Listing, adapter: &Adapter, isolated: bool) -> Self {
+        let syntax = &adapter.syntax;
+        let side_branch = syntax.side_branch.as_ref().filter(|_| isolated);
+        let outline = Outline::of(&listing.code);
+        let (checks, code) = define_checks(&listing.code, &outline, &syntax.stop);
+        let parts = [&syntax.prelude[..], side_branch.map_or("", |branch| &branch.prelude), &checks];
+        let prelude: String = parts.iter().flat_map(|part| part.lines()).map(|line| format!("{line}\n")).collect();
+        let code = listing.fill(&code, |id, claim| {
+            let template = match (claim.role, side_branch) {
+                (Role::Assumption, _) => syntax.assume.clone(),
+                (Role::Assertion, None) => syntax.assert.clone(),
+                (Role::Assertion, Some(branch)) => branch.statement.replace("{assert}", &syntax.assert),
+            };
+            template.replace("{id}", &id.to_string()).replace("{condition}", &claim.condition)
+        });
+
+        let unfollowed = &adapter.model.unfollowed;
+        let skips_calls = !unfollowed.is_empty() && outline.features().iter().any(|feature| unfollowed.contains(feature));
+        let line_of = |offset: usize| listing.code[..offset].find_iter("\n").count();
+        let main = || outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end));
+        Self {
+            text: bstr::concat([prelude.as_bytes(), &code]).into(),
+            lines: Lines {
+                first: prelude.lines().count() + 1,
+                assertions: listing.assertions().collect(),
+                followed: skips_calls.then(main),
+            },
+        }
+    }
+}

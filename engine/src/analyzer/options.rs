@@ -1,0 +1,90 @@
+//! An analyzer's command line: the arguments that it always needs, and the options that vary.
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+use sherlock_config::adapter::Pattern;
+
+use super::{Analyzer, INPUT_FILE};
+use crate::process;
+
+/// What must be the same for two answers to be compared.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Setting {
+    /// Words that belong together, such as an option and its value, share a group.
+    pub options: Vec<Vec<String>>,
+    /// How far to unwind loops and recursion, for an analyzer that needs telling.
+    pub bound: u32,
+}
+
+impl Setting {
+    pub const DEFAULT_BOUND: u32 = 8;
+
+    /// Options from the user, grouped by their look.
+    pub fn fixed(words: Vec<String>) -> Self {
+        let mut options: Vec<Vec<String>> = Vec::new();
+        for word in words {
+            let continues = |group: &Vec<String>| match &group[..] {
+                // `-Xclang -analyzer-config -Xclang key=value`
+                [.., last] if last.starts_with("-X") => true,
+                [first, last] if first.starts_with("-X") && *first == word => !last.contains('=') && last.contains("config"),
+                _ => !word.starts_with('-'),
+            };
+            match options.last_mut().filter(|group| continues(group)) {
+                Some(group) => group.push(word),
+                None => options.push(vec![word]),
+            }
+        }
+        Self {
+            options,
+            bound: Self::DEFAULT_BOUND,
+        }
+    }
+
+    pub fn words(&self) -> Vec<String> {
+        self.options.concat()
+    }
+
+    pub(super) fn matches(&self, pattern: &Option<Pattern>) -> bool {
+        pattern.as_ref().is_some_and(|pattern| pattern.is_match(&self.words().join(" ")))
+    }
+}
+
+impl Analyzer {
+    /// A build whose version cannot be read is taken for a new one.
+    fn is_at_least(&self, since: Option<u32>) -> bool {
+        let major = self.version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        major.zip(since).is_none_or(|(major, since)| major >= since)
+    }
+
+    pub(super) fn find_available_options(&self) -> Vec<usize> {
+        let options = self.adapter.options.iter().enumerate();
+        let available = options.filter(|(_, option)| {
+            self.is_at_least(option.since) && option.program.as_ref().is_none_or(|program| process::locate(program).is_some())
+        });
+        available.map(|(index, _)| index).collect()
+    }
+
+    /// Draws options from those that preserve a program's meaning.
+    pub fn random_setting(&self, rng: &mut impl Rng) -> Setting {
+        let mut setting = Setting::fixed(Vec::new());
+        for option in self.available_options.iter().map(|&index| &self.adapter.options[index]) {
+            let fits = (option.needs.is_none() || setting.matches(&option.needs)) && !setting.matches(&option.unless);
+            if fits && rng.random::<f64>() < option.chance {
+                setting.options.extend(option.choices.choose(rng).map(|choice| choice.0.clone()));
+            }
+        }
+        setting
+    }
+
+    pub fn arguments(&self, setting: &Setting) -> Vec<String> {
+        let fixed = |last: bool| {
+            let wanted = self.adapter.arguments.iter().filter(move |arguments| {
+                arguments.last == last && self.is_at_least(arguments.since) && !setting.matches(&arguments.unless)
+            });
+            let words = wanted.flat_map(|arguments| &arguments.args.0);
+            words.map(|word| word.replace("{input}", INPUT_FILE).replace("{bound}", &setting.bound.to_string()))
+        };
+        fixed(false).chain(setting.words()).chain(fixed(true)).collect()
+    }
+}

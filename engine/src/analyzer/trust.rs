@@ -1,0 +1,41 @@
+//! When an analyzer's answers may be held against a native run, or against each other.
+
+use std::collections::BTreeSet;
+
+use super::{Analyzer, Setting};
+use crate::seed::Outline;
+
+/// These end the program or only print, so nothing that follows depends on how they are modelled.
+#[rustfmt::skip]
+const HARMLESS_EXTERNALS: &[&str] = &[
+    "abort", "exit", "_Exit", "_exit", "__assert_fail",
+    "printf", "puts", "putchar", "fprintf", "fputs", "fflush", "stdout", "stderr",
+];
+
+impl Analyzer {
+    /// Whether no native run can contradict the analyzer under these options.
+    pub fn is_unsound_by_design(&self, setting: &Setting) -> bool {
+        setting.matches(&self.adapter.model.unsound_options) || !self.is_stable(setting)
+    }
+
+    /// Whether answers about two variants may be compared under these options.
+    pub fn is_stable(&self, setting: &Setting) -> bool {
+        !setting.matches(&self.adapter.model.unstable_options)
+    }
+
+    /// Why the analyzer may rightly differ from a native run of this program.
+    pub fn unmodelled(&self, code: &[u8], externals: &BTreeSet<String>) -> Option<String> {
+        let model = &self.adapter.model;
+        let is_known = |name: &&String| model.functions.contains(name) || HARMLESS_EXTERNALS.contains(&name.as_str());
+        if let Some(name) = externals.iter().find(|name| !is_known(name)) {
+            return Some(format!("it uses `{name}`, which {} does not model exactly", self.name()));
+        }
+        let outline = Outline::of(code);
+        let library = model.functions.iter().map(String::as_str).chain(HARMLESS_EXTERNALS.iter().copied());
+        if let Some(name) = library.into_iter().find(|name| outline.defines_function(name)) {
+            return Some(format!("it defines `{name}`, which {} may take for the library's", self.name()));
+        }
+        let feature = outline.features().into_iter().find(|feature| model.unmodelled.contains(feature))?;
+        Some(format!("it has the feature {feature:?}, which {} does not model exactly", self.name()))
+    }
+}

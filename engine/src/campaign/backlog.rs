@@ -1,0 +1,134 @@
+//! The confirmed hits that wait to be reduced, and what earlier reductions say about new hits.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use crate::analyzer::Setting;
+use crate::interrogate::{Charge, Iteration, Suspicion};
+use crate::reduce::Kind;
+use crate::store::Record;
+
+const CAPACITY: usize = 100;
+const CAPACITY_PER_SEED: usize = 2;
+
+/// Hits with the same trail, under the options that matter, are taken for the same bug unreduced.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Trail {
+    Crash(String),
+    /// The seed, and the terms of the assertion.
+    Verdict(usize, Charge, BTreeSet<String>),
+}
+
+impl Trail {
+    pub fn of(seed: usize, iteration: &Iteration, suspicion: &Suspicion) -> Self {
+        match (&suspicion.charge, suspicion.culprits.first()) {
+            (Charge::Crash(description), _) => Self::Crash(description.clone()),
+            (charge, culprit) => Self::Verdict(seed, charge.clone(), culprit.map(|id| iteration.term_texts(*id)).unwrap_or_default()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub folder: PathBuf,
+    pub record: Record,
+    /// The finding whose folder this is, if it was published unreduced.
+    pub finding: Option<u64>,
+    /// Neither is known for a hit that an earlier run left.
+    pub trail: Option<Trail>,
+    pub seed: Option<usize>,
+    /// The visit that waits to learn whether this is a bug.
+    pub visit: Option<u64>,
+    /// How many iterations it stands for.
+    pub count: u64,
+}
+
+/// A finding, and the options without which it does not show.
+type Explanation = (u64, Kind, Vec<Vec<String>>);
+
+#[derive(Default)]
+pub struct Backlog {
+    waiting: Vec<Hit>,
+    in_reduction: Vec<Hit>,
+    explained: HashMap<Trail, Vec<Explanation>>,
+    /// For each seed, how many of its hits turned out to be nothing new.
+    letdowns: HashMap<usize, u32>,
+    reductions: BTreeMap<Kind, u32>,
+}
+
+impl Backlog {
+    pub fn hits(&self) -> impl Iterator<Item = &Hit> {
+        self.in_reduction.iter().chain(&self.waiting)
+    }
+
+    pub fn add(&mut self, hit: Hit) {
+        self.waiting.push(hit);
+    }
+
+    pub fn forget(&mut self, hit: &Hit) {
+        self.waiting.retain(|other| other.folder != hit.folder);
+        self.in_reduction.retain(|other| other.folder != hit.folder);
+    }
+
+    pub fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Whether a hit holds up its seed, or is the first of its kind.
+    pub fn is_urgent(&self) -> bool {
+        self.waiting.iter().any(|hit| hit.visit.is_some() || !self.reductions.contains_key(&hit.record.kind))
+    }
+
+    /// A new crash is certainly a new bug. Of other hits, more would only wait.
+    pub fn has_room_for(&self, trail: &Trail) -> bool {
+        let Trail::Verdict(seed, charge, _) = trail else { return true };
+        let alike = || self.hits().filter(|hit| hit.record.charge() == *charge);
+        alike().count() < CAPACITY && alike().filter(|hit| hit.seed == Some(*seed)).count() < CAPACITY_PER_SEED
+    }
+
+    pub fn explanation(&self, trail: &Trail, setting: &Setting) -> Option<(u64, Kind)> {
+        let mut explanations = self.explained.get(trail)?.iter();
+        let fitting = explanations.find(|(.., needed)| matches!(trail, Trail::Crash(_)) || needed.iter().all(|option| setting.options.contains(option)));
+        fitting.map(|(id, kind, _)| (*id, *kind))
+    }
+
+    pub fn explain(&mut self, trail: Trail, id: u64, record: &Record) {
+        self.explained.entry(trail).or_default().push((id, record.kind, record.options.clone()));
+    }
+
+    /// Counts one more iteration for a hit with this trail that is still to be reduced, if there is one.
+    pub fn count_again(&mut self, trail: &Trail, setting: &Setting) -> bool {
+        let is_same = |hit: &&mut Hit| hit.trail.as_ref() == Some(trail) && (matches!(trail, Trail::Crash(_)) || hit.record.options == setting.options);
+        self.in_reduction.iter_mut().chain(&mut self.waiting).find(is_same).map(|hit| hit.count += 1).is_some()
+    }
+
+    /// The hit most likely to be news: of the kind least reduced so far, from a seed that has not let us down, and small.
+    pub fn start_reduction(&mut self) -> Option<Hit> {
+        let rank = |&index: &usize| {
+            let hit = &self.waiting[index];
+            let letdowns = hit.seed.and_then(|seed| self.letdowns.get(&seed)).copied().unwrap_or(0);
+            let done = self.reductions.get(&hit.record.kind).copied().unwrap_or(0);
+            // The lesser kinds get fewer turns.
+            let turns = match hit.record.kind {
+                Kind::Crash => 0,
+                Kind::Soundness => done,
+                Kind::Precision => 2 * done + 1,
+                Kind::Imprecision => 4 * done + 2,
+            };
+            (hit.visit.is_none(), turns, letdowns, hit.record.lines)
+        };
+        let hit = self.waiting.swap_remove((0..self.waiting.len()).min_by_key(rank)?);
+        *self.reductions.entry(hit.record.kind).or_default() += 1;
+        self.in_reduction.push(hit.clone());
+        Some(hit)
+    }
+
+    /// Returns the hit with what was counted for it meanwhile.
+    pub fn end_reduction(&mut self, hit: Hit, was_news: bool) -> Hit {
+        if let Some(seed) = hit.seed.filter(|_| !was_news) {
+            *self.letdowns.entry(seed).or_default() += 1;
+        }
+        let position = self.in_reduction.iter().position(|other| other.folder == hit.folder);
+        position.map_or(hit, |position| self.in_reduction.swap_remove(position))
+    }
+}

@@ -1,0 +1,108 @@
+//! The work that workers do. A job shares nothing with the scheduler but what it is given.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+
+use super::backlog::{Hit, Trail};
+use super::setup::Setup;
+use super::subjects::Subjects;
+use crate::analyzer::Exec;
+use crate::interrogate::{Iteration, Suspicion};
+use crate::native::{Rigor, Subject};
+use crate::reduce::{Case, Dismissal, Judge, Proven, conclude};
+use crate::store::{Bundle, Example, Origin, Record, Row, Store};
+
+pub enum Job {
+    Prepare { seed: usize, pass: u64 },
+    Ask { visit: u64, iteration: Iteration },
+    Confirm { trial: Box<Trial>, iteration: Iteration, suspicion: Suspicion },
+    Reduce { hit: Box<Hit>, workers: usize },
+}
+
+/// What a campaign needs in order to go on after a suspicion's trial.
+pub struct Trial {
+    pub visit: u64,
+    pub seed: usize,
+    pub trail: Trail,
+    pub row: Row,
+}
+
+pub enum Report {
+    Prepared { seed: usize, pass: u64, subject: Result<Arc<Subject>, String> },
+    Answered { visit: u64, iteration: Iteration, exec: Exec },
+    Tried { trial: Box<Trial>, hit: Result<Box<Bundle>, Dismissal>, execs: u64 },
+    Reduced { hit: Box<Hit>, bundle: Result<Box<Bundle>, Dismissal>, execs: u64 },
+}
+
+impl Job {
+    pub fn run(self, setup: &Setup, subjects: &Subjects, store: &Store) -> Result<Report> {
+        let context = &setup.context;
+        // The exec that raised a suspicion may have only just made it in time.
+        let mut judge = Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context);
+        Ok(match self {
+            Self::Prepare { seed, pass } => {
+                let subject = subjects.prepare(&setup.seeds[seed], &setup.config.include, setup.random_seed, pass, context)?;
+                Report::Prepared { seed, pass, subject }
+            }
+            Self::Ask { visit, iteration } => {
+                let listing = iteration.variant.listing(&iteration.subject.seed);
+                let exec = setup.analyzer.ask(&listing, &iteration.setting, true, setup.timeout, context)?;
+                Report::Answered { visit, iteration, exec }
+            }
+            Self::Confirm { trial, iteration, suspicion } => {
+                let hit = confirm(&iteration, &suspicion, &judge)?.map(|proven| {
+                    let origin = Origin {
+                        campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
+                        seed: setup.seeds[trial.seed].path().display().to_string(),
+                        random_seed: setup.random_seed.to_string(),
+                        iteration: iteration.id,
+                        found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+                    };
+                    let record = Record::of(&proven, &setup.analyzer, &setup.config.analyzer, origin);
+                    Bundle::new(record, &proven, &setup.analyzer).into()
+                });
+                Report::Tried { trial, hit, execs: judge.execs() }
+            }
+            Self::Reduce { hit, workers } => {
+                let bundle = reduce_folder(&hit.folder, &hit.record, &mut judge, workers, store, &|_, _| {})?.map(Box::new);
+                Report::Reduced { hit, bundle, execs: judge.execs() }
+            }
+        })
+    }
+}
+
+fn confirm(iteration: &Iteration, suspicion: &Suspicion, judge: &Judge) -> Result<Result<Proven, Dismissal>> {
+    let mut last = Dismissal::Void("there is no way to show it".into());
+    for case in Case::candidates(iteration, suspicion, judge.analyzer.adapter.syntax.side_branch.is_some()) {
+        match judge.judge(&case, Rigor::Full, None)? {
+            Ok(evidence) => return Ok(Ok(Proven { case, evidence })),
+            Err(dismissal) => last = dismissal,
+        }
+    }
+    Ok(Err(last))
+}
+
+/// Reduces the example in `folder`, showing each better pair in `bug_files/0` and to `on_progress`.
+pub fn reduce_folder(
+    folder: &Path,
+    record: &Record,
+    judge: &mut Judge,
+    workers: usize,
+    store: &Store,
+    on_progress: &dyn Fn(&Case, &str),
+) -> Result<Result<Bundle, Dismissal>> {
+    let show = |case: &Case, pass: &str| {
+        on_progress(case, pass);
+        // If the disk is at fault, publishing will say so.
+        let _ = store.show_progress(case);
+    };
+    let case = Example::read(folder)?.case;
+    let _ = store.show_progress(&case);
+    Ok(conclude(case, judge, workers, &show)?.map(|conclusion| {
+        let _ = store.show_progress(&conclusion.proven.case);
+        Bundle::of_conclusion(conclusion, record, judge.analyzer)
+    }))
+}

@@ -1,0 +1,30 @@
+//! Sherlock's engine. `docs/architecture.md` maps it.
+//!
+//! The modules are listed in the order that data flows, and each uses only those above it.
+
+mod process;
+
+mod seed;
+
+mod question;
+
+mod native;
+
+mod analyzer;
+
+mod interrogate;
+
+mod reduce;
+
+mod store;
+
+mod campaign;
+
+mod tools;
+
+pub use campaign::{Plan, Summary, run};
+pub use process::{STACK_SIZE, Stop, Stopped};
+pub use reduce::Kind;
+pub use seed::SeedFile;
+pub use store::{Finding, Label, Record, State, Status, Store, Triage};
+pub use tools::*;

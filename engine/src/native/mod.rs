@@ -1,0 +1,21 @@
+//! Runs programs natively: observes a seed to get witnesses, and replays one to confirm it.
+
+mod inputs;
+mod observe;
+mod probe;
+mod replay;
+mod subject;
+mod toolchain;
+mod trace;
+mod watch;
+mod witness;
+
+pub use inputs::{Inputs, input_type};
+pub use replay::{Outcome, Replay, Rigor};
+pub use subject::{Subject, Survey};
+pub use toolchain::{Compiled, Toolchain};
+pub use watch::{MOST_WATCHED_VALUES, WATCH};
+pub use witness::{Observation, Witness};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,179 @@
+//! Writes `reproduce.c`, a program with its inputs built in, and runs it under the sanitizers.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use anyhow::Result;
+use bstr::{BString, ByteSlice};
+
+use super::inputs::input_type;
+use super::toolchain::{Compiled, Compiler, Family, Toolchain, sanitized_child};
+use crate::process::{self, Confinement, Context, Ending};
+use crate::question::{Listing, QuestionId, Role};
+use crate::seed::conventions::{define_checks, input_calls};
+use crate::seed::edit::{self, Edit};
+use crate::seed::{Outline, Seed};
+
+const FILE: &str = "reproduce.c";
+const ADDRESS: &str = "-fsanitize=address,undefined,float-cast-overflow,pointer-compare,pointer-subtract";
+const MEMORY: &str = "-fsanitize=memory";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rigor {
+    /// One compiler: enough to choose between the steps of a reduction.
+    Quick,
+    /// Each compiler, and MemorySanitizer too.
+    Full,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// This assertion failed, with nothing undefined before it.
+    Fails(QuestionId),
+    /// It ended with nothing undefined, and failed none of our assertions.
+    Passes,
+    /// A sanitizer reported this.
+    Undefined(String),
+    /// It did not build, never ended, or ran differently from build to build.
+    Spoilt(String),
+}
+
+pub struct Replay {
+    pub text: BString,
+    /// The line of each assertion in `text`, from 1.
+    assertions: Vec<(usize, QuestionId)>,
+}
+
+impl Replay {
+    /// Keeps the listing's assumptions, and of its assertions those in `checked`.
+    pub fn new(listing: &Listing, inputs: &[Vec<String>], checked: &BTreeSet<QuestionId>) -> Self {
+        let outline = Outline::of(&listing.code);
+        let (mut prelude, assert) = if outline.mentions("assert") || outline.mentions("NDEBUG") {
+            // The program has an `assert` of its own, and it may mean anything.
+            let declaration = "void __assert_fail(const char *, const char *, unsigned, const char *);";
+            let definition = "#define __sherlock_assert(c) ((c) ? (void)0 : __assert_fail(#c, __FILE__, __LINE__, __func__))";
+            (format!("{declaration}\n{definition}\n"), "__sherlock_assert")
+        } else {
+            ("#include <assert.h>\n".to_owned(), "assert")
+        };
+        let code = build_in(inputs, &listing.code, &outline, &mut prelude);
+        let (checks, code) = define_checks(&code, &Outline::of(&code), "_Exit(0)");
+        if !checks.is_empty() || listing.questions.iter().any(|(.., claim)| claim.role == Role::Assumption) {
+            prelude += "_Noreturn void _Exit(int);\n";
+        }
+        prelude += &checks;
+        let code = listing.fill(&code, |id, claim| match claim.role {
+            Role::Assumption => format!("if (!({})) _Exit(0);", claim.condition),
+            Role::Assertion if checked.contains(&id) => format!("{assert}({});", claim.condition),
+            Role::Assertion => ";".into(),
+        });
+        let first_line = prelude.lines().count() + 1;
+        Self {
+            text: bstr::concat([prelude.as_bytes(), &code]).into(),
+            assertions: listing.assertions().map(|(line, id)| (first_line + line, id)).collect(),
+        }
+    }
+
+    /// The same program, but ending as soon as it might evaluate one of the listing's `lines`.
+    pub fn stopping_before(listing: &Listing, lines: &BTreeSet<usize>) -> Option<Listing> {
+        // A question's line is blank in `code`, and must hold a statement to have a site.
+        let code = listing.fill(&listing.code, |_, _| ";".into());
+        let starts: Vec<usize> = std::iter::once(0).chain(code.find_iter("\n").map(|end| end + 1)).collect();
+        let seed = Seed::parse(code).ok()?;
+        let mut sites = BTreeSet::new();
+        for &line in lines {
+            let before = seed.sites_before(&(*starts.get(line)?..starts.get(line + 1).map_or(seed.text.len(), |&next| next)));
+            // Outside every function, nothing can stand in its way.
+            before.first()?;
+            sites.extend(before);
+        }
+        Some(Listing {
+            code: seed.with_statements(sites, |_| " __builtin_trap(); ".into()),
+            questions: listing.questions.clone(),
+        })
+    }
+
+    /// Also returns what the compilers said, and under which sanitizers it ran.
+    pub fn run(&self, toolchain: &Toolchain, rigor: Rigor, context: &Context) -> Result<(Outcome, Compiled, Vec<String>)> {
+        // gcc first: it is the quickest to show that there is nothing here.
+        let mut builds: Vec<_> = toolchain.sanitizing().map(|compiler| (compiler, ADDRESS)).collect();
+        builds.reverse();
+        builds.extend(toolchain.sanitizing().filter(|c| c.has_memory_sanitizer).map(|c| (c, MEMORY)));
+        if rigor == Rigor::Quick {
+            builds.truncate(1);
+        }
+        let (mut agreed, mut seen, mut names) = (None, Compiled::default(), Vec::new());
+        for (compiler, sanitizers) in builds {
+            let outcome = self.run_under(compiler, sanitizers, &mut seen, context)?;
+            let name = format!("{} {}", compiler.family.name(), sanitizers.split(",float").next().unwrap_or_default());
+            match (&agreed, &outcome) {
+                (_, Outcome::Spoilt(_) | Outcome::Undefined(_)) => return Ok((outcome, seen, names)),
+                (Some(first), _) if *first != outcome => {
+                    return Ok((Outcome::Spoilt(format!("it runs differently under {name}")), seen, names));
+                }
+                _ => agreed = Some(outcome),
+            }
+            names.push(name);
+        }
+        Ok((agreed.unwrap_or(Outcome::Spoilt("no sanitized program runs here".into())), seen, names))
+    }
+
+    fn run_under(&self, compiler: &Compiler, sanitizers: &str, seen: &mut Compiled, context: &Context) -> Result<Outcome> {
+        let folder = process::scratch()?;
+        std::fs::write(folder.path().join(FILE), &self.text)?;
+        let mut flags = vec![sanitizers, "-fno-sanitize-recover=all", "-fno-builtin"];
+        if compiler.family == Family::Gcc {
+            // Unused static functions would count with the library functions that they call.
+            flags.push("-ftoplevel-reorder");
+        }
+        match compiler.compile(folder.path(), FILE, &flags, context)? {
+            Ok(compiled) => {
+                seen.externals.extend(compiled.externals);
+                seen.warnings.extend(compiled.warnings);
+            }
+            Err(refusal) => return Ok(Outcome::Spoilt(format!("it does not compile: {refusal}"))),
+        }
+        if let Err(refusal) = compiler.link(folder.path(), &["program.o"], &[sanitizers], context)? {
+            return Ok(Outcome::Spoilt(format!("it does not link: {refusal}")));
+        }
+        let child = sanitized_child(folder.path(), Confinement::SingleProcess, "detect_invalid_pointer_pairs=1");
+        let run = child.cpu_seconds(1).run(&context.stop, &context.other_cpu)?;
+        let errors = run.errors();
+        if let Some(report) = errors.lines().find(|line| line.contains("runtime error:") || line.contains("Sanitizer")) {
+            return Ok(Outcome::Undefined(report.trim().to_owned()));
+        }
+        let last = errors.lines().last().filter(|line| line.contains(": Assertion `"));
+        let failed = self.assertions.iter().find(|(line, _)| last.is_some_and(|last| last.contains(&format!(" {FILE}:{line}: "))));
+        Ok(match (run.ending, failed) {
+            (Ending::Signalled(libc::SIGABRT), Some((_, id))) => Outcome::Fails(*id),
+            (Ending::Exited(_) | Ending::Signalled(libc::SIGABRT), _) => Outcome::Passes,
+            (Ending::Signalled(libc::SIGSEGV | libc::SIGBUS | libc::SIGFPE), None) => Outcome::Undefined("it crashes".into()),
+            (ending, _) => Outcome::Spoilt(format!("it ends with {ending:?}")),
+        })
+    }
+}
+
+/// Replaces each input call with its values, and adds to `prelude` what that needs.
+fn build_in(inputs: &[Vec<String>], code: &[u8], outline: &Outline, prelude: &mut String) -> BString {
+    let calls = input_calls(outline).into_iter().filter_map(|call| Some((input_type(&call.type_name)?, call)));
+    let mut edits = Vec::new();
+    for (index, (ty, call)) in calls.enumerate() {
+        if index == 0 {
+            // Volatile, so that no compiler folds away what a sanitizer should see.
+            *prelude += "#define __sherlock_input(call, value) ((volatile __typeof__(call)){value})\n";
+        }
+        let value = match inputs.get(index).map_or(&[][..], Vec::as_slice) {
+            [] => "0".to_owned(),
+            [value] => value.clone(),
+            tape => {
+                let (name, values, count) = (ty.name(), tape.join(", "), tape.len());
+                let body = format!("static const {name} values[] = {{{values}}}; static unsigned turn; return values[turn++ % {count}];");
+                let _ = writeln!(prelude, "static {name} __sherlock_inputs_{index}(void) {{ {body} }}");
+                format!("__sherlock_inputs_{index}()")
+            }
+        };
+        edits.push(Edit::insert(call.range.start, "__sherlock_input("));
+        edits.push(Edit::insert(call.range.end, format!(", {value})")));
+    }
+    edit::apply(code, edits)
+}

@@ -1,0 +1,222 @@
+//! The compilers at hand, and the calls that Sherlock makes to them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, ensure};
+use bstr::{BString, ByteSlice};
+use object::{Object, ObjectSymbol};
+use regex::Regex;
+use tempfile::TempDir;
+
+use crate::process::{self, Child, Confinement, Context, Finished};
+
+const COMPILE_LIMIT: Duration = Duration::from_secs(60);
+pub(super) const RUN_LIMIT: Duration = Duration::from_secs(10);
+
+/// Old benchmarks do what new compilers refuse by default. These stay warnings.
+const LENIENT: &[&str] = &[
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=return-type",
+];
+
+/// Warnings of behaviour that is undefined or that compilers and analyzers may each read their own way.
+const WORRYING: &[&str] = &[
+    "uninitialized", "return-type", "implicit-function-declaration", "implicit-int", "int-conversion",
+    "incompatible-pointer-types", "sequence-point", "unsequenced", "array-bounds", "div-by-zero",
+    "division-by-zero", "shift-count", "return-local-addr", "return-stack-address", "format",
+    "builtin-declaration-mismatch", "incompatible-library-redeclaration", "main",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Clang,
+    Gcc,
+}
+
+#[derive(Debug)]
+pub struct Compiler {
+    pub family: Family,
+    /// Whether programs built with AddressSanitizer run here, confined.
+    pub can_sanitize: bool,
+    pub has_memory_sanitizer: bool,
+    path: PathBuf,
+}
+
+pub struct Toolchain {
+    /// Clang first if it is there: it gives every term a standard type.
+    pub(super) compilers: Vec<Compiler>,
+    /// Holds the harness, compiled once.
+    folder: TempDir,
+}
+
+/// What compiling a program showed.
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
+    /// The functions and variables that it uses but does not define.
+    pub externals: BTreeSet<String>,
+    /// The compiler's name for each worrying warning.
+    pub warnings: BTreeSet<String>,
+}
+
+/// A compiler's first error.
+pub type Refusal = String;
+
+impl Family {
+    pub fn name(self) -> &'static str {
+        ["clang", "gcc"][self as usize]
+    }
+}
+
+impl Compiler {
+    pub(super) fn call(&self, folder: &Path, args: &[&str], context: &Context) -> Result<Result<Finished, Refusal>> {
+        let plain = match self.family {
+            Family::Clang => "-fno-caret-diagnostics",
+            Family::Gcc => "-fno-diagnostics-show-caret",
+        };
+        let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-std=gnu11", "-O0", plain]);
+        let run = child.args(LENIENT).args(args).run(&context.stop, &context.other_cpu)?;
+        if run.succeeded() {
+            return Ok(Ok(run));
+        }
+        let errors = run.errors();
+        let first = errors.lines().find(|line| line.contains("error:") || line.contains("undefined reference"));
+        let first = first.map_or(format!("{:?}", run.ending), |line| line.trim().to_owned());
+        Ok(Err(format!("{}: {first}", self.family.name())))
+    }
+
+    /// Compiles `source`, a file in `folder`, to `program.o`.
+    pub(super) fn compile(&self, folder: &Path, source: &str, flags: &[&str], context: &Context) -> Result<Result<Compiled, Refusal>> {
+        static WARNING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)warning: .*\[-W([\w-]+)=?\]$").unwrap());
+        let args = [&["-c", source, "-o", "program.o", "-Wall"], flags].concat();
+        let run = match self.call(folder, &args, context)? {
+            Ok(run) => run,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let errors = run.errors();
+        let warnings = WARNING.captures_iter(&errors).map(|found| found[1].to_owned());
+        let warnings = warnings.filter(|name| WORRYING.iter().any(|part| name.contains(part))).collect();
+        let bytes = std::fs::read(folder.join("program.o"))?;
+        let file = object::File::parse(&*bytes).context("cannot read the compiler's object file")?;
+        let undefined = file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok());
+        let is_compilers_own = |name: &&str| {
+            let prefixes = ["__asan", "__ubsan", "__msan", "__sanitizer", "__stack_chk", "__start_", "__stop_", "_GLOBAL_"];
+            name.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix))
+        };
+        let externals = undefined.filter(|name| !is_compilers_own(name)).map(str::to_owned).collect();
+        Ok(Ok(Compiled { externals, warnings }))
+    }
+
+    /// Links `objects` in `folder` to `./program`.
+    pub(super) fn link(&self, folder: &Path, objects: &[&str], flags: &[&str], context: &Context) -> Result<Result<(), Refusal>> {
+        let args = [objects, flags, &["-o", "program", "-s", "-lm"]].concat();
+        Ok(self.call(folder, &args, context)?.map(drop))
+    }
+
+    fn runs_with(&self, sanitizer: &str, folder: &Path, context: &Context) -> Result<bool> {
+        std::fs::write(folder.join("empty.c"), "int main(void) { return 0; }\n")?;
+        if self.link(folder, &["empty.c"], &[sanitizer], context)?.is_err() {
+            return Ok(false);
+        }
+        let run = sanitized_child(folder, Confinement::SingleProcess, "").run(&context.stop, &context.other_cpu);
+        context.stop.check()?;
+        Ok(run.is_ok_and(|run| run.succeeded()))
+    }
+}
+
+/// `./program` in `folder`, confined, with sanitizers that stop at their first report.
+pub(super) fn sanitized_child(folder: &Path, confinement: Confinement, asan_options: &str) -> Child {
+    // A failed allocation must end the run: analyzers may assume that there is none.
+    let common = "symbolize=0:handle_segv=0:handle_abort=0:allocator_may_return_null=0:max_allocation_size_mb=64";
+    let asan = "detect_leaks=0:detect_stack_use_after_return=1:max_uar_stack_size_log=17:mmap_limit_mb=1024";
+    Child::new(folder.join("program"), folder, RUN_LIMIT)
+        .confined(confinement)
+        .env("ASAN_OPTIONS", &format!("{common}:{asan}:{asan_options}"))
+        .env("MSAN_OPTIONS", &format!("{common}:mmap_limit_mb=1024"))
+}
+
+impl Toolchain {
+    pub fn detect(context: &Context) -> Result<Self> {
+        let folder = process::scratch()?;
+        let mut compilers = Vec::new();
+        for family in [Family::Clang, Family::Gcc] {
+            let Some(path) = process::locate(family.name()) else { continue };
+            let mut compiler = Compiler {
+                family,
+                can_sanitize: false,
+                has_memory_sanitizer: false,
+                path,
+            };
+            compiler.can_sanitize = compiler.runs_with("-fsanitize=address,undefined", folder.path(), context)?;
+            compiler.has_memory_sanitizer =
+                family == Family::Clang && compiler.runs_with("-fsanitize=memory", folder.path(), context)?;
+            compilers.push(compiler);
+        }
+        ensure!(!compilers.is_empty(), "neither gcc nor clang is installed, and seeds need a C compiler");
+        std::fs::write(folder.path().join("harness.c"), include_str!("harness.c"))?;
+        let toolchain = Self { compilers, folder };
+        if let Some(compiler) = toolchain.sanitizing().last() {
+            let built = compiler.call(toolchain.folder.path(), &["-c", "-O1", "-fPIC", "harness.c"], context)?;
+            built.map_err(anyhow::Error::msg).context("cannot compile the observing harness")?;
+        }
+        Ok(toolchain)
+    }
+
+    /// What this machine lacks for confirming witnesses in full, in words for the user.
+    pub fn shortcoming(&self) -> Option<String> {
+        match self.sanitizing().collect::<Vec<_>>()[..] {
+            [] => Some("no compiler here builds sanitized programs that run confined, so there will be no witnesses".into()),
+            [only] => Some(format!(
+                "witnesses will be confirmed under {} alone; install gcc, clang and libclang-rt-dev to use both",
+                only.family.name()
+            )),
+            _ => None,
+        }
+    }
+
+    pub(super) fn sanitizing(&self) -> impl Iterator<Item = &Compiler> {
+        self.compilers.iter().filter(|compiler| compiler.can_sanitize)
+    }
+
+    pub(super) fn harness(&self) -> PathBuf {
+        self.folder.path().join("harness.o")
+    }
+
+    /// Compiles `text` with each compiler, or with the quickest alone.
+    pub fn compile(&self, text: &[u8], with_each: bool, context: &Context) -> Result<Vec<Result<Compiled, Refusal>>> {
+        let folder = process::scratch()?;
+        std::fs::write(folder.path().join("seed.c"), text)?;
+        let skipped = if with_each { 0 } else { self.compilers.len() - 1 };
+        let compilers = self.compilers.iter().skip(skipped);
+        compilers.map(|compiler| compiler.compile(folder.path(), "seed.c", &["-fno-builtin"], context)).collect()
+    }
+
+    /// `text` with its headers included and its macros expanded.
+    pub fn preprocess(&self, text: &[u8], context: &Context) -> Result<Option<BString>> {
+        let run = self.ask_first_compiler(text, &["-E", "-P"], context)?;
+        Ok(run.map(|run| run.stdout.into()))
+    }
+
+    /// Whether `text` turns a pointer into an integer, whose value no analyzer can know.
+    pub fn exposes_addresses(&self, text: &[u8], context: &Context) -> Result<bool> {
+        if self.compilers[0].family == Family::Gcc {
+            // gcc has no dump of its casts, but warns of those that change size; so all are made to.
+            let narrowed = text.replace("long long", "long").replace("long", "short");
+            let flags = ["-fsyntax-only", "-Werror=pointer-to-int-cast", "-Werror=int-conversion"];
+            return Ok(self.ask_first_compiler(&narrowed, &flags, context)?.is_none());
+        }
+        let run = self.ask_first_compiler(text, &["-fsyntax-only", "-w", "-Xclang", "-ast-dump"], context)?;
+        Ok(run.is_none_or(|run| run.stdout.contains_str("<PointerToIntegral>")))
+    }
+
+    fn ask_first_compiler(&self, text: &[u8], flags: &[&str], context: &Context) -> Result<Option<Finished>> {
+        let folder = process::scratch()?;
+        std::fs::write(folder.path().join("seed.c"), text)?;
+        Ok(self.compilers[0].call(folder.path(), &[flags, &["seed.c"]].concat(), context)?.ok())
+    }
+}

@@ -1,0 +1,69 @@
+//! Shows which values chosen expressions take in a replay, so that a reducer can put them in.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::replay::Replay;
+use super::toolchain::{Toolchain, sanitized_child};
+use crate::process::{self, Confinement, Context};
+use crate::question::{Type, Value};
+
+/// Wrap an expression as `WATCH(number, expression)`.
+pub const WATCH: &str = "__sherlock_watch";
+/// An expression with this many values may have had more.
+pub const MOST_WATCHED_VALUES: usize = 12;
+
+/// The numbers in `_Generic` are those of [`Type`].
+const PRELUDE: &str = r#"int dprintf(int, const char *, ...);
+static void __sherlock_note(int number, int type, const void *value, unsigned long size) {
+  static unsigned char counts[1 << 20];
+  unsigned long bits = 0;
+  __builtin_memcpy(&bits, value, size < 8 ? size : 8);
+  if (counts[number] < MOST_VALUES && ++counts[number]) dprintf(1, "\n@watch %d %d %lu\n", number, type, bits);
+}
+#define __sherlock_watch(number, ...) ({ __auto_type __watched##number = ((void)0, (__VA_ARGS__)); \
+  __sherlock_note(number, _Generic(__watched##number, _Bool: 0, char: (char)-1 < 0 ? 1 : 2, signed char: 1, \
+    unsigned char: 2, short: 3, unsigned short: 4, int: 5, unsigned: 6, long: 7, long long: 7, unsigned long: 8, \
+    unsigned long long: 8, float: 9, double: 10, default: 11), (const void *)&__watched##number, sizeof __watched##number); \
+  __watched##number; })
+"#;
+
+/// For each number, its first values; `None` for one that is no number.
+pub type Watched = BTreeMap<usize, Vec<Option<Value>>>;
+
+impl Replay {
+    /// `None` if the program does not build.
+    pub fn watch(&self, toolchain: &Toolchain, context: &Context) -> Result<Option<Watched>> {
+        let Some(compiler) = toolchain.sanitizing().last() else {
+            return Ok(None);
+        };
+        let folder = process::scratch()?;
+        let prelude = PRELUDE.replace("MOST_VALUES", &MOST_WATCHED_VALUES.to_string());
+        std::fs::write(folder.path().join("watch.c"), [prelude.as_bytes(), &self.text].concat())?;
+        if compiler.link(folder.path(), &["watch.c"], &["-w"], context)?.is_err() {
+            return Ok(None);
+        }
+        let child = sanitized_child(folder.path(), Confinement::SingleProcess, "").cpu_seconds(1).memory(1 << 30);
+        let run = child.run(&context.stop, &context.other_cpu)?;
+        let mut watched = Watched::new();
+        for (number, value) in run.stdout.lines().filter_map(note) {
+            watched.entry(number).or_default().push(value);
+        }
+        Ok(Some(watched))
+    }
+}
+
+fn note(line: &[u8]) -> Option<(usize, Option<Value>)> {
+    let words = line.strip_prefix(b"@watch ")?.to_str().ok()?.split(' ');
+    let [number, tag, bits] = words.map(|word| word.parse().ok()).collect::<Option<Vec<u64>>>()?[..] else {
+        return None;
+    };
+    let value = Type::NUMBERS.get(tag as usize).map(|&ty| match ty {
+        Type::Float => Value::float(ty, f32::from_bits(bits as u32).into()),
+        Type::Double => Value::float(ty, f64::from_bits(bits)),
+        _ => Value::integer(ty, bits.into()),
+    });
+    Some((number as usize, value))
+}

@@ -1,0 +1,82 @@
+//! The system calls that a seed may make when it runs natively.
+//!
+//! An allow-list needs only seccomp, which kernels without Landlock or user namespaces have too.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use anyhow::Result;
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
+
+/// Either way the child can compute, read files and write to its pipes, and nothing else.
+#[derive(Clone, Copy, Debug)]
+pub enum Confinement {
+    SingleProcess,
+    /// For the observing harness, which forks once per input and then forbids that to the seed.
+    ForkServer,
+}
+
+#[rustfmt::skip]
+const HARMLESS: &[libc::c_long] = &[
+    libc::SYS_execve, libc::SYS_exit, libc::SYS_exit_group,
+    libc::SYS_brk, libc::SYS_mmap, libc::SYS_munmap, libc::SYS_mremap, libc::SYS_mprotect, libc::SYS_madvise,
+    libc::SYS_read, libc::SYS_pread64, libc::SYS_write, libc::SYS_writev, libc::SYS_lseek, libc::SYS_close,
+    libc::SYS_fstat, libc::SYS_newfstatat, libc::SYS_statx, libc::SYS_faccessat, libc::SYS_readlinkat,
+    libc::SYS_rt_sigaction, libc::SYS_rt_sigprocmask, libc::SYS_rt_sigreturn, libc::SYS_sigaltstack,
+    libc::SYS_set_tid_address, libc::SYS_set_robust_list, libc::SYS_rseq, libc::SYS_futex,
+    libc::SYS_getpid, libc::SYS_gettid, libc::SYS_getuid, libc::SYS_getrandom, libc::SYS_personality,
+    libc::SYS_sched_yield, libc::SYS_sched_getaffinity, libc::SYS_clock_gettime, libc::SYS_setitimer,
+    libc::SYS_seccomp,
+];
+
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+const HARMLESS_HERE: &[libc::c_long] = &[
+    libc::SYS_arch_prctl, libc::SYS_access, libc::SYS_stat, libc::SYS_readlink, libc::SYS_getrlimit,
+];
+#[cfg(not(target_arch = "x86_64"))]
+const HARMLESS_HERE: &[libc::c_long] = &[];
+
+/// Stands in the filter for the child's process id, which `abort` signals, until that is known.
+const OWN_ID: u32 = 0x5e1f_5e1f;
+
+impl Confinement {
+    pub(super) fn filter(self) -> Result<BpfProgram> {
+        let forking: &[_] = match self {
+            Self::SingleProcess => &[],
+            Self::ForkServer => &[libc::SYS_clone, libc::SYS_wait4],
+        };
+        let always = HARMLESS.iter().chain(HARMLESS_HERE).chain(forking);
+        let mut rules: BTreeMap<_, _> = always.map(|&call| (call, Vec::new())).collect();
+        let writing = libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC;
+        rules.insert(libc::SYS_openat, without_bits(2, writing)?);
+        #[cfg(target_arch = "x86_64")]
+        rules.insert(libc::SYS_open, without_bits(1, writing)?);
+        // Process 0 is the caller itself.
+        rules.insert(libc::SYS_prlimit64, without_bits(0, !0)?);
+        rules.insert(libc::SYS_tgkill, vec![rule(0, SeccompCmpOp::Eq, OWN_ID)?]);
+        let refuse = SeccompAction::Errno(libc::EPERM as u32);
+        let machine = std::env::consts::ARCH.try_into()?;
+        Ok(SeccompFilter::new(rules, refuse, SeccompAction::Allow, machine)?.try_into()?)
+    }
+}
+
+fn without_bits(argument: u8, bits: i32) -> Result<Vec<SeccompRule>> {
+    Ok(vec![rule(argument, SeccompCmpOp::MaskedEq(u64::from(bits as u32)), 0)?])
+}
+
+fn rule(argument: u8, test: SeccompCmpOp, value: u32) -> Result<SeccompRule> {
+    let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value.into())?;
+    Ok(SeccompRule::new(vec![condition])?)
+}
+
+/// Runs in the child, between fork and exec.
+pub(super) fn apply(filter: &mut BpfProgram) -> io::Result<()> {
+    for instruction in filter.iter_mut().filter(|instruction| instruction.k == OWN_ID) {
+        instruction.k = std::process::id();
+    }
+    seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
+}

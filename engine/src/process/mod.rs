@@ -1,0 +1,314 @@
+//! Runs a child: in a session of its own, within limits, with capped output.
+
+mod confine;
+mod stop;
+mod threads;
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+
+pub use confine::Confinement;
+pub use stop::{Stop, Stopped};
+pub use threads::{STACK_SIZE, in_parallel, worker_count};
+
+const OUTPUT_LIMIT: usize = 32 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    TimedOut,
+    /// It printed more than we keep, so what we have may mislead.
+    Flooded,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub wall: Duration,
+    pub cpu: Duration,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+
+    pub fn errors(&self) -> String {
+        String::from_utf8_lossy(&self.stderr).into_owned()
+    }
+
+    /// Standard output, then standard error.
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned() + &self.errors()
+    }
+}
+
+/// What a piece of work shares with whoever started it: the order to stop, and the bill.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub stop: Stop,
+    pub analyzer_cpu: Meter,
+    pub other_cpu: Meter,
+}
+
+impl Context {
+    pub fn until(stop: &Stop) -> Self {
+        Self {
+            stop: stop.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Meter(Arc<AtomicU64>);
+
+impl Meter {
+    pub fn add(&self, time: Duration) {
+        self.0.fetch_add(time.as_micros() as u64, Ordering::Relaxed);
+    }
+
+    pub fn total(&self) -> Duration {
+        Duration::from_micros(self.0.load(Ordering::Relaxed))
+    }
+}
+
+/// A folder for one child's files, removed on drop.
+pub fn scratch() -> Result<tempfile::TempDir> {
+    tempfile::TempDir::with_prefix("sherlock-").context("cannot make a scratch folder")
+}
+
+/// Finds a program in `PATH`, or else where `scripts/install-tools.sh` unpacks it.
+pub fn locate(program: impl AsRef<OsStr>) -> Option<PathBuf> {
+    let unpacked = || {
+        let home = || Some(std::env::home_dir()?.join(".local/share"));
+        let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from);
+        let folder = data.or_else(home)?.join("sherlock/bin");
+        which::which_in(&program, Some(folder), ".").ok()
+    };
+    std::path::absolute(which::which(&program).ok().or_else(unpacked)?).ok()
+}
+
+pub struct Child {
+    command: Command,
+    limit: Duration,
+    resources: Vec<(Resource, u64)>,
+    confinement: Option<Confinement>,
+}
+
+impl Child {
+    pub fn new(program: impl AsRef<OsStr>, folder: &Path, limit: Duration) -> Self {
+        let mut command = Command::new(program);
+        // Frama-C resolves paths against PWD, and a killed compiler leaves its files in TMPDIR.
+        command.current_dir(folder).env("LC_ALL", "C");
+        command.env("PWD", folder).env("TMPDIR", folder);
+        Self {
+            command,
+            limit,
+            resources: vec![(Resource::Core, 0)],
+            confinement: None,
+        }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.command.args(args.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.resources.push((Resource::Data, bytes));
+        self
+    }
+
+    pub fn cpu_seconds(mut self, seconds: u64) -> Self {
+        self.resources.push((Resource::Cpu, seconds));
+        self
+    }
+
+    /// A confined child also starts with an empty environment.
+    pub fn confined(mut self, confinement: Confinement) -> Self {
+        self.command.env_clear();
+        self.confinement = Some(confinement);
+        self
+    }
+
+    /// Fails with [`Stopped`] if `stop` is raised first. No descendant outlives the call.
+    pub fn run(mut self, stop: &Stop, meter: &Meter) -> Result<Finished> {
+        stop.check()?;
+        let started = Instant::now();
+        let mut child = self.spawn().with_context(|| {
+            format!("cannot start {}", self.command.get_program().display())
+        })?;
+        let pid = Pid::from_child(&child);
+        let mut streams = [
+            Stream::new(child.stdout.take()),
+            Stream::new(child.stderr.take()),
+        ];
+        let cut_short = watch(pid, &mut streams, started + self.limit, stop);
+        // The child is not yet reaped, so its id still names its group and its session.
+        let _ = os::kill_process_group(pid, Signal::KILL);
+        if streams.iter().any(|stream| stream.pipe.is_some()) {
+            kill_session(pid);
+        }
+        let (status, cpu) = reap(pid)?;
+        meter.add(cpu);
+        stop.check()?;
+        let ending = cut_short?.unwrap_or(match status.code() {
+            Some(code) => Ending::Exited(code),
+            None => Ending::Signalled(status.signal().unwrap_or_default()),
+        });
+        let [stdout, stderr] = streams.map(|stream| stream.bytes);
+        Ok(Finished {
+            ending,
+            stdout,
+            stderr,
+            wall: started.elapsed(),
+            cpu,
+        })
+    }
+
+    fn spawn(&mut self) -> Result<std::process::Child> {
+        let resources = self.resources.clone();
+        let mut filter = self.confinement.map(Confinement::filter).transpose()?;
+        let prepare = move || {
+            let exactly = |value| Rlimit {
+                current: Some(value),
+                maximum: Some(value),
+            };
+            os::setsid()?;
+            os::set_parent_process_death_signal(Some(Signal::KILL))?;
+            for &(resource, limit) in &resources {
+                // This fails only if a lower limit is in force already.
+                let _ = os::setrlimit(resource, exactly(limit));
+            }
+            filter.as_mut().map_or(Ok(()), confine::apply)
+        };
+        // SAFETY: between fork and exec, `prepare` only makes system calls.
+        unsafe { self.command.pre_exec(prepare) };
+        self.command.stdin(Stdio::null());
+        self.command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        // A program that we have just written stays busy until other threads' forks have exec'd.
+        for _ in 0..50 {
+            match self.command.spawn() {
+                Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                    std::thread::sleep(POLL_INTERVAL);
+                }
+                other => return Ok(other?),
+            }
+        }
+        Ok(self.command.spawn()?)
+    }
+}
+
+struct Stream {
+    pipe: Option<std::fs::File>,
+    bytes: Vec<u8>,
+}
+
+impl Stream {
+    fn new(pipe: Option<impl Into<OwnedFd>>) -> Self {
+        Self {
+            pipe: pipe.map(|pipe| pipe.into().into()),
+            bytes: Vec::new(),
+        }
+    }
+
+    fn read_ready(&mut self) -> io::Result<()> {
+        let mut buffer = [0; 1 << 16];
+        match self.pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))? {
+            0 => self.pipe = None,
+            count => self.bytes.extend_from_slice(&buffer[..count]),
+        }
+        Ok(())
+    }
+}
+
+/// Collects output until the child exits, or returns why it must be cut short.
+fn watch(
+    pid: Pid,
+    streams: &mut [Stream; 2],
+    deadline: Instant,
+    stop: &Stop,
+) -> io::Result<Option<Ending>> {
+    let mut pause = Duration::from_micros(50);
+    loop {
+        if stop.is_raised() || Instant::now() >= deadline {
+            return Ok(Some(Ending::TimedOut));
+        }
+        if streams.iter().any(|stream| stream.bytes.len() > OUTPUT_LIMIT) {
+            return Ok(Some(Ending::Flooded));
+        }
+        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let exited = os::waitid(WaitId::Pid(pid), peek)?.is_some();
+        if streams.iter().all(|stream| stream.pipe.is_none()) && !exited {
+            std::thread::sleep(pause);
+            pause = POLL_INTERVAL.min(pause * 2);
+        } else if !read_some(streams, if exited { Duration::ZERO } else { POLL_INTERVAL })? && exited
+        {
+            return Ok(None);
+        }
+    }
+}
+
+fn read_some(streams: &mut [Stream; 2], patience: Duration) -> io::Result<bool> {
+    let pipes = streams.iter().filter_map(|stream| stream.pipe.as_ref());
+    let mut polled: Vec<_> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    let patience = Timespec::try_from(patience).map_err(io::Error::other)?;
+    rustix::io::retry_on_intr(|| poll(&mut polled, Some(&patience)))?;
+    let ready: Vec<bool> = polled.iter().map(|fd| !fd.revents().is_empty()).collect();
+    let open = streams.iter_mut().filter(|stream| stream.pipe.is_some());
+    for (stream, _) in open.zip(&ready).filter(|(_, ready)| **ready) {
+        stream.read_ready()?;
+    }
+    Ok(ready.contains(&true))
+}
+
+/// Wrappers such as `timeout` move to a process group of their own, but stay in the session.
+fn kill_session(leader: Pid) {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    for pid in ids.filter_map(Pid::from_raw) {
+        // SAFETY: takes and returns plain numbers. rustix's wrapper panics on kernel threads.
+        if unsafe { libc::getsid(pid.as_raw_pid()) } == leader.as_raw_pid() {
+            let _ = os::kill_process(pid, Signal::KILL);
+        }
+    }
+}
+
+fn reap(pid: Pid) -> io::Result<(ExitStatus, Duration)> {
+    let mut status = 0;
+    // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+    while unsafe { libc::wait4(pid.as_raw_pid(), &mut status, 0, &mut usage) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    let time = |t: libc::timeval| Duration::new(t.tv_sec as u64, t.tv_usec as u32 * 1000);
+    let cpu = time(usage.ru_utime) + time(usage.ru_stime);
+    Ok((ExitStatus::from_raw(status), cpu))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,102 @@
+//! Two variants as one program: the code is shared, so only the questions can differ.
+
+use std::collections::BTreeSet;
+
+use bstr::BString;
+use serde::{Deserialize, Serialize};
+
+use super::implication::implies;
+use super::listing::{Claim, Listing, QuestionId, Role, fill_lines};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transformation {
+    Strengthen,
+    Weaken,
+    WeakenInvariant,
+}
+
+impl Transformation {
+    pub const ALL: [Self; 3] = [Self::Strengthen, Self::Weaken, Self::WeakenInvariant];
+
+    pub fn name(self) -> &'static str {
+        ["strengthen", "weaken", "weaken-invariant"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Initial,
+    Transformed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pair {
+    /// A slot's line holds only its indentation.
+    pub code: BString,
+    /// By rising line. A slot's index is the id of its question.
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub line: usize,
+    /// `None` for a question that the transformation added.
+    pub initial: Option<Claim>,
+    pub transformed: Claim,
+}
+
+impl Slot {
+    pub fn is_touched(&self) -> bool {
+        self.initial.as_ref() != Some(&self.transformed)
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.initial.iter().chain([&self.transformed])
+    }
+
+    pub fn on(&self, side: Side) -> Option<&Claim> {
+        match side {
+            Side::Initial => self.initial.as_ref(),
+            Side::Transformed => Some(&self.transformed),
+        }
+    }
+
+    fn obeys(&self, transformation: Transformation) -> bool {
+        let new = &self.transformed;
+        let Some(old) = &self.initial else {
+            return transformation == Transformation::Strengthen;
+        };
+        match transformation {
+            _ if old == new => true,
+            Transformation::Strengthen => old.role == new.role && implies(&new.condition, &old.condition),
+            Transformation::Weaken => old.role == new.role && implies(&old.condition, &new.condition),
+            Transformation::WeakenInvariant => old.role == Role::Assertion && implies(&old.condition, &new.condition),
+        }
+    }
+}
+
+impl Pair {
+    pub fn side(&self, side: Side) -> Listing {
+        let slots = self.slots.iter().enumerate();
+        Listing {
+            code: self.code.clone(),
+            questions: slots.filter_map(|(id, slot)| Some((slot.line, id, slot.on(side)?.clone()))).collect(),
+        }
+    }
+
+    pub fn touched(&self) -> BTreeSet<QuestionId> {
+        (0..self.slots.len()).filter(|&id| self.slots[id].is_touched()).collect()
+    }
+
+    /// Whether each difference between the sides is one that `transformation` may make.
+    pub fn obeys(&self, transformation: Transformation) -> bool {
+        self.slots.iter().all(|slot| slot.obeys(transformation))
+    }
+
+    /// The code with each slot as `spell` writes it.
+    pub fn fill(&self, mut spell: impl FnMut(QuestionId, &Slot) -> String) -> BString {
+        let slots = self.slots.iter().enumerate();
+        fill_lines(&self.code, slots.map(|(id, slot)| (slot.line, spell(id, slot))))
+    }
+}

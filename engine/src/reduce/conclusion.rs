@@ -1,0 +1,122 @@
+//! What a confirmed hit comes to once it is small: its kind, and which bug it is.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::case::Case;
+use super::judge::{Dismissal, Judge};
+use super::reducer::{Proven, Reducer, patience};
+use super::signature;
+use crate::analyzer::Reply;
+use crate::interrogate::Charge;
+use crate::native::{Rigor, Subject};
+use crate::question::{Role, Side, Slot};
+use crate::seed::Outline;
+
+/// The kinds of finding, the most serious first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// The analyzer proves what a native run violates.
+    Soundness,
+    Crash,
+    /// Its answers for two related programs contradict each other.
+    Precision,
+    /// Such a contradiction that widening may explain. It is kept, but is no bug.
+    Imprecision,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        ["soundness", "crash", "precision", "imprecision"][self as usize]
+    }
+
+    pub fn is_bug(self) -> bool {
+        self != Self::Imprecision
+    }
+
+    pub(crate) fn of(case: &Case, analyzer_is_exact: bool) -> Self {
+        match case.charge {
+            Charge::WrongProof => Self::Soundness,
+            Charge::Crash(_) => Self::Crash,
+            Charge::Contradiction(_) if !analyzer_is_exact && Outline::of(&case.pair.code).repeats() => Self::Imprecision,
+            Charge::Contradiction(_) => Self::Precision,
+        }
+    }
+}
+
+pub struct Conclusion {
+    pub proven: Proven,
+    pub kind: Kind,
+    /// The same for hits that are taken for the same bug, in words for the user.
+    pub signature: String,
+}
+
+/// Tries `case` in full, reduces it with `jobs` workers, and names it.
+pub fn conclude(case: Case, judge: &mut Judge, jobs: usize, on_progress: &dyn Fn(&Case, &str)) -> Result<Result<Conclusion, Dismissal>> {
+    let evidence = match judge.judge(&case, Rigor::Full, None)? {
+        Ok(evidence) => evidence,
+        Err(dismissal) => return Ok(Err(dismissal)),
+    };
+    judge.set_limit(patience(&evidence));
+    let mut proven = Reducer::reduce(Proven { case, evidence }, judge, jobs, on_progress)?;
+    if let Some(wrong_proof) = wrong_proof_behind(&proven, judge)? {
+        proven = Reducer::reduce(wrong_proof, judge, jobs, on_progress)?;
+    }
+    Conclusion::of(proven, judge)
+}
+
+impl Conclusion {
+    pub(super) fn of(proven: Proven, judge: &Judge) -> Result<Result<Self, Dismissal>> {
+        if let Some(doubt) = proven.evidence.blemishes.doubts.first() {
+            return Ok(Err(Dismissal::Void(format!("even reduced, {doubt}"))));
+        }
+        Ok(Ok(Self {
+            kind: Kind::of(&proven.case, judge.analyzer.adapter.exact),
+            signature: signature::of(&proven, judge)?,
+            proven,
+        }))
+    }
+}
+
+/// One side of a contradiction proves the assertion. On a small program, inputs that fail it are easily found.
+fn wrong_proof_behind(proven: &Proven, judge: &Judge) -> Result<Option<Proven>> {
+    const TARGET: &str = "{ (void)\"fails\"; }";
+    let (Charge::Contradiction(_), Some(culprit)) = (&proven.case.charge, proven.evidence.culprit) else {
+        return Ok(None);
+    };
+    let proves_it = matches!(&proven.evidence.transformed.reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
+    let side = if proves_it { Side::Transformed } else { Side::Initial };
+    let slots = proven.case.pair.slots.iter().enumerate().filter_map(|(id, slot)| {
+        let claim = slot.on(side).filter(|claim| id == culprit || claim.role == Role::Assumption)?;
+        Some(Slot {
+            line: slot.line,
+            initial: (id != culprit).then(|| claim.clone()),
+            transformed: claim.clone(),
+        })
+    });
+    let mut case = Case {
+        charge: Charge::WrongProof,
+        isolated: false,
+        ..proven.case.clone()
+    };
+    case.pair.slots = slots.collect();
+    let text = case.pair.fill(|_, slot| {
+        let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };
+        format!("if (!({})) {on_failure}", slot.transformed.condition)
+    });
+    let Ok(subject) = Subject::prepare(text, judge.toolchain, &mut ChaCha8Rng::seed_from_u64(0), judge.context)? else {
+        return Ok(None);
+    };
+    let target = subject.seed.text.find(TARGET).and_then(|at| subject.seed.sites.iter().position(|site| site.statement.start > at));
+    let mut witnesses = subject.observation.iter().flat_map(|observation| &observation.witnesses);
+    let Some(witness) = witnesses.find(|witness| target.is_some_and(|site| witness.sites.contains_key(&site))) else {
+        return Ok(None);
+    };
+    case.inputs = witness.inputs.spelled();
+    Ok(judge.judge(&case, Rigor::Full, None)?.ok().map(|evidence| Proven { case, evidence }))
+}

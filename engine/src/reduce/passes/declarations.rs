@@ -1,0 +1,129 @@
+//! Removes declarations that nothing uses.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use bstr::BString;
+
+use super::{Step, replace};
+use crate::reduce::view::{View, function_name, is_input};
+use crate::seed::edit::{self, Edit};
+use crate::seed::lexer::{self, Class};
+use crate::seed::syntax::{Node, Tree};
+
+/// `text` without all that is unused, or becomes so.
+pub fn without_unused(text: &[u8]) -> BString {
+    let mut text = BString::from(text);
+    loop {
+        let Ok(tree) = Tree::parse(&text) else { return text };
+        let edits = unused_at_once(&View::new(&text, &tree));
+        if edits.is_empty() {
+            return text;
+        }
+        text = edit::apply(&text, edits);
+    }
+}
+
+fn unused_at_once(view: &View) -> Vec<Edit> {
+    let mut edits = unreachable_items(view).into_iter().map(Edit::delete).collect::<Vec<_>>();
+    // A header's worth of declarations goes first, so that the rest is looked at only once.
+    if edits.is_empty() {
+        edits = unused_inside(view).concat();
+    }
+    edits
+}
+
+pub fn unused(view: &View) -> Vec<Step> {
+    let items = unreachable_items(view).into_iter().rev().map(|range| vec![Edit::delete(range)]);
+    items.chain(unused_inside(view)).collect()
+}
+
+/// The names that a file-level item gives a meaning to.
+fn defined_names<'a>(item: Node<'a>) -> Vec<&'a str> {
+    if item.is("function_definition") {
+        return vec![function_name(item)];
+    }
+    let declared = item.fields("declarator").into_iter().filter_map(Node::declared_name);
+    let specifier = item.field("type").unwrap_or(item);
+    let is_definition = |node: &Node| node.field("body").is_some() || node.is("enumerator") || *node == item;
+    let tags = specifier.descendants().filter(is_definition).filter_map(|node| node.field("name"));
+    declared.chain(tags).map(Node::text).collect()
+}
+
+/// The file-level items that `main`, or a function with a question, does not lead to.
+fn unreachable_items(view: &View) -> Vec<Range<usize>> {
+    // An item's range takes in the attributes before it and the `;` after a bare struct.
+    let mut items: Vec<(Node, Range<usize>)> = Vec::new();
+    for item in view.root.children() {
+        let after = lexer::skip_blanks(view.text, item.end());
+        let end = if item.kind().ends_with("_specifier") && view.text.get(after) == Some(&b';') { after + 1 } else { item.end() };
+        let start = items.last().map_or(0, |(_, range)| range.end);
+        items.push((item, lexer::skip_blanks(view.text, start).min(item.start())..end));
+    }
+    let mut definers: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut pending = Vec::new();
+    for (index, (item, range)) in items.iter().enumerate() {
+        let names = defined_names(*item);
+        let is_root = item.is("function_definition") && (["main", "ma"].contains(&names[0]) || crate::reduce::view::holds_question(*item));
+        let has_header = view.text[range.clone()].starts_with(b"#") || item.kind().starts_with("preproc_");
+        pending.extend((is_root || has_header || names.is_empty() && !item.is("expression_statement")).then_some(index));
+        names.into_iter().for_each(|name| definers.entry(name).or_default().push(index));
+    }
+    let mut is_needed = vec![false; items.len()];
+    while let Some(index) = pending.pop() {
+        if !std::mem::replace(&mut is_needed[index], true) {
+            let words = lexer::tokens(&view.text[items[index].1.clone()]).into_iter().filter(|token| token.class == Class::Word);
+            pending.extend(words.filter_map(|word| definers.remove(word.text())).flatten());
+        }
+    }
+    items.into_iter().zip(is_needed).filter(|(_, is_needed)| !is_needed).map(|((_, range), _)| range).collect()
+}
+
+/// Unused locals and labels, and statements that do nothing.
+fn unused_inside(view: &View) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for function in view.all("function_definition") {
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        for word in lexer::tokens(&view.text[function.range()]) {
+            *counts.entry(word.text()).or_default() += 1;
+        }
+        let is_unused = |name: Option<Node>| name.is_some_and(|name| counts.get(name.text()) == Some(&1));
+        for node in function.descendants() {
+            if node.is("labeled_statement") && is_unused(node.field("label")) {
+                steps.extend(node.children().pop().map(|statement| vec![Edit::delete(node.start()..statement.start())]));
+            }
+            for statement in node.children().into_iter().filter(|_| node.is("compound_statement")) {
+                let declarators = statement.fields("declarator");
+                let is_idle = match statement.kind() {
+                    "declaration" if statement.field("type").is_some_and(|ty| ty.field("body").is_some()) => false,
+                    "declaration" => declarators.iter().all(|d| is_unused(d.declared_name()) && is_harmless(d.field("value"))),
+                    "expression_statement" | "compound_statement" => statement.children().is_empty(),
+                    _ => false,
+                };
+                steps.extend(is_idle.then(|| replace(statement, "")));
+            }
+        }
+    }
+    steps
+}
+
+fn is_harmless(initializer: Option<Node>) -> bool {
+    initializer.is_none_or(|value| is_input(value.unparenthesized()) || !value.has_effect())
+}
+
+/// One step that gives each name a declaration of its own, as the other passes expect.
+pub fn split(view: &View) -> Vec<Step> {
+    let declarations = view.all("declaration").chain(view.all("field_declaration"));
+    let splittable = declarations.filter(|declaration| {
+        let has_body = declaration.field("type").is_some_and(|ty| ty.field("body").is_some());
+        let has_width = declaration.children().iter().any(|child| child.is("bitfield_clause"));
+        !has_body && !has_width && declaration.parent().is_some_and(|parent| !parent.is("for_statement"))
+    });
+    let edits = splittable.flat_map(|declaration| {
+        let declarators = declaration.fields("declarator");
+        let specifiers = declarators.first().map_or(&b""[..], |first| &view.text[declaration.start()..first.start()]);
+        let gaps = declarators.windows(2).map(|pair| Edit::replace(pair[0].end()..pair[1].start(), [b"; ", specifiers].concat()));
+        gaps.collect::<Vec<_>>()
+    });
+    vec![edits.collect()]
+}

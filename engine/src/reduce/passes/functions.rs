@@ -1,0 +1,121 @@
+//! Inlines functions, and drops their parameters.
+
+use super::{Step, replace};
+use crate::reduce::view::{View, ancestors, callee, function_name, holds_question};
+use crate::seed::edit::{self, Edit};
+use crate::seed::syntax::Node;
+
+fn calls_of<'a>(view: &View<'a>, function: Node) -> Vec<Node<'a>> {
+    view.all("call_expression").filter(|call| callee(*call) == Some(function_name(function))).collect()
+}
+
+fn named_parameters(function: Node) -> Vec<Node> {
+    function.parameters().into_iter().filter(|parameter| parameter.field("declarator").is_some()).collect()
+}
+
+fn arguments(call: Node) -> Vec<Node> {
+    call.field("arguments").map_or(Vec::new(), Node::children)
+}
+
+pub fn inlined(view: &View) -> Vec<Step> {
+    let steps = view.all("function_definition").rev().flat_map(|function| {
+        let calls = calls_of(view, function);
+        let is_recursive = calls.iter().any(|call| function.range().contains(&call.start()));
+        // Two copies of a short body are still a gain, once both shrink; a question must stay single.
+        let is_short = function.range().len() < 200 && !holds_question(function);
+        let steps: Option<Vec<Step>> = calls.iter().map(|call| inline(function, *call)).collect();
+        let worthwhile = !is_recursive && (calls.len() == 1 || calls.len() == 2 && is_short);
+        let whole = steps.filter(|_| worthwhile).map(|steps| [steps.concat(), replace(function, "")].concat());
+        // With several calls, often just one of them matters.
+        let dropped = calls.iter().filter(|_| calls.len() > 1).map(|call| replace(*call, "0"));
+        whole.into_iter().chain(dropped).collect::<Vec<_>>()
+    });
+    steps.collect()
+}
+
+/// Puts the body before the statement with the call, and its result in place of the call.
+fn inline(function: Node, call: Node) -> Option<Step> {
+    let (body, declarator) = (function.field("body")?, function.field("declarator")?);
+    let statement = ancestors(call).find(|outer| outer.kind().ends_with("_statement") || outer.is("declaration"))?;
+    let name = function_name(function);
+    let result = format!("{name}_result");
+    let stars = declarator.text().split(name).next()?;
+    let result_type = format!("{} {stars}", function.field("type")?.text());
+    let is_used = result_type.trim() != "void" && call.parent() != Some(statement).filter(|s| s.is("expression_statement"));
+
+    // Parameters get new names, since an argument may mention a variable of the old one.
+    let parameters = named_parameters(function);
+    let old_names: Vec<&str> = parameters.iter().filter_map(|parameter| Some(parameter.field("declarator")?.declared_name()?.text())).collect();
+    let locals = body.descendants().filter(|node| node.is("declaration")).flat_map(|node| node.fields("declarator"));
+    let locals = locals.filter(|declarator| !declarator.is("function_declarator")).filter_map(Node::declared_name).map(Node::text);
+    let old_names: Vec<&str> = old_names.into_iter().chain(locals).collect();
+    let suffix = format!("_{}", call.start());
+    let rewritten = |node: Node, mut edits: Vec<Edit>| {
+        let mentions = node.descendants().filter(|part| part.is("identifier") && old_names.contains(&part.text()));
+        edits.extend(mentions.map(|mention| Edit::insert(mention.end(), &suffix[..])));
+        edits.iter_mut().for_each(|edit| edit.range = edit.range.start - node.start()..edit.range.end - node.start());
+        edit::apply(node.text().as_bytes(), edits).to_string()
+    };
+    let bindings = parameters.iter().zip(arguments(call)).map(|(parameter, argument)| {
+        format!("{} = {}; ", decayed(&rewritten(*parameter, Vec::new())), argument.text())
+    });
+    let bindings: String = bindings.collect();
+
+    // An early return becomes one from the caller, which is right if the caller has little left to do.
+    let last = body.children().pop();
+    let returns = body.descendants().filter(|node| node.is("return_statement")).map(|node| match Some(node) == last {
+        true if is_used => Edit::replace(node.start()..node.start() + "return".len(), format!("{result_type} {result}{suffix} =")),
+        true => Edit::delete(node.start()..node.start() + "return".len()),
+        false => Edit::replace(node.range(), "return 0;"),
+    });
+    let body = rewritten(body, returns.collect());
+    let mut step = vec![
+        Edit::insert(statement.start(), format!("{bindings}{} ", &body[1..body.len() - 1])),
+        Edit::replace(call.range(), if is_used { format!("{result}{suffix}") } else { String::new() }),
+    ];
+    if statement.parent().is_some_and(|parent| !parent.is("compound_statement")) {
+        step.insert(0, Edit::insert(statement.start(), "{ "));
+        step.push(Edit::insert(statement.end(), " }"));
+    }
+    Some(step)
+}
+
+/// `int a[3]` as a parameter is `int *a`.
+fn decayed(parameter: &str) -> String {
+    let Some((head, _)) = parameter.split_once('[') else { return parameter.to_owned() };
+    let name = head.rfind([' ', '*']).map_or(0, |gap| gap + 1);
+    format!("{}*{}", &head[..name], &head[name..])
+}
+
+pub fn fewer_parameters(view: &View) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for function in view.all("function_definition") {
+        let (parameters, calls) = (named_parameters(function), calls_of(view, function));
+        let prototypes = view.root.children().into_iter().filter(|item| item.is("declaration") && function_name(*item) == function_name(function));
+        let prototypes: Vec<_> = prototypes.collect();
+        steps.extend(prototypes.iter().map(|prototype| replace(*prototype, "")));
+        let is_unused = |parameter: &Node| {
+            let name = parameter.field("declarator").and_then(Node::declared_name);
+            name.is_some_and(|name| view.mentions(name.text(), function.range()).len() == 1)
+        };
+        if let ("main", [first, .., last]) = (function_name(function), &parameters[..]) {
+            steps.extend(parameters.iter().all(is_unused).then(|| vec![Edit::replace(first.start()..last.end(), "void")]));
+            continue;
+        }
+        for index in (0..parameters.len()).filter(|&index| is_unused(&parameters[index])) {
+            let declared = prototypes.iter().chain([&function]).filter_map(|item| without(&item.parameters(), index, "void"));
+            steps.push(declared.chain(calls.iter().filter_map(|call| without(&arguments(*call), index, ""))).collect());
+        }
+    }
+    steps
+}
+
+/// Removes one item of a list with its comma, and leaves `nothing` for an empty list.
+fn without(items: &[Node], index: usize, nothing: &str) -> Option<Edit> {
+    let item = items.get(index)?;
+    Some(match (items[..index].last(), items.get(index + 1)) {
+        (_, Some(next)) => Edit::delete(item.start()..next.start()),
+        (Some(previous), None) => Edit::delete(previous.end()..item.end()),
+        (None, None) => Edit::replace(item.range(), nothing),
+    })
+}

@@ -1,0 +1,112 @@
+//! Passes only propose. Whether a step keeps the bug, or even compiles, is the judge's business.
+
+mod declarations;
+mod expressions;
+mod functions;
+mod names;
+mod slice;
+mod statements;
+mod types;
+mod variables;
+
+use super::view::View;
+use crate::seed::edit::Edit;
+use crate::seed::syntax::Node;
+
+pub use declarations::without_unused;
+pub use names::plain_names;
+
+/// The edits of one proposal.
+pub type Step = Vec<Edit>;
+
+pub struct Pass {
+    pub name: &'static str,
+    pub propose: fn(&View) -> Vec<Step>,
+    /// Whether many of its steps are worth trying at once, before fewer and fewer.
+    pub in_bulk: bool,
+    /// Whether it needs [`View::watch`].
+    pub watches: bool,
+}
+
+const fn one_by_one(name: &'static str, propose: fn(&View) -> Vec<Step>) -> Pass {
+    Pass {
+        name,
+        propose,
+        in_bulk: false,
+        watches: false,
+    }
+}
+
+const fn in_bulk(name: &'static str, propose: fn(&View) -> Vec<Step>) -> Pass {
+    Pass {
+        in_bulk: true,
+        ..one_by_one(name, propose)
+    }
+}
+
+const fn watching(pass: Pass) -> Pass {
+    Pass { watches: true, ..pass }
+}
+
+pub const QUESTIONS: Pass = in_bulk("questions", statements::questions);
+pub const UNUSED: Pass = in_bulk("unused declarations", declarations::unused);
+
+/// Run once, to take away most of a large program in a few execs.
+pub const COARSE: &[Pass] = &[
+    watching(one_by_one("code that never ran", statements::never_ran)),
+    one_by_one("what the questions do not depend on", slice::irrelevant),
+    one_by_one("declarations of several names", declarations::split),
+];
+
+/// Run until none makes progress.
+pub const STRUCTURE: &[Pass] = &[
+    in_bulk("outer statements", statements::outer),
+    one_by_one("calls", functions::inlined),
+    watching(one_by_one("control flow", statements::unwrapped)),
+    in_bulk("inner statements", statements::inner),
+    in_bulk("braces", statements::braces),
+    watching(one_by_one("known values", expressions::frozen)),
+    one_by_one("first assignments", variables::declared_when_assigned),
+    one_by_one("copies", variables::substituted),
+];
+
+/// Run when [`STRUCTURE`] is done, and followed by it again if they made progress.
+pub const DETAILS: &[Pass] = &[
+    QUESTIONS,
+    in_bulk("typedefs and qualifiers", types::plainer),
+    watching(one_by_one("members and elements", variables::scalars)),
+    one_by_one("globals", variables::localized),
+    one_by_one("parameters", functions::fewer_parameters),
+    one_by_one("operators", expressions::simpler),
+    one_by_one("types", types::ints),
+    in_bulk("parentheses", expressions::parentheses),
+    one_by_one("constants", expressions::smaller_constants),
+];
+
+fn replace(node: Node, text: impl Into<bstr::BString>) -> Step {
+    vec![Edit::replace(node.range(), text)]
+}
+
+/// An expression's text, fit to stand as an operand.
+fn as_operand(expression: Node) -> String {
+    let is_loose = ["binary_expression", "conditional_expression", "assignment_expression", "comma_expression", "cast_expression", "pointer_expression", "unary_expression"];
+    if is_loose.contains(&expression.kind()) || expression.text().starts_with('-') {
+        format!("({})", expression.text())
+    } else {
+        expression.text().to_owned()
+    }
+}
+
+/// The assignment that a statement consists of, as its target and its value.
+fn assignment(statement: Node) -> Option<(Node, Node)> {
+    let expression = statement.children().pop().filter(|_| statement.is("expression_statement"))?.unparenthesized();
+    let is_plain = expression.is("assignment_expression") && expression.operator() == "=";
+    is_plain.then_some((expression.field("left")?, expression.field("right")?))
+}
+
+/// Puts a declaration of `__VERIFIER_nondet_NAME` first, unless there is one.
+fn declare_input(view: &View, name: &str, type_name: &str) -> Option<Edit> {
+    let function = format!("__VERIFIER_nondet_{name}");
+    let is_declared = view.nodes.iter().any(|node| node.is("identifier") && node.text() == function);
+    (!is_declared).then(|| Edit::insert(0, format!("{type_name} {function}(void);\n")))
+}

@@ -1,0 +1,84 @@
+//! Deletes, in one step, the statements that no question seems to depend on. Going by names alone
+//! is rough, but a wrong guess costs only one trial.
+
+use std::collections::HashSet;
+
+use super::statements::{is_deletable, is_jump};
+use super::{Step, replace};
+use crate::reduce::view::{View, ancestors, callee, function_name, is_question, statements_in};
+use crate::seed::syntax::Node;
+
+pub fn irrelevant(view: &View) -> Vec<Step> {
+    vec![slice(view, false), slice(view, true)]
+}
+
+/// A statement without others in it, or the head of one that has.
+struct Unit<'a> {
+    node: Node<'a>,
+    function: &'a str,
+    reads: Vec<&'a str>,
+    /// The names that it may change, and the functions that it calls.
+    affects: Vec<&'a str>,
+}
+
+fn names<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
+    node.descendants().filter(|node| node.is("identifier")).map(Node::text)
+}
+
+fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
+    let heads: Vec<Node> = match node.kind() {
+        "expression_statement" | "declaration" => vec![node],
+        _ if is_jump(node) => vec![node],
+        "if_statement" | "while_statement" | "do_statement" | "for_statement" | "switch_statement" => {
+            ["initializer", "condition", "update"].iter().filter_map(|field| node.field(field)).collect()
+        }
+        _ => return None,
+    };
+    let affects = heads.iter().flat_map(|head| head.descendants()).flat_map(|part| match part.kind() {
+        "assignment_expression" => part.field("left").and_then(|target| names(target).next()),
+        "update_expression" => names(part).next(),
+        "pointer_expression" if part.operator() == "&" => names(part).next(),
+        "init_declarator" => part.declared_name().map(Node::text),
+        _ => callee(part),
+    });
+    Some(Unit {
+        node,
+        function: ancestors(node).find(|outer| outer.is("function_definition")).map(function_name)?,
+        affects: affects.filter(|name| !name.starts_with("__sherlock_") && !name.contains("nondet_")).collect(),
+        reads: heads.into_iter().flat_map(names).collect(),
+    })
+}
+
+fn slice(view: &View, keeps_jumps: bool) -> Step {
+    let mut waiting: Vec<Unit> = view.nodes.iter().filter_map(|node| unit(*node)).collect();
+    let (mut relevant, mut kept) = (HashSet::new(), Vec::<Node>::new());
+    loop {
+        let is_needed = |unit: &Unit| {
+            let returns_value = unit.node.is("return_statement") && !["main", "ma"].contains(&unit.function);
+            is_question(unit.node)
+                || unit.affects.iter().any(|name| relevant.contains(name))
+                || (returns_value || keeps_jumps && is_jump(unit.node)) && relevant.contains(unit.function)
+                || holds_any(unit.node, &kept)
+        };
+        let (needed, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_needed);
+        if needed.is_empty() {
+            break;
+        }
+        waiting = rest;
+        for unit in needed {
+            relevant.extend(unit.reads.into_iter().chain([unit.function]));
+            kept.push(unit.node);
+        }
+        kept.sort_by_key(|node| node.start());
+    }
+    let statements = view.nodes.iter().flat_map(|block| statements_in(*block));
+    let is_target = |node: Node| node.descendants().any(|part| part.is("labeled_statement") || part.is("case_statement") && part == node);
+    let doomed = statements.filter(|&node| is_deletable(node) && !holds_any(node, &kept) && !is_target(node));
+    doomed.flat_map(|node| replace(node, ";")).collect()
+}
+
+/// `sorted` is in source order.
+fn holds_any(node: Node, sorted: &[Node]) -> bool {
+    let first = sorted.partition_point(|other| other.start() < node.start());
+    sorted.get(first).is_some_and(|other| other.start() < node.end())
+}

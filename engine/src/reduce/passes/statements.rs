@@ -1,0 +1,134 @@
+//! Deletes statements, and replaces them by their parts.
+
+use super::{Step, replace};
+use crate::reduce::view::{View, ancestors, function_name, holds_question, is_input, is_question, statements_in};
+use crate::seed::edit::Edit;
+use crate::seed::syntax::Node;
+
+pub fn questions(view: &View) -> Vec<Step> {
+    view.all("expression_statement").filter(|node| is_question(*node)).map(|node| replace(node, ";")).collect()
+}
+
+pub fn never_ran(view: &View) -> Vec<Step> {
+    let statements = view.nodes.iter().flat_map(|block| statements_in(*block));
+    let dead: Vec<_> = statements.filter(|&node| is_deletable(node) && view.never_ran(node)).collect();
+    // A jump that never ran is often what tells the analyzer the range of a variable.
+    let steady = dead.iter().filter(|node| !node.descendants().any(is_jump));
+    vec![dead.iter().flat_map(|node| replace(*node, ";")).collect(), steady.flat_map(|node| replace(*node, ";")).collect()]
+}
+
+pub fn is_jump(node: Node) -> bool {
+    ["return_statement", "break_statement", "continue_statement", "goto_statement"].contains(&node.kind())
+}
+
+/// Declarations go when nothing uses them, and a function that returns a value keeps its last `return`.
+pub fn is_deletable(statement: Node) -> bool {
+    let ends_function = || {
+        let function = statement.parent().filter(|block| block.children().last() == Some(&statement)).and_then(Node::parent);
+        function.is_some_and(|function| function.is("function_definition") && function_name(function) != "main")
+    };
+    match statement.kind() {
+        "declaration" | "type_definition" => false,
+        "return_statement" if !statement.children().is_empty() => !ends_function(),
+        _ => statement.text() != ";" && !holds_question(statement),
+    }
+}
+
+/// Whether the block is a function's body, or holds a question.
+fn is_outer(block: Node) -> bool {
+    block.parent().is_some_and(|parent| parent.is("function_definition")) || holds_question(block)
+}
+
+/// Last first: what follows a question matters least, and uses go before what they use.
+fn deletions(view: &View, outer: bool) -> Vec<Step> {
+    let blocks = view.nodes.iter().filter(|node| !statements_in(**node).is_empty() && is_outer(**node) == outer);
+    let mut statements: Vec<_> = blocks.flat_map(|block| statements_in(*block)).filter(|node| is_deletable(*node)).collect();
+    statements.sort_by_key(|statement| std::cmp::Reverse(statement.start()));
+    let leaves_a_label_bare = |node: &Node| node.parent().is_some_and(|parent| parent.is("case_statement"));
+    statements.into_iter().map(|node| replace(node, if leaves_a_label_bare(&node) { ";" } else { "" })).collect()
+}
+
+pub fn outer(view: &View) -> Vec<Step> {
+    deletions(view, true)
+}
+
+pub fn inner(view: &View) -> Vec<Step> {
+    deletions(view, false)
+}
+
+pub fn unwrapped(view: &View) -> Vec<Step> {
+    view.nodes.iter().flat_map(|&node| parts_of(view, node).into_iter().map(move |text| replace(node, text))).collect()
+}
+
+/// What might stand in a control statement's place, the likeliest first.
+fn parts_of(view: &View, node: Node) -> Vec<String> {
+    let text = |field| node.field(field).map_or("", Node::text);
+    let keeps_questions = |part: &Node| holds_question(*part) || !holds_question(node);
+    match node.kind() {
+        "if_statement" => {
+            let otherwise = node.field("alternative").and_then(|clause| clause.children().pop());
+            let mut branches: Vec<_> = node.field("consequence").into_iter().chain(otherwise).collect();
+            let last_value = node.field("condition").and_then(|condition| view.values(condition).pop());
+            if last_value.is_some_and(|value| value.bits == 0) {
+                branches.reverse();
+            }
+            let mut parts: Vec<_> = branches.into_iter().filter(keeps_questions).map(|branch| branch.text().to_owned()).collect();
+            if let Some(otherwise) = otherwise {
+                parts.extend(node.field("consequence").filter(keeps_questions).map(|then| format!("if {} {}", text("condition"), then.text())));
+                parts.extend(keeps_questions(&otherwise).then(|| format!("if (!{}) {}", text("condition"), otherwise.text())));
+            }
+            parts
+        }
+        "while_statement" | "do_statement" | "for_statement" => {
+            let start = text("initializer").trim_end_matches(';');
+            let body = node.field("body").map_or(String::new(), without_loop_jumps);
+            let once = format!("{{ {start}; {body} }}");
+            let guarded = node.field("condition").map(|condition| format!("{{ {start}; if ({}) {body} }}", condition.unparenthesized().text()));
+            let plainer = node.field("condition").filter(|_| node.is("for_statement")).map(|condition| {
+                format!("{{ {start}; while ({}) {{ {} {}; }} }}", condition.text(), text("body"), text("update"))
+            });
+            std::iter::once(once).chain(guarded).chain(plainer).collect()
+        }
+        "switch_statement" => {
+            let cases = node.field("body").map_or(Vec::new(), statements_in);
+            let parts = cases.into_iter().filter(keeps_questions).flat_map(|case| {
+                let body: Vec<_> = statements_in(case).into_iter().map(without_loop_jumps).collect();
+                let body = format!("{{ {} }}", body.join(" "));
+                let guarded = case.field("value").map(|value| format!("if ({} == {}) {body}", text("condition"), value.text()));
+                std::iter::once(body).chain(guarded)
+            });
+            parts.collect()
+        }
+        "goto_statement" => vec!["return 0;".into()],
+        "declaration" if node.parent().is_some_and(|parent| parent.is("compound_statement")) => {
+            // What is left of a variable that nothing reads is the call in its initializer.
+            let declarator = node.field("declarator");
+            let name = declarator.and_then(Node::declared_name).map_or("", Node::text);
+            let is_unused = node.parent().is_some_and(|block| view.mentions(name, block.range()).len() == 1);
+            let call = declarator.and_then(|d| d.field("value")).filter(|value| is_unused && value.has_effect() && !is_input(*value));
+            Vec::from_iter(call.map(|call| format!("{};", call.text())))
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A body's text, fit to stand outside its loop or switch.
+fn without_loop_jumps(body: Node) -> String {
+    let is_own = |jump: &Node| {
+        let mut between = ancestors(*jump).take_while(|outer| outer.start() >= body.start());
+        !between.any(|outer| outer.field("body").is_some())
+    };
+    let jumps = body.descendants().filter(|node| node.is("break_statement") || node.is("continue_statement")).filter(is_own);
+    let edits = jumps.map(|jump| Edit::replace(jump.start() - body.start()..jump.end() - body.start(), ";"));
+    crate::seed::edit::apply(body.text().as_bytes(), edits.collect()).to_string()
+}
+
+pub fn braces(view: &View) -> Vec<Step> {
+    let blocks = view.all("compound_statement").filter(|block| match (block.parent().map_or("", Node::kind), &block.children()[..]) {
+        ("compound_statement", _) => true,
+        ("function_definition" | "switch_statement" | "parenthesized_expression", _) => false,
+        (_, [only]) => !is_question(*only) && (only.is("expression_statement") || is_jump(*only)),
+        _ => false,
+    });
+    blocks.map(|block| vec![Edit::delete(block.start()..block.start() + 1), Edit::delete(block.end() - 1..block.end())]).collect()
+}

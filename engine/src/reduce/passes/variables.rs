@@ -1,0 +1,133 @@
+//! Makes do with fewer and simpler variables.
+
+use std::collections::HashSet;
+
+use super::{Step, as_operand, assignment, replace};
+use crate::reduce::view::{View, ancestors, is_input, is_literal};
+use crate::seed::edit::Edit;
+use crate::seed::syntax::Node;
+
+/// A declaration of one variable, and its later mentions.
+struct Variable<'a> {
+    declaration: Node<'a>,
+    /// Without the initializer.
+    declarator: Node<'a>,
+    name: Node<'a>,
+    value: Option<Node<'a>>,
+    mentions: Vec<Node<'a>>,
+}
+
+impl Variable<'_> {
+    /// As in `int *p`.
+    fn head(&self) -> &str {
+        &self.declaration.text()[..self.declarator.end() - self.declaration.start()]
+    }
+}
+
+fn variables<'a>(view: &View<'a>) -> Vec<Variable<'a>> {
+    let variables = view.all("declaration").filter_map(|declaration| {
+        let [whole] = declaration.fields("declarator")[..] else { return None };
+        let declarator = if whole.is("init_declarator") { whole.inner_declarator()? } else { whole };
+        let name = declarator.declared_name()?;
+        let scope = declaration.parent().filter(|parent| !parent.is("for_statement"))?;
+        let is_function = name.parent().is_some_and(|parent| parent.is("function_declarator"));
+        (!is_function && !declaration.text().is_empty()).then(|| Variable {
+            declaration,
+            declarator,
+            name,
+            value: whole.field("value"),
+            mentions: view.mentions(name.text(), declaration.end()..scope.end()),
+        })
+    });
+    variables.collect()
+}
+
+/// `int x = 0; … x = e;` becomes `int x = e;`.
+pub fn declared_when_assigned(view: &View) -> Vec<Step> {
+    let steps = variables(view).into_iter().filter_map(|variable| {
+        let statement = ancestors(*variable.mentions.first()?).find(|outer| outer.kind().ends_with("_statement"))?;
+        let (target, value) = assignment(statement).filter(|(target, _)| *target == variable.mentions[0])?;
+        let mut step = [replace(variable.declaration, ""), replace(target, variable.head())].concat();
+        match view.mentions(variable.name.text(), value.range())[..] {
+            [] => {}
+            [only] => step.extend(replace(only, as_operand(variable.value?))),
+            _ => return None,
+        }
+        Some(step)
+    });
+    steps.collect()
+}
+
+fn is_changed(mention: &Node) -> bool {
+    mention.parent().is_some_and(|parent| match parent.kind() {
+        "assignment_expression" => parent.field("left") == Some(*mention),
+        "pointer_expression" => parent.operator() == "&",
+        kind => kind == "update_expression",
+    })
+}
+
+/// Puts a variable's initial value in place of its uses.
+pub fn substituted(view: &View) -> Vec<Step> {
+    let constant = variables(view).into_iter().filter(|variable| !variable.mentions.iter().any(is_changed));
+    let steps = constant.filter_map(|variable| {
+        let value = variable.value.filter(|value| !value.is("initializer_list") && !variable.declarator.is("array_declarator"))?.unparenthesized();
+        let is_cheap = is_literal(value) || value.is("identifier") || value.is("pointer_expression");
+        // An input in a variable of its own reads better, unless it only moves to another variable.
+        let only_moves = || variable.mentions[0].parent().is_some_and(|parent| parent.is("init_declarator") || parent.is("assignment_expression"));
+        if !is_cheap && (variable.mentions.len() != 1 || is_input(value) && !only_moves()) {
+            return None;
+        }
+        let with = |text: String| {
+            let uses = variable.mentions.iter().flat_map(|mention| replace(*mention, &text[..]));
+            uses.chain(replace(variable.declaration, "")).collect::<Step>()
+        };
+        Some(with(as_operand(value)))
+    });
+    steps.collect()
+}
+
+/// Moves a global that one function uses into it.
+pub fn localized(view: &View) -> Vec<Step> {
+    let globals = variables(view).into_iter().filter(|variable| variable.declaration.parent() == Some(view.root));
+    let steps = globals.filter_map(|variable| {
+        let function = ancestors(*variable.mentions.first()?).find(|outer| outer.is("function_definition"))?;
+        variable.mentions.last().filter(|last| last.end() < function.end())?;
+        let zero = if variable.declarator.is("array_declarator") || variable.head().contains("struct ") || variable.head().contains("union ") { "{0}" } else { "0" };
+        let local = format!(" {} = {};", variable.head(), variable.value.map_or(zero, Node::text));
+        Some(vec![Edit::delete(variable.declaration.range()), Edit::insert(function.field("body")?.start() + 1, local)])
+    });
+    steps.collect()
+}
+
+fn is_access(node: &Node) -> bool {
+    node.is("subscript_expression") || node.is("field_expression") || node.is("pointer_expression") && node.operator() == "*"
+}
+
+/// An access's text without its indices, so that `a[0]` and `a[i]` are one.
+fn shape(access: Node) -> String {
+    let mut depth = 0;
+    let outside = access.text().chars().filter(|&character| {
+        depth += i32::from(character == '[') - i32::from(character == ']');
+        depth == 0 && !character.is_whitespace() && !"()".contains(character)
+    });
+    outside.collect()
+}
+
+/// Replaces a member, an element or a pointer's target by a plain variable.
+pub fn scalars(view: &View) -> Vec<Step> {
+    let mut seen = HashSet::new();
+    let accesses = view.operands().into_iter().filter(is_access).filter(|access| seen.insert(access.text()));
+    let steps = accesses.filter_map(|access| {
+        let first = *view.values(access).first().filter(|value| value.is_finite())?;
+        let name = format!("scalar_{}", access.start());
+        let with = |is_same: &dyn Fn(&Node) -> bool| {
+            let twins: Vec<Node> = view.nodes.iter().copied().filter(is_access).filter(is_same).collect();
+            let body = ancestors(*twins.first()?).find(|outer| outer.is("function_definition"))?.field("body")?;
+            let at = if twins.last()?.end() < body.end() { body.start() + 1 } else { 0 };
+            let declaration = Edit::insert(at, format!(" {} {name} = {first};", first.ty.name()));
+            Some(twins.into_iter().flat_map(|twin| replace(twin, &name[..])).chain([declaration]).collect::<Step>())
+        };
+        Some([with(&|other| shape(*other) == shape(access))?, with(&|other| other.text() == access.text())?])
+    });
+    steps.flatten().collect()
+}

@@ -1,0 +1,235 @@
+//! Shrinks a case: takes the passes' proposals to the judge, and keeps the best.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::case::Case;
+use super::draft::Draft;
+use super::format::format;
+use super::judge::{Blemishes, Evidence, Judge, Judgement};
+use super::passes::{self, Pass, Step};
+use super::view::View;
+use crate::interrogate::Charge;
+use crate::native::Rigor;
+use crate::process::in_parallel;
+use crate::seed::syntax::Tree;
+use crate::seed::{edit, lexer};
+
+/// Passes could undo each other for ever, with ever new names.
+const MOST_ROUNDS: usize = 12;
+/// One stubborn program must not hold a worker all night.
+const MOST_TRIALS: usize = 3000;
+
+/// A case that has passed a full trial.
+#[derive(Clone, Debug)]
+pub struct Proven {
+    pub case: Case,
+    pub evidence: Evidence,
+}
+
+pub struct Reducer<'a> {
+    judge: &'a Judge<'a>,
+    /// How many candidates to try at once.
+    jobs: usize,
+    /// Told of each better case, and of the pass that found it.
+    on_progress: &'a dyn Fn(&Case, &str),
+    charge: Charge,
+    /// Every accepted draft since the last full trial, which the first has passed.
+    history: Vec<Draft>,
+    allowed: Blemishes,
+    rigor: Rigor,
+    tried: HashSet<u64>,
+    hasher: RandomState,
+}
+
+/// How long to wait for a candidate's exec: one that is far slower than the original is no gain.
+pub fn patience(evidence: &Evidence) -> Duration {
+    let slowest = evidence.initial.iter().chain([&evidence.transformed]).map(|exec| exec.wall).max();
+    slowest.unwrap_or_default() * 3 + Duration::from_secs(2)
+}
+
+impl<'a> Reducer<'a> {
+    /// The result has passed a full trial, with no blemish that `start` lacked.
+    pub fn reduce(start: Proven, judge: &'a Judge<'a>, jobs: usize, on_progress: &'a dyn Fn(&Case, &str)) -> Result<Proven> {
+        let mut reducer = Self {
+            judge,
+            jobs,
+            on_progress,
+            charge: start.case.charge.clone(),
+            history: vec![Draft::of(&start.case)],
+            allowed: start.evidence.blemishes.clone(),
+            rigor: Rigor::Quick,
+            tried: HashSet::new(),
+            hasher: RandomState::new(),
+        };
+        reducer.run_all_passes()?;
+        let (proven, is_latest) = reducer.last_that_passes_in_full(start)?;
+        if is_latest {
+            return Ok(proven);
+        }
+        // Some step brought in what only a full trial sees, so from there on each step gets one.
+        reducer.history = vec![Draft::of(&proven.case)];
+        reducer.rigor = Rigor::Full;
+        reducer.tried.clear();
+        reducer.run_all_passes()?;
+        Ok(reducer.last_that_passes_in_full(proven)?.0)
+    }
+
+    fn last_that_passes_in_full(&self, mut best: Proven) -> Result<(Proven, bool)> {
+        let (mut good, mut bad) = (0, self.history.len());
+        let mut next = bad - 1;
+        while next > good {
+            match self.trial(&self.history[next], Rigor::Full)? {
+                Some((case, Ok(evidence))) => (good, best) = (next, Proven { case, evidence }),
+                _ => bad = next,
+            }
+            next = (good + bad) / 2;
+        }
+        Ok((best, good + 1 == self.history.len()))
+    }
+
+    fn best(&self) -> &Draft {
+        &self.history[self.history.len() - 1]
+    }
+
+    fn run_all_passes(&mut self) -> Result<()> {
+        self.run(&passes::QUESTIONS)?;
+        self.drop_options()?;
+        self.expand()?;
+        for pass in passes::COARSE {
+            self.run(pass)?;
+        }
+        for _ in 0..MOST_ROUNDS {
+            if !self.run_each(passes::STRUCTURE)? && !self.run_each(passes::DETAILS)? && !self.drop_options()? && !self.run(&passes::UNUSED)? {
+                break;
+            }
+        }
+        let draft = self.best().clone();
+        let tree = Tree::parse(&draft.text)?;
+        let renamed = passes::plain_names(&View::new(&draft.text, &tree));
+        let candidates = [renamed, draft.text.clone()].map(|text| draft.with_text(format(&text).unwrap_or(text)));
+        // The layout is new, but the tokens need not be.
+        self.tried.clear();
+        self.accept_first("names", candidates.into_iter()).map(drop)
+    }
+
+    fn run_each(&mut self, passes: &[Pass]) -> Result<bool> {
+        passes.iter().try_fold(false, |progress, pass| Ok(self.run(pass)? || progress))
+    }
+
+    fn drop_options(&mut self) -> Result<bool> {
+        let mut progress = false;
+        loop {
+            let draft = self.best().clone();
+            let with_options = |options| {
+                let mut candidate = draft.clone();
+                candidate.setting.options = options;
+                candidate
+            };
+            let options = &draft.setting.options;
+            let prefixes = (0..options.len().min(2)).map(|kept| with_options(options[..kept].to_vec()));
+            let singly = (0..options.len()).rev().map(|index| with_options([&options[..index], &options[index + 1..]].concat()));
+            let is_single = draft.case(&self.charge).is_some_and(|case| case.assertion_count() <= 1 || matches!(self.charge, Charge::Crash(_)));
+            let plain = (draft.isolated && is_single).then(|| Draft { isolated: false, ..draft.clone() });
+            if self.accept_first("options", prefixes.chain(singly).chain(plain))?.is_none() {
+                return Ok(progress);
+            }
+            progress = true;
+        }
+    }
+
+    /// Does away with headers and macros, which hide the program from every pass.
+    fn expand(&mut self) -> Result<()> {
+        let draft = self.best().clone();
+        let has_directives = lexer::tokens(&draft.text).iter().any(|token| token.directive.is_some());
+        let expanded = if has_directives { self.judge.toolchain.preprocess(&draft.text, self.judge.context)? } else { None };
+        let texts = expanded.into_iter().chain([draft.text.clone()]).flat_map(|text| [passes::without_unused(&text), text]);
+        self.accept_first("headers and unused declarations", texts.map(|text| draft.with_text(text))).map(drop)
+    }
+
+    /// Returns whether it made progress.
+    fn run(&mut self, pass: &Pass) -> Result<bool> {
+        let (mut position, mut size, mut progress) = (0, usize::MAX, false);
+        'text: loop {
+            let draft = self.best().clone();
+            let tree = Tree::parse(&draft.text)?;
+            let mut view = View::new(&draft.text, &tree);
+            if pass.watches {
+                view.watch(&draft, &self.charge, self.judge)?;
+            }
+            // A step takes along what it leaves unused, unless the bug needs something that is.
+            let sweeps = passes::without_unused(&draft.text) == draft.text;
+            let steps: Vec<Step> = (pass.propose)(&view).into_iter().filter(|step| !step.is_empty()).collect();
+            size = if pass.in_bulk { size.min(steps.len()).max(1) } else { 1 };
+            loop {
+                let chunks = steps[position.min(steps.len())..].chunks(size);
+                let texts = chunks.map(|chunk| edit::apply(&draft.text, chunk.concat()));
+                let texts = texts.map(|text| if sweeps { passes::without_unused(&text) } else { text });
+                if let Some(failures) = self.accept_first(pass.name, texts.map(|text| draft.with_text(text)))? {
+                    // The steps that followed the accepted ones have moved up to take their place.
+                    position += failures * size;
+                    progress = true;
+                    continue 'text;
+                }
+                if size == 1 {
+                    return Ok(progress);
+                }
+                (position, size) = (0, if size <= 3 { 1 } else { size.div_ceil(2) });
+            }
+        }
+    }
+
+    /// Accepts the first candidate that shows the bug, and returns its index.
+    fn accept_first(&mut self, pass: &str, candidates: impl Iterator<Item = Draft>) -> Result<Option<usize>> {
+        let mut candidates = candidates.enumerate();
+        while self.tried.len() < MOST_TRIALS {
+            let current = self.fingerprint(self.best());
+            let mut batch = Vec::new();
+            while batch.len() < self.jobs
+                && let Some((index, draft)) = candidates.next()
+            {
+                let fingerprint = self.fingerprint(&draft);
+                let is_new = fingerprint != current || pass == "names" && draft != *self.best();
+                batch.extend((is_new && !self.tried.contains(&fingerprint)).then_some((index, draft, fingerprint)));
+            }
+            if batch.is_empty() {
+                break;
+            }
+            let (judge, charge, allowed, rigor) = (self.judge, &self.charge, &self.allowed, self.rigor);
+            let trials = in_parallel(&batch, |(_, draft, _)| trial(judge, draft, charge, rigor, allowed));
+            for ((index, draft, fingerprint), outcome) in batch.into_iter().zip(trials) {
+                self.tried.insert(fingerprint);
+                if let Some((case, Ok(_))) = outcome? {
+                    (self.on_progress)(&case, pass);
+                    self.history.push(draft);
+                    return Ok(Some(index));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The same for drafts that differ only in white space.
+    fn fingerprint(&self, draft: &Draft) -> u64 {
+        let tokens: Vec<&[u8]> = lexer::tokens(&draft.text).iter().map(|token| token.bytes).collect();
+        self.hasher.hash_one((tokens, &draft.setting, draft.isolated))
+    }
+
+    fn trial(&self, draft: &Draft, rigor: Rigor) -> Result<Option<(Case, Judgement)>> {
+        trial(self.judge, draft, &self.charge, rigor, &self.allowed)
+    }
+}
+
+/// `None` if the draft is no longer a pair.
+fn trial(judge: &Judge, draft: &Draft, charge: &Charge, rigor: Rigor, allowed: &Blemishes) -> Result<Option<(Case, Judgement)>> {
+    let Some(case) = draft.case(charge) else { return Ok(None) };
+    let mut judgement = judge.judge(&case, Rigor::Quick, Some(allowed))?;
+    if rigor == Rigor::Full && judgement.is_ok() {
+        judgement = judge.judge(&case, rigor, Some(allowed))?;
+    }
+    Ok(Some((case, judgement)))
+}
+

@@ -1,0 +1,132 @@
+//! Finds and parses seeds: their sites, and the terms at each.
+
+pub mod conventions;
+mod discover;
+pub mod edit;
+pub mod lexer;
+mod outline;
+pub mod scope;
+pub mod sites;
+pub mod source;
+pub mod syntax;
+mod terms;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use anyhow::Result;
+use bstr::BString;
+
+pub use discover::SeedFile;
+use lexer::Constant;
+pub use outline::Outline;
+use sites::{Point, Walk};
+pub use terms::{Sort, Term};
+
+/// An index into [`Seed::sites`].
+pub type SiteId = usize;
+
+/// Each term costs the observing build about half a millisecond, so large seeds get fewer a site.
+const TERMS_PER_SEED: usize = 3000;
+const TERMS_PER_SITE: usize = 12;
+
+#[derive(Debug)]
+pub struct Seed {
+    pub text: BString,
+    /// In source order.
+    pub sites: Vec<Site>,
+    /// Each literal, with its offset.
+    pub constants: Vec<(usize, Constant)>,
+    braces: Vec<[Point; 2]>,
+}
+
+#[derive(Debug)]
+pub struct Site {
+    /// The statement that follows; empty at the end of a block.
+    pub statement: Range<usize>,
+    pub terms: Vec<Term>,
+    /// Whether the statement before it reads an input.
+    pub follows_input: bool,
+    point: Point,
+    braces: Option<usize>,
+}
+
+/// What to insert so that statements can stand at some sites.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Insertion {
+    OpenBrace,
+    Site(SiteId),
+    CloseBrace,
+}
+
+impl Seed {
+    pub fn parse(text: BString) -> Result<Self> {
+        let tree = syntax::Tree::parse(&text)?;
+        let walk = Walk::of(tree.root(), &text);
+        let finder = terms::Finder::new(&walk.names, &text);
+        let per_site = (TERMS_PER_SEED / walk.spots.len().max(1)).clamp(1, TERMS_PER_SITE);
+        let stride = walk.spots.len().div_ceil(TERMS_PER_SEED);
+        let sites = walk.spots.iter().enumerate().map(|(id, spot)| {
+            let follows_input = spot.previous.is_some_and(|statement| {
+                (statement.is("declaration") || statement.is("expression_statement"))
+                    && statement.text().contains("nondet_")
+            });
+            Site {
+                statement: spot.statement(),
+                terms: if id % stride == 0 { finder.terms(spot, per_site) } else { Vec::new() },
+                follows_input,
+                point: spot.point,
+                braces: spot.braces,
+            }
+        });
+        let sites = sites.collect();
+        let headers = source::header_ranges(&text);
+        let constants = lexer::tokens(&text)
+            .iter()
+            .filter(|token| !headers.iter().any(|header| header.contains(&token.start)))
+            .filter_map(|token| Some((token.start, lexer::constant(token)?)))
+            .collect();
+        let braces = walk.braces;
+        Ok(Self { text, sites, constants, braces })
+    }
+
+    /// The insertions that `sites` need, each with its offset, in source order.
+    pub fn insertions(&self, sites: impl IntoIterator<Item = SiteId>) -> Vec<(usize, Insertion)> {
+        let sites: BTreeSet<SiteId> = sites.into_iter().collect();
+        let braces: BTreeSet<usize> = sites.iter().filter_map(|&id| self.sites[id].braces).collect();
+        let mut points: Vec<_> = sites.iter().map(|&id| (self.sites[id].point, Insertion::Site(id))).collect();
+        for [open, close] in braces.into_iter().map(|index| self.braces[index]) {
+            points.extend([(open, Insertion::OpenBrace), (close, Insertion::CloseBrace)]);
+        }
+        points.sort_by_key(|(point, _)| *point);
+        points.into_iter().map(|(point, insertion)| (point.offset, insertion)).collect()
+    }
+
+    /// The text with a statement at each of `sites`, and every line where it was.
+    pub fn with_statements(&self, sites: impl IntoIterator<Item = SiteId>, statement: impl Fn(SiteId) -> String) -> BString {
+        let edits = self.insertions(sites).into_iter().map(|(offset, insertion)| match insertion {
+            Insertion::OpenBrace => edit::Edit::insert(offset, " {"),
+            Insertion::Site(id) => edit::Edit::insert(offset, statement(id)),
+            Insertion::CloseBrace => edit::Edit::insert(offset, " }"),
+        });
+        edit::apply(&self.text, edits.collect())
+    }
+
+    /// Sites of which an execution must pass one before it evaluates anything in `bytes`.
+    pub fn sites_before(&self, bytes: &Range<usize>) -> Vec<SiteId> {
+        let ids = || 0..self.sites.len();
+        let around = ids().rfind(|&id| self.sites[id].statement.contains(&bytes.start));
+        let within = ids().filter(|&id| bytes.contains(&self.sites[id].statement.start));
+        around.into_iter().chain(within).collect()
+    }
+
+    /// Leaves only the terms that no misread declaration can have spoilt.
+    pub fn keep_plain_terms(&mut self) {
+        for site in &mut self.sites {
+            site.terms.retain(|term| term.is_plain && term.sort == Sort::Number);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,203 @@
+//! What a program defines and uses, read from its tokens so that macros and headers count too.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
+use sherlock_config::adapter::Feature;
+
+use super::lexer::{self, Class, Token};
+
+pub struct Outline<'a> {
+    pub tokens: Vec<Token<'a>>,
+    /// Functions and macros, with their bodies as ranges of `tokens`.
+    definitions: Vec<Definition<'a>>,
+}
+
+struct Definition<'a> {
+    name: &'a str,
+    body: Range<usize>,
+    is_macro: bool,
+    is_variadic: bool,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a [u8]) -> Self {
+        let tokens = lexer::tokens(text);
+        let mut definitions = Vec::new();
+        let (mut depth, mut header_start) = (0, 0);
+        for (index, token) in tokens.iter().enumerate() {
+            if token.directive == Some(token.start) {
+                definitions.extend(macro_at(&tokens, index));
+            }
+            if token.directive.is_some() {
+                continue;
+            }
+            if depth == 0 && token.is("{") {
+                definitions.extend(function_at(&tokens, header_start, index));
+            }
+            depth = (depth + token.nesting()).max(0);
+            // Old-style parameter declarations end in `;` too, and belong to the header.
+            let ends_item = token.is("}") || token.is(";") && !has_old_style_header(&tokens[header_start..index]);
+            if depth == 0 && ends_item {
+                header_start = index + 1;
+            }
+        }
+        Self { tokens, definitions }
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.definitions.iter().any(|definition| definition.name == name)
+    }
+
+    pub fn defines_function(&self, name: &str) -> bool {
+        self.functions().any(|function| function.name == name)
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.tokens.iter().any(|token| token.is(word))
+    }
+
+    /// The bytes of `main`'s body.
+    pub fn main(&self) -> Option<Range<usize>> {
+        let main = self.functions().find(|function| function.name == "main")?;
+        Some(self.tokens[main.body.start].start..self.tokens[main.body.end - 1].end())
+    }
+
+    pub fn includes_headers(&self) -> bool {
+        lexer::directives(&self.tokens).any(|words| words[0].is("include"))
+    }
+
+    pub fn repeats(&self) -> bool {
+        ["for", "while", "goto"].iter().any(|word| self.mentions(word)) || self.is_recursive()
+    }
+
+    /// Whether the word at `index`, which a `(` follows, is declared there rather than called.
+    pub fn is_declared_at(&self, index: usize) -> bool {
+        let token = &self.tokens[index];
+        let before = self.tokens[..index].last().filter(|before| before.directive == token.directive);
+        let in_a_body = self.definitions.iter().any(|d| d.body.contains(&index));
+        let is_name_of_macro = index >= 2 && self.tokens[index - 2].is("define");
+        match before {
+            _ if is_name_of_macro => false,
+            Some(word) if word.class == Class::Word => !["return", "else", "do", "sizeof"].contains(&word.text()),
+            _ => !in_a_body,
+        }
+    }
+
+    pub fn features(&self) -> BTreeSet<Feature> {
+        let long_double = self.tokens.windows(2).any(|pair| {
+            let is_literal = matches!(lexer::constant(&pair[0]), Some(lexer::Constant::Float(_)));
+            pair[0].is("long") && pair[1].is("double") || is_literal && pair[0].text().ends_with(['l', 'L'])
+        });
+        let features = [
+            (Feature::Recursion, self.is_recursive()),
+            (Feature::FunctionPointers, self.takes_function_addresses()),
+            (Feature::VariadicFunctions, self.functions().any(|f| f.is_variadic)),
+            (Feature::LongDouble, long_double),
+        ];
+        features.into_iter().filter_map(|(feature, present)| present.then_some(feature)).collect()
+    }
+
+    fn functions(&self) -> impl Iterator<Item = &Definition<'a>> {
+        self.definitions.iter().filter(|definition| !definition.is_macro)
+    }
+
+    fn takes_function_addresses(&self) -> bool {
+        let names: HashSet<_> = self.functions().map(|function| function.name).collect();
+        let mut pairs = self.tokens.windows(2);
+        pairs.any(|pair| pair[0].class == Class::Word && !pair[1].is("(") && names.contains(pair[0].text()))
+    }
+
+    /// Peels off the definitions that use no other; what cannot be peeled lies on a cycle.
+    fn is_recursive(&self) -> bool {
+        let mut uses: HashMap<&str, HashSet<&str>> = self.definitions.iter().map(|d| (d.name, HashSet::new())).collect();
+        for definition in &self.definitions {
+            let words = self.tokens[definition.body.clone()].iter().map(Token::text);
+            // A macro that names itself is not expanded again.
+            let used = words.filter(|word| uses.contains_key(word) && !(definition.is_macro && *word == definition.name));
+            let used: Vec<_> = used.collect();
+            uses.entry(definition.name).or_default().extend(used);
+        }
+        loop {
+            let leaves = uses.iter().filter(|(_, used)| used.iter().all(|name| !uses.contains_key(name)));
+            let leaves: HashSet<&str> = leaves.map(|(name, _)| *name).collect();
+            if leaves.is_empty() {
+                return !uses.is_empty();
+            }
+            uses.retain(|name, _| !leaves.contains(name));
+        }
+    }
+}
+
+fn macro_at<'a>(tokens: &[Token<'a>], hash: usize) -> Option<Definition<'a>> {
+    let length = tokens[hash..].iter().take_while(|t| t.directive == tokens[hash].directive).count();
+    (length >= 3 && tokens[hash + 1].is("define")).then(|| Definition {
+        name: tokens[hash + 2].text(),
+        body: hash + 3..hash + length,
+        is_macro: true,
+        is_variadic: false,
+    })
+}
+
+fn function_at<'a>(tokens: &[Token<'a>], start: usize, brace: usize) -> Option<Definition<'a>> {
+    let header = &tokens[start..brace];
+    let is_initializer = header.iter().any(|token| token.directive.is_none() && token.is("="));
+    let name = name_index(header).filter(|_| !is_initializer)?;
+    Some(Definition {
+        name: header[name].text(),
+        body: brace..lexer::closing(tokens, brace)? + 1,
+        is_macro: false,
+        is_variadic: header[name..].iter().any(|token| token.is("...")),
+    })
+}
+
+/// The first word that a parameter list follows.
+fn name_index(header: &[Token]) -> Option<usize> {
+    let mut index = 0;
+    while let [word, open, next, ..] = &header[index..] {
+        if word.is("__attribute__") {
+            index = lexer::closing(header, index + 1)?;
+        } else if word.class == Class::Word && word.directive.is_none() && open.is("(") && !next.is("*") {
+            return Some(index);
+        }
+        index += 1;
+    }
+    None
+}
+
+/// Whether `item` starts as `f(a, b) int a` does.
+fn has_old_style_header(item: &[Token]) -> bool {
+    let after_parameters = || item.get(lexer::closing(item, name_index(item)? + 1)? + 1);
+    after_parameters().is_some_and(|word| word.class == Class::Word && !word.text().starts_with("__"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn features(text: &str) -> Vec<Feature> {
+        Outline::of(text.as_bytes()).features().into_iter().collect()
+    }
+
+    #[test]
+    fn recursion_is_seen_through_other_functions_and_macros() {
+        assert_eq!(features("#define G g()\nvoid g(); void f() { G; } void g() { f(); }"), [Feature::Recursion]);
+        assert_eq!(features("#define f(x) f(x)\nint g(int); int h() { return g(1); } int g(int x) { return x; }"), []);
+    }
+
+    #[test]
+    fn other_features_are_seen() {
+        assert_eq!(features("void f(void) {} void (*p)(void) = f;"), [Feature::FunctionPointers]);
+        assert_eq!(features("int printf(char *, ...); int f(int n, ...) { return n; }"), [Feature::VariadicFunctions]);
+        assert_eq!(features("double d = 1.5L;"), [Feature::LongDouble]);
+    }
+
+    #[test]
+    fn definitions_are_told_from_declarations() {
+        let text = b"void a(int) __attribute__((x)); int b(n) int n; { return n; } struct s { int c; } d = { 1 };
+                     __attribute__((x)) void (*e(void))(int) { return 0; } main() { }";
+        let outline = Outline::of(text);
+        let names: Vec<_> = outline.functions().map(|function| function.name).collect();
+        assert_eq!(names, ["b", "e", "main"]);
+    }
+}

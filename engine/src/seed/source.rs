@@ -1,0 +1,146 @@
+//! Turns a seed file into one self-contained text that means the same wherever it is compiled.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bstr::{BString, ByteSlice};
+
+use super::edit::{self, Edit};
+use super::lexer::{self, Class, Token};
+
+const SIZE_LIMIT: usize = 16 << 20;
+const HEADER_START: &str = "/* sherlock: start of a header */";
+const HEADER_END: &str = "/* sherlock: end of a header */";
+/// Where Debian and `make install` put Csmith's headers, which no compiler searches by itself.
+const CSMITH_FOLDERS: [&str; 2] = ["/usr/include/csmith", "/usr/local/include/csmith"];
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let size = std::fs::metadata(path).context("cannot be read")?.len();
+    ensure!(size <= SIZE_LIMIT as u64, "is larger than the limit of 16 MiB");
+    std::fs::read(path).context("cannot be read")
+}
+
+/// Pastes in the headers that lie in `folder` or in `include`; system headers stay included.
+pub fn self_contained(bytes: &[u8], folder: Option<&Path>, include: &[PathBuf]) -> Result<BString> {
+    ensure!(!bytes.contains(&0), "is not C text: it holds NUL bytes");
+    let mut paster = Paster {
+        include: include.iter().cloned().chain(CSMITH_FOLDERS.map(PathBuf::from)).collect(),
+        open: Vec::new(),
+        once: Vec::new(),
+        pasted_bytes: 0,
+    };
+    paster.expand(bytes, folder)
+}
+
+/// The stretches of `text` that were pasted in from headers.
+pub fn header_ranges(text: &[u8]) -> Vec<Range<usize>> {
+    let ranges = text.find_iter(HEADER_START).zip(text.find_iter(HEADER_END));
+    ranges.map(|(start, end)| start..end).filter(|range| !range.is_empty()).collect()
+}
+
+/// Without a byte-order mark, and with every line ended as compilers count lines.
+pub fn plain_lines(bytes: &[u8]) -> BString {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    bytes.replace("\r\n", "\n").replace("\r", "\n").into()
+}
+
+struct Paster {
+    include: Vec<PathBuf>,
+    open: Vec<PathBuf>,
+    once: Vec<PathBuf>,
+    pasted_bytes: usize,
+}
+
+impl Paster {
+    fn expand(&mut self, bytes: &[u8], folder: Option<&Path>) -> Result<BString> {
+        let text = plain_lines(bytes);
+        let tokens = lexer::tokens(&text);
+        let mut edits: Vec<Edit> = tokens.iter().filter_map(|token| pin(token, &text)).collect();
+        for words in lexer::directives(&tokens) {
+            let whole = words[0].directive.unwrap_or_default()..words[words.len() - 1].end();
+            // Analyzers would report a line marker's lines instead of ours.
+            if words[0].class == Class::Number || words[0].is("line") {
+                edits.push(Edit::delete(whole));
+            } else if matches!(words, [pragma, once] if pragma.is("pragma") && once.is("once")) {
+                self.once.extend(self.open.last().cloned());
+                edits.push(Edit::delete(whole));
+            } else if words[0].is("include")
+                && let Some(header) = self.resolve(text[words[0].end()..whole.end].trim(), folder)
+            {
+                edits.push(Edit::replace(whole, self.paste(header)?));
+            }
+        }
+        Ok(edit::apply(&text, edits))
+    }
+
+    fn resolve(&self, operand: &[u8], folder: Option<&Path>) -> Option<PathBuf> {
+        let (name, beside) = match operand {
+            [b'"', name @ .., b'"'] => (name, folder),
+            [b'<', name @ .., b'>'] => (name, None),
+            _ => return None,
+        };
+        let name = name.to_path().ok()?;
+        let folders = beside.into_iter().chain(self.include.iter().map(PathBuf::as_path));
+        let found = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
+        found?.canonicalize().ok()
+    }
+
+    fn paste(&mut self, header: PathBuf) -> Result<BString> {
+        if self.open.contains(&header) || self.once.contains(&header) {
+            return Ok(BString::default());
+        }
+        let bytes = read(&header).with_context(|| format!("its header {}", header.display()))?;
+        self.pasted_bytes += bytes.len();
+        ensure!(self.pasted_bytes <= SIZE_LIMIT, "its headers exceed the limit of 16 MiB");
+        self.open.push(header.clone());
+        let body = self.expand(&bytes, header.parent())?;
+        self.open.pop();
+        Ok(match self.open[..] {
+            [] => bstr::join("\n", [HEADER_START.as_bytes(), &body, HEADER_END.as_bytes()]).into(),
+            _ => body,
+        })
+    }
+}
+
+/// These macros would differ between a variant, its parent and its native run.
+fn pin(token: &Token, text: &[u8]) -> Option<Edit> {
+    let value = match token.bytes {
+        b"__LINE__" => (1 + text[..token.start].find_iter("\n").count()).to_string(),
+        b"__FILE__" | b"__BASE_FILE__" | b"__FILE_NAME__" => "\"seed.c\"".into(),
+        b"__DATE__" => "\"Jan  1 1970\"".into(),
+        b"__TIME__" => "\"00:00:00\"".into(),
+        b"__TIMESTAMP__" => "\"Thu Jan  1 00:00:00 1970\"".into(),
+        _ => return None,
+    };
+    Some(Edit::replace(token.range(), value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_file_is_kept_byte_for_byte() {
+        let text = b"#include <stdio.h>\n/* caf\xe9 */ int\tx ;";
+        assert_eq!(self_contained(text, None, &[]).unwrap(), &text[..]);
+    }
+
+    #[test]
+    fn a_bom_crlf_and_line_markers_make_no_difference() {
+        let text = "\u{feff}# 7 \"a.c\"\r\nint x = __LINE__;\r#line 3\r\n";
+        assert_eq!(self_contained(text.as_bytes(), None, &[]).unwrap(), "\nint x = 2;\n\n");
+    }
+
+    #[test]
+    fn local_headers_are_pasted_once_even_if_they_include_each_other() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.h"), "#pragma once\n#include \"b.h\"\nint a;").unwrap();
+        std::fs::write(folder.path().join("b.h"), "#include \"a.h\"\nint b;").unwrap();
+        let seed = b"#include \"a.h\"\n#include \"a.h\"\n/*\n#include \"b.h\" */\nint c;";
+        let text = self_contained(seed, Some(folder.path()), &[]).unwrap();
+        let words: Vec<_> = lexer::tokens(&text).iter().map(Token::text).collect();
+        assert_eq!(words.join(" "), "int b ; int a ; int c ;");
+        assert!(text[header_ranges(&text).remove(0)].contains_str("int a;"));
+    }
+}

@@ -1,0 +1,223 @@
+//! The syntax tree of unpreprocessed C. No other file knows the parser.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
+
+use super::{lexer, source};
+
+/// Far above what people write or generate, and low enough for recursion over the tree.
+const DEPTH_LIMIT: u32 = 4000;
+
+pub struct Tree {
+    tree: tree_sitter::Tree,
+    /// The source, with blanks for pasted headers and for extensions that trip the parser.
+    masked: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    node: tree_sitter::Node<'t>,
+    masked: &'t [u8],
+}
+
+impl Tree {
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let masked = mask(text);
+        let mut parser = tree_sitter::Parser::new();
+        parser.set_language(&tree_sitter_c::LANGUAGE.into())?;
+        let tree = parser.parse(&masked, None).context("the parser gave up")?;
+        ensure!(!is_too_deep(&tree), "is nested deeper than the limit of {DEPTH_LIMIT} levels");
+        Ok(Self { tree, masked })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node {
+            node: self.tree.root_node(),
+            masked: &self.masked,
+        }
+    }
+}
+
+fn is_too_deep(tree: &tree_sitter::Tree) -> bool {
+    let (mut cursor, mut depth) = (tree.walk(), 0);
+    while depth <= DEPTH_LIMIT {
+        // A subtree cannot be deeper than it has nodes.
+        let could_be = cursor.node().descendant_count() > (DEPTH_LIMIT - depth) as usize;
+        if could_be && cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return false;
+            }
+            depth -= 1;
+        }
+    }
+    true
+}
+
+fn mask(text: &[u8]) -> Vec<u8> {
+    let mut masked = text.to_vec();
+    let mut overwrite = |range: Range<usize>, word: &str| {
+        let stretch = &mut masked[range];
+        stretch.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        stretch[..word.len()].copy_from_slice(word.as_bytes());
+    };
+    let tokens = lexer::tokens(text);
+    let mut depth = 0;
+    for (index, token) in tokens.iter().enumerate().filter(|(_, t)| t.directive.is_none()) {
+        let end_of_operand = || {
+            tokens.get(index + 1).filter(|next| next.is("("))?;
+            lexer::closing(&tokens, index + 1)
+        };
+        match token.text() {
+            "__const" | "__const__" => overwrite(token.range(), "const"),
+            "__signed" | "__signed__" => overwrite(token.range(), "signed"),
+            "__volatile" | "__volatile__" => overwrite(token.range(), "volatile"),
+            "__restrict" | "__restrict__" | "__extension__" => overwrite(token.range(), ""),
+            "__attribute__" | "__attribute" => {
+                if let Some(end) = end_of_operand() {
+                    overwrite(token.start..tokens[end].end(), "");
+                }
+            }
+            // `main() {`, from before C99: the parser needs a type, and `x ma()` gives it one.
+            "main" if depth == 0 && (index == 0 || starts_afresh(&tokens[index - 1])) => {
+                overwrite(token.range(), "x ma");
+            }
+            _ => depth += token.nesting(),
+        }
+    }
+    for header in source::header_ranges(text) {
+        overwrite(header, "");
+    }
+    masked
+}
+
+fn starts_afresh(previous: &lexer::Token) -> bool {
+    previous.is(";") || previous.is("}") || previous.directive.is_some()
+}
+
+impl<'t> Node<'t> {
+    /// The name that tree-sitter-c's grammar gives this construct.
+    pub fn kind(self) -> &'static str {
+        self.node.kind()
+    }
+
+    pub fn is(self, kind: &str) -> bool {
+        self.kind() == kind
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.node.byte_range()
+    }
+
+    pub fn start(self) -> usize {
+        self.node.start_byte()
+    }
+
+    pub fn end(self) -> usize {
+        self.node.end_byte()
+    }
+
+    /// Empty if it is not UTF-8.
+    pub fn text(self) -> &'t str {
+        self.masked[self.range()].to_str().unwrap_or_default()
+    }
+
+    pub fn has_error(self) -> bool {
+        // The grammar lacks unnamed bit-fields, and makes do with a missing name.
+        let is_faulty = self.node.is_error() || self.node.is_missing() && !self.is("field_identifier");
+        let in_children = || self.node.children(&mut self.node.walk()).any(|child| self.wrap(child).has_error());
+        self.node.has_error() && (is_faulty || in_children())
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.node.child_by_field_name(name).map(|node| self.wrap(node))
+    }
+
+    pub fn fields(self, name: &str) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let nodes = self.node.children_by_field_name(name, &mut cursor);
+        nodes.filter(|node| node.is_named()).map(|node| self.wrap(node)).collect()
+    }
+
+    pub fn operator(self) -> &'static str {
+        self.field("operator").map_or("", Self::kind)
+    }
+
+    /// Without punctuation and comments.
+    pub fn children(self) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let nodes = self.node.named_children(&mut cursor).map(|node| self.wrap(node));
+        nodes.filter(|node| !node.is("comment")).collect()
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.node.parent().map(|node| self.wrap(node))
+    }
+
+    /// Where the token before this node ends, if that has the same parent.
+    pub fn end_of_previous(self) -> Option<usize> {
+        let mut before = std::iter::successors(self.node.prev_sibling(), |node| node.prev_sibling());
+        before.find(|node| node.kind() != "comment").map(|node| node.end_byte())
+    }
+
+    /// This node and all below it, parents first and in source order.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || {
+            let node = stack.pop()?;
+            stack.extend(node.children().into_iter().rev());
+            Some(node)
+        })
+    }
+
+    /// The expression inside any parentheses.
+    pub fn unparenthesized(self) -> Self {
+        match self.children()[..] {
+            [inner] if self.is("parenthesized_expression") => inner.unparenthesized(),
+            _ => self,
+        }
+    }
+
+    /// The identifier at the core of a declarator.
+    pub fn declared_name(self) -> Option<Self> {
+        match self.kind() {
+            "identifier" | "field_identifier" | "type_identifier" | "primitive_type" => Some(self),
+            _ => self.inner_declarator()?.declared_name(),
+        }
+    }
+
+    pub fn inner_declarator(self) -> Option<Self> {
+        match self.kind() {
+            "parenthesized_declarator" | "attributed_declarator" => self.children().first().copied(),
+            _ => self.field("declarator"),
+        }
+    }
+
+    /// The parameter declarations of a function definition.
+    pub fn parameters(self) -> Vec<Self> {
+        let declarators = std::iter::successors(self.field("declarator"), |d| d.inner_declarator());
+        let innermost = declarators.filter_map(|d| d.field("parameters")).last();
+        innermost.map_or(Vec::new(), Self::children)
+    }
+
+    /// Whether evaluating it may change something.
+    pub fn has_effect(self) -> bool {
+        let effects = ["assignment_expression", "update_expression", "call_expression", "compound_statement"];
+        self.descendants().any(|node| effects.contains(&node.kind()))
+    }
+
+    fn wrap(self, node: tree_sitter::Node<'t>) -> Self {
+        Self { node, ..self }
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.node == other.node
+    }
+}

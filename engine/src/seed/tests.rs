@@ -1,0 +1,103 @@
+use bstr::ByteSlice;
+
+use super::*;
+
+/// Checks that the sites are exactly where `marked` has an `@`, with the braces that it shows as `«»`.
+fn check_sites(marked: &str) {
+    let seed = Seed::parse(marked.replace(['@', '«', '»'], "").into()).unwrap();
+    let shown = seed.with_statements(0..seed.sites.len(), |_| "@".into());
+    assert_eq!(shown, marked.replace('«', " {").replace('»', " }"));
+}
+
+/// Checks the terms at the site marked `@`, in any order.
+fn check_terms(marked: &str, expected: &[&str]) {
+    let offset = marked.find('@').unwrap();
+    let seed = Seed::parse(marked.replace('@', "").into()).unwrap();
+    let site = seed.sites.iter().find(|site| site.statement.start == offset).unwrap();
+    let found: BTreeSet<&str> = site.terms.iter().map(|term| term.text.as_str()).collect();
+    assert_eq!(found, expected.iter().copied().collect());
+}
+
+#[test]
+fn sites_stand_before_statements_and_at_the_ends_of_blocks() {
+    check_sites("int g; void f(void){@int x;@x=1;@{@}@} void e(void) { /* none */ @}");
+}
+
+#[test]
+fn braceless_bodies_get_braces() {
+    check_sites("void f(int x) { @if (x)« @if (x > 1)« @x++;@» else« @x--;@»@» @}");
+    check_sites("void f(int x) { @while (x)«@;@» @do« @x++;@» while (x); @for (;;)« @break;@» @}");
+}
+
+#[test]
+fn labels_have_a_site_on_each_side() {
+    check_sites("void f(int x) { @switch (x) { case 1: @case 2: @x++; @break; @default: @; @} @a: @b: @goto a; @}");
+    check_sites("void f(int x) { @if (x)« @a: @x++;@» @}");
+}
+
+#[test]
+fn no_site_parts_a_statement_from_its_attribute_or_pragma() {
+    check_sites("void f(void) { @__attribute__((unused)) int x;\n#pragma GCC unroll 2\nfor (;;) { @} @}");
+}
+
+#[test]
+fn no_site_stands_in_a_statement_expression() {
+    check_sites("int f(void) { @return ({ int x = 1; x; }); @}");
+}
+
+#[test]
+fn old_style_definitions_have_sites() {
+    check_sites("int f(a) int a; { @return a; @}\nmain() { @return f(1); @}");
+}
+
+#[test]
+fn only_visible_variables_are_terms() {
+    check_terms("int g; void f(int p) { { int gone = 1; } int a = 1; @; int later = 1; } int h;", &["g", "p", "a"]);
+    check_terms("void f(void) { for (int i = 0;;) ; @}", &[]);
+}
+
+#[test]
+fn an_inner_declaration_hides_an_outer_one() {
+    check_terms("int n; void f(void) { struct { int m; } n = {0}; @}", &["n.m"]);
+    check_terms("int n, t; void f(void) { enum { n }; typedef int t; @}", &[]);
+    check_terms("int n; void f(void) { int n; @}", &[]);
+}
+
+#[test]
+fn a_variable_without_an_initializer_waits_for_an_assignment() {
+    check_terms("void f(void) { int a, b; a = 1; @b = 2; }", &["a"]);
+}
+
+#[test]
+fn volatile_extern_and_conditional_variables_are_no_terms() {
+    check_terms("volatile int v; typedef volatile int V; V w; extern int e;\n#if 0\nint c;\n#endif\nvoid f(void) { @v = v + e; }", &[]);
+}
+
+#[test]
+fn members_elements_and_targets_are_terms() {
+    check_terms(
+        "typedef struct s { unsigned b : 3, : 2; int a[2]; } S; void f(S s, S *p, int **q) { @}",
+        &["s.b", "s.a[0]", "s.a[1]", "p", "p->b", "p->a[0]", "p->a[1]", "q", "*q", "**q"],
+    );
+    check_terms("struct s; void f(struct s *p, void *v) { @} struct s { int a; };", &["p", "v"]);
+}
+
+#[test]
+fn only_sub_expressions_that_are_sure_to_be_evaluated_are_terms() {
+    check_terms("int f(int a, int b) { @return a + 1 > 2 ? a / b : 0; }", &["a", "b", "(a + 1)", "(a + 1 > 2)", "(a + 1 > 2 ? a / b : 0)"]);
+    check_terms("int f(int a) { @return f(a) + a * 2; }", &["a"]);
+    check_terms("typedef int T; int f(int a) { @return (T)-a; }", &["a"]);
+}
+
+#[test]
+fn absurd_nesting_is_refused() {
+    let text = format!("int x = {}1{};", "(".repeat(5000), ")".repeat(5000));
+    assert!(Seed::parse(text.into()).unwrap_err().to_string().contains("nested deeper"));
+}
+
+#[test]
+fn an_alarm_in_a_statement_is_behind_that_statements_site() {
+    let seed = Seed::parse("void f(int x) {\n  x = 1;\n  x = x +\n    2;\n}".into()).unwrap();
+    let two = seed.text.find("2").unwrap();
+    assert_eq!(seed.sites_before(&(two..two + 2)), [1]);
+}

@@ -1,0 +1,128 @@
+//! Reading and writing the store's files so that no reader ever sees half of one.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::FORMAT;
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let folder = path.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let mut file = temporary(0o666).tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Builds a folder beside `path` with `fill`, and then gives it that name.
+pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let parent = path.parent().context("it has no folder")?;
+        fs::create_dir_all(parent)?;
+        let folder = temporary(0o777).tempdir_in(parent)?;
+        fill(folder.path())?;
+        Ok(fs::rename(folder.path(), path)?)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The user's umask decides who may read, as for any other file.
+fn temporary(mode: u32) -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(fs::Permissions::from_mode(mode));
+    builder
+}
+
+/// `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// Reads a TOML or JSON file that carries a format version.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
+        let parsed = match path.extension().is_some_and(|extension| extension == "json") {
+            true => serde_json::from_slice(bytes).map_err(anyhow::Error::new),
+            false => toml::from_slice(bytes).map_err(anyhow::Error::new),
+        };
+        parsed.with_context(|| format!("cannot read {}", path.display()))
+    }
+    let Some(bytes) = read(path)? else { return Ok(None) };
+    let Versioned { format } = parse(path, &bytes)?;
+    ensure!(format <= FORMAT, "{} has format {format}, from a newer Sherlock; this one reads up to format {FORMAT}", path.display());
+    parse(path, &bytes).map(Some)
+}
+
+/// The entries of a folder, by name; none if there is no such folder.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        listing => {
+            let paths = listing.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+            paths.with_context(|| format!("cannot read {}", folder.display()))?
+        }
+    };
+    paths.sort();
+    Ok(paths)
+}
+
+/// The entries whose names are numbers from 1, in their order.
+pub fn numbered(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
+    let with_number = |path: PathBuf| Some((path.file_name()?.to_str()?.parse().ok().filter(|number| *number > 0)?, path));
+    let mut numbered: Vec<_> = entries(folder)?.into_iter().filter_map(with_number).collect();
+    numbered.sort();
+    Ok(numbered)
+}
+
+pub fn open_to_append(path: &Path) -> Result<File> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let file = folder.and_then(|()| File::options().create(true).read(true).append(true).open(path));
+    file.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Holds a file's lock until it is dropped.
+pub struct Lock(File);
+
+impl Lock {
+    pub fn wait_for(path: &Path) -> Result<Self> {
+        let file = open_to_append(path)?;
+        file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
+        Ok(Self(file))
+    }
+
+    /// `None` if another holds it.
+    pub fn try_for(path: &Path) -> Result<Option<Self>> {
+        let file = open_to_append(path)?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            other => other.map(|()| Some(Self(file))).with_context(|| format!("cannot lock {}", path.display())),
+        }
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+}
+
+impl Drop for Lock {
+    /// Closing is not enough while a child that another thread has just forked shares the file.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}

@@ -1,0 +1,185 @@
+//! `bug_files/`: one folder for each distinct bug.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::bundle::{Bundle, INITIAL, RECORD, transformed_name};
+use super::files::{self, Lock};
+use super::record::Record;
+use super::{FORMAT, Store};
+use crate::question::Transformation;
+use crate::reduce::{Case, neutral};
+
+const TRIAGE: &str = "triage.toml";
+const ORIGINAL: &str = "original";
+
+/// One distinct bug.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    pub id: u64,
+    pub folder: PathBuf,
+    pub record: Record,
+    /// How often campaigns ran into it.
+    pub hits: u64,
+    pub triage: Triage,
+}
+
+/// What the user has made of a finding.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Triage {
+    format: u32,
+    pub label: Label,
+    #[serde(default)]
+    pub note: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Label {
+    #[default]
+    New,
+    Confirmed,
+    Reported,
+    Duplicate,
+    Ignored,
+}
+
+impl Label {
+    pub const ALL: [Self; 5] = [Self::New, Self::Confirmed, Self::Reported, Self::Duplicate, Self::Ignored];
+
+    pub fn name(self) -> &'static str {
+        ["new", "confirmed", "reported", "duplicate", "ignored"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Published {
+    pub id: u64,
+    pub is_new: bool,
+}
+
+impl Store {
+    /// The most serious first, and then the shortest.
+    pub fn findings(&self) -> Result<Vec<Finding>> {
+        let hits = self.hit_counts()?;
+        let mut findings = Vec::new();
+        for (id, folder) in files::numbered(&self.bug_files())? {
+            findings.extend(read_finding(id, folder, &hits)?);
+        }
+        findings.sort_by_key(|finding| (finding.record.kind, finding.record.lines, finding.id));
+        Ok(findings)
+    }
+
+    pub fn finding(&self, id: u64) -> Result<Finding> {
+        let finding = read_finding(id, self.folder_of(id), &self.hit_counts()?)?;
+        finding.with_context(|| format!("there is no finding {id} in {}", self.bug_files().display()))
+    }
+
+    /// Without a new `note`, the old one stays.
+    pub fn triage(&self, id: u64, label: Label, note: Option<String>) -> Result<()> {
+        let finding = self.finding(id)?;
+        let _lock = self.lock_findings()?;
+        let triage = Triage {
+            format: FORMAT,
+            label,
+            note: note.unwrap_or(finding.triage.note),
+        };
+        files::write(&finding.folder.join(TRIAGE), toml::to_string(&triage)?.as_bytes())
+    }
+
+    /// Files `bundle` under the finding that has its signature, or else under a new id.
+    pub(crate) fn publish(&self, bundle: &Bundle, original: &Bundle) -> Result<Published> {
+        let _lock = self.lock_findings()?;
+        let numbered = files::numbered(&self.bug_files())?;
+        for (id, folder) in &numbered {
+            let known = read_finding(*id, folder.clone(), &BTreeMap::new())?;
+            if let Some(known) = known.filter(|known| known.record.is_same_bug(&bundle.record)) {
+                // What the user has looked at must not change under them.
+                if known.triage.label == Label::New && size(&bundle.record) < size(&known.record) {
+                    write_example(bundle, original, folder)?;
+                }
+                return Ok(Published { id: *id, is_new: false });
+            }
+        }
+        // An id is not used again even if the user deletes its folder.
+        let counter = self.bug_files().join(".last-id");
+        let last = files::read(&counter)?.and_then(|text| String::from_utf8(text).ok()?.trim().parse().ok());
+        let id = 1 + numbered.last().map_or(0, |(id, _)| *id).max(last.unwrap_or(0));
+        files::write(&counter, format!("{id}\n").as_bytes())?;
+        files::write_folder(&self.folder_of(id), |folder| write_example(bundle, original, folder))?;
+        Ok(Published { id, is_new: true })
+    }
+
+    /// Files what the hit in `folder` was reduced to. If that is a finding's own folder, `id` says whose.
+    pub(crate) fn file_reduced(&self, bundle: &Bundle, folder: &Path, id: Option<u64>) -> Result<Published> {
+        match id {
+            Some(id) => self.replace(id, bundle).map(|()| Published { id, is_new: false }),
+            None => self.publish(bundle, &Bundle::read(folder)?),
+        }
+    }
+
+    /// Puts a further reduced example in place of a finding's own.
+    pub(crate) fn replace(&self, id: u64, bundle: &Bundle) -> Result<()> {
+        let _lock = self.lock_findings()?;
+        bundle.write(&self.folder_of(id))
+    }
+
+    /// Shows the best pair of a reduction in progress as `bug_files/0`.
+    pub(crate) fn show_progress(&self, case: &Case) -> Result<()> {
+        let folder = self.folder_of(0);
+        let _lock = self.lock_findings()?;
+        for other in Transformation::ALL.into_iter().filter(|other| *other != case.transformation()) {
+            let _ = std::fs::remove_file(folder.join(transformed_name(other)));
+        }
+        let [initial, transformed] = neutral::write(&case.pair);
+        files::write(&folder.join(INITIAL), &initial)?;
+        files::write(&folder.join(transformed_name(case.transformation())), &transformed)
+    }
+
+    /// The numbered folders in `folder`, if it is a `bug_files` or holds one.
+    pub(crate) fn examples_in(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
+        let nested = Self::at(folder).bug_files();
+        files::numbered(if nested.is_dir() { &nested } else { folder })
+    }
+
+    pub(crate) fn holds_example(folder: &Path) -> bool {
+        folder.join(INITIAL).exists()
+    }
+
+    pub(crate) fn folder_of(&self, id: u64) -> PathBuf {
+        self.bug_files().join(id.to_string())
+    }
+
+    fn lock_findings(&self) -> Result<Lock> {
+        Lock::wait_for(&self.bug_files().join(".lock"))
+    }
+}
+
+fn size(record: &Record) -> (bool, usize, usize) {
+    (!record.reduced, record.lines, record.options.len())
+}
+
+fn write_example(bundle: &Bundle, original: &Bundle, folder: &Path) -> Result<()> {
+    original.write(&folder.join(ORIGINAL))?;
+    bundle.write(folder)
+}
+
+/// `None` for a folder that is not ours, such as one from the original tool.
+fn read_finding(id: u64, folder: PathBuf, hits: &BTreeMap<u64, u64>) -> Result<Option<Finding>> {
+    let Some(record) = files::read_versioned(&folder.join(RECORD))? else {
+        return Ok(None);
+    };
+    Ok(Some(Finding {
+        id,
+        record,
+        hits: hits.get(&id).copied().unwrap_or(1),
+        triage: files::read_versioned(&folder.join(TRIAGE))?.unwrap_or_default(),
+        folder,
+    }))
+}

@@ -1,0 +1,52 @@
+//! The output folder. Nothing else knows its layout, which `docs/output.md` describes.
+
+mod bundle;
+mod files;
+mod findings;
+mod record;
+mod report;
+mod rows;
+mod status;
+mod task;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+pub use bundle::{Bundle, Example};
+pub use findings::{Finding, Label, Published, Triage};
+pub use record::{Origin, Record};
+pub use report::{Opinion, report};
+pub use rows::Row;
+pub use status::{State, Status};
+pub use task::Task;
+
+/// The version of every file that a later release must read.
+const FORMAT: u32 = 1;
+
+/// An output folder.
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    /// Touches nothing on disk.
+    pub fn at(root: &Path) -> Self {
+        Self { root: root.to_owned() }
+    }
+
+    /// For reading: a folder that is not there is a mistake rather than an empty result.
+    pub fn existing(root: &Path) -> Result<Self> {
+        ensure!(root.is_dir(), "the output folder {} does not exist", root.display());
+        Ok(Self::at(root))
+    }
+
+    fn bug_files(&self) -> PathBuf {
+        self.root.join("bug_files")
+    }
+
+    fn campaigns(&self) -> PathBuf {
+        self.root.join("campaigns")
+    }
+}

@@ -1,0 +1,138 @@
+//! `sherlock run`
+
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use sherlock_config::{Adapter, Campaign, Config, Strategy, parse_duration};
+use sherlock_engine::{Plan, Status, Store};
+
+use crate::terminal::{self, Progress, counted, seconds};
+
+const DEFAULT_CONFIG: &str = "sherlock.toml";
+const FOUND_A_BUG: u8 = 2;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The analyzer to test: cbmc, goto-analyzer, eva, clang, gcc, or an adapter's .toml file
+    #[arg(short = 't', long)]
+    analyzer: Option<String>,
+    /// The random seed [default: a random one]
+    #[arg(short = 's', long, value_name = "N")]
+    random_seed: Option<u64>,
+    /// Iterations for each seed. With -s, they are the same in every run
+    #[arg(short, long, value_name = "N")]
+    budget: Option<NonZeroU64>,
+    /// The analyzer's options, in place of random ones
+    #[arg(short, long, allow_hyphen_values = true)]
+    options: Option<String>,
+    /// The limit for one run of the analyzer [default: 5]
+    #[arg(short = 'w', long, value_name = "SECONDS", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+    /// How often a variant is used before it leaves the pool [default: for ever]
+    #[arg(short = 'l', long)]
+    ttl: Option<NonZeroU32>,
+    /// Go on with a seed after a bug
+    #[arg(short = 'c', long = "continue")]
+    continue_after_bug: bool,
+    /// Go through the seeds once, rather than for ever
+    #[arg(short = '1', long)]
+    once: bool,
+    /// How many workers to use [default: one for each core]
+    #[arg(short, long)]
+    jobs: Option<NonZeroUsize>,
+    /// End the run after this long, such as 25s, 10m or 8h
+    #[arg(long, value_parser = parse_duration)]
+    time: Option<Duration>,
+    /// The analyzer's binary, if not the usual one
+    #[arg(long, value_name = "PATH")]
+    bin: Option<PathBuf>,
+    /// interrogate (the default), or one of the baselines mt and mt-vr
+    #[arg(long)]
+    strategy: Option<Strategy>,
+    /// A folder with headers that the seeds include
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// The campaigns to run [default: sherlock.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// C files, or folders of them [default: the built-in seeds]
+    #[arg(value_name = "PATH")]
+    seeds: Vec<PathBuf>,
+}
+
+pub fn main(args: Args, out: &Path) -> Result<ExitCode> {
+    let plan = Plan::new(args.into_config()?, crate::seeds::built_in(), Store::at(out));
+    let stop = crate::interrupt::stop_on_signals()?;
+    let progress = Progress::start();
+    let campaigns = sherlock_engine::run(plan, &stop, &mut |campaigns| progress.show(&progress_line(campaigns)))?.campaigns;
+    drop(progress);
+    let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
+    terminal::print(&progress_line(&campaigns))?;
+    if total(|status| status.bugs) > 0 {
+        terminal::print("`sherlock summary` lists the findings.")?;
+    }
+    if total(|status| status.pending) > 0 {
+        terminal::print("`sherlock min`, or the next run, reduces the pending hits.")?;
+    }
+    Ok(if total(|status| status.bugs) > 0 { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
+}
+
+fn progress_line(campaigns: &[Status]) -> String {
+    let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
+    let elapsed = campaigns.iter().map(Status::elapsed_s).fold(0.0, f64::max);
+    format!(
+        "{} | {}, {} pending | {} ({:.0}/s) | {} | seeds {}/{}",
+        seconds(elapsed),
+        counted(total(|status| status.bugs), "bug"),
+        total(|status| status.pending),
+        counted(total(|status| status.execs), "exec"),
+        total(|status| status.execs) as f64 / elapsed.max(0.1),
+        counted(total(|status| status.verdicts), "verdict"),
+        total(|status| status.seeds_visited),
+        total(|status| status.seeds_total),
+    )
+}
+
+impl Args {
+    fn into_config(self) -> Result<Config> {
+        let default = Path::new(DEFAULT_CONFIG);
+        let file = self.config.as_deref().or(default.exists().then_some(default));
+        let mut config = file.map(Config::load).transpose()?.unwrap_or_default();
+        if let Some(analyzer) = &self.analyzer {
+            config.choose(analyzer);
+        }
+        ensure!(
+            !config.campaigns.is_empty(),
+            "name an analyzer with -t ({}), or put a [[campaign]] table in {}",
+            Adapter::built_in_names().join(", "),
+            file.unwrap_or(default).display()
+        );
+        config.jobs = self.jobs.or(config.jobs);
+        config.time = self.time.or(config.time);
+        let options = self.options.as_deref().map(shell_words::split).transpose().context("cannot read the options after -o")?;
+        for campaign in &mut config.campaigns {
+            self.override_settings(campaign);
+            campaign.options = options.clone().or(campaign.options.take());
+        }
+        Ok(config)
+    }
+
+    fn override_settings(&self, campaign: &mut Campaign) {
+        campaign.random_seed = self.random_seed.or(campaign.random_seed);
+        campaign.budget = self.budget.or(campaign.budget);
+        campaign.timeout = self.timeout.or(campaign.timeout);
+        campaign.time = campaign.time.filter(|_| self.time.is_none());
+        campaign.ttl = self.ttl.or(campaign.ttl);
+        campaign.continue_after_bug |= self.continue_after_bug;
+        campaign.once |= self.once;
+        campaign.bin = self.bin.clone().or(campaign.bin.take());
+        campaign.strategy = self.strategy.unwrap_or(campaign.strategy);
+        campaign.include.splice(0..0, self.include.iter().cloned());
+        if !self.seeds.is_empty() {
+            campaign.seeds = self.seeds.clone();
+        }
+    }
+}
