@@ -1,10 +1,13 @@
 //! The `sherlock` command: a file for each subcommand, and no logic of its own.
 
+mod check;
 mod interrupt;
+mod min;
 mod run;
 mod seeds;
 mod summary;
 mod terminal;
+mod triage;
 mod whatsup;
 
 use std::ffi::OsString;
@@ -13,7 +16,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
+use sherlock_engine::Store;
 
 /// Finds bugs in program analyzers by interrogating them.
 ///
@@ -36,24 +41,54 @@ enum Command {
     Whatsup(whatsup::Args),
     /// List the findings, the most serious and shortest first
     Summary(summary::Args),
+    /// Show a finding: its pair as a diff, the verdicts and the inputs
+    Show { id: u64 },
+    /// Print a finding as Markdown for a bug tracker
+    Report { id: u64 },
+    /// Label a finding. Its example then stays as it is
+    Triage(triage::Args),
+    /// Reduce pending hits, or reduce findings further
+    Min(min::Args),
+    /// Try findings again. Exits 0 if the oracle is violated, 17 if it holds, 124 on an error
+    Check(check::Args),
+    /// Pad INITIAL so that the lines it shares with TRANSFORMED have the same numbers
+    Equalize { initial: PathBuf, transformed: PathBuf },
     /// Say which seeds are usable, and why the others are not
     Seeds(seeds::Args),
 }
 
 impl Cli {
     fn execute(self) -> Result<ExitCode> {
+        let finding = |id| Store::existing(&self.out)?.finding(id);
         match self.command {
+            Command::Check(args) => return check::main(&args),
             Command::Run(args) => return run::main(*args, &self.out),
             Command::Whatsup(args) => whatsup::main(&args, &self.out),
             Command::Summary(args) => summary::main(&args, &self.out),
+            Command::Show { id } => terminal::print(&sherlock_engine::show(&finding(id)?)?),
+            Command::Report { id } => {
+                terminal::print(&sherlock_engine::report(&finding(id)?, &interrupt::stop_on_signals()?)?)
+            }
+            Command::Triage(args) => triage::main(args, &self.out),
+            Command::Min(args) => min::main(args, &self.out),
+            Command::Equalize { initial, transformed } => sherlock_engine::equalize(&initial, &transformed),
             Command::Seeds(args) => seeds::main(&args),
         }?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-/// The arguments with `run` put in if they name no command, and the command's name.
-fn with_command(mut arguments: Vec<OsString>) -> (Vec<OsString>, String) {
+/// Reads an argument as the one of `values` that has that name.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    values: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let find = move |word: String| values.into_iter().find(|value| name(*value) == word).ok_or("no such value");
+    PossibleValuesParser::new(values.map(name)).try_map(find)
+}
+
+/// The arguments, with `run` put in if they name no command.
+fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let word = |index: usize| arguments.get(index).map_or(String::new(), |word| word.to_string_lossy().into_owned());
     let first = match word(1) {
         out if out == "--out" => word(3),
@@ -62,20 +97,18 @@ fn with_command(mut arguments: Vec<OsString>) -> (Vec<OsString>, String) {
     };
     let is_general = ["help", "-h", "--help", "-V", "--version"].contains(&&first[..]);
     if is_general || Cli::command().find_subcommand(&first).is_some() {
-        return (arguments, first);
+        return arguments;
     }
     arguments.insert(1.min(arguments.len()), "run".into());
-    (arguments, "run".into())
+    arguments
 }
 
 fn start() -> ExitCode {
-    let (arguments, _command) = with_command(std::env::args_os().collect());
-    let failure = ExitCode::FAILURE;
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::try_parse_from(with_command(std::env::args_os().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() { failure } else { ExitCode::SUCCESS };
+            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
     terminal::start_logging();
@@ -85,11 +118,14 @@ fn start() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         terminal::say(&format!("error: {error:#}"));
-        failure
+        ExitCode::FAILURE
     })
 }
 
 fn main() -> ExitCode {
+    if let Some(is_interesting) = sherlock_engine::run_as_interestingness_test() {
+        return ExitCode::from(u8::from(!is_interesting));
+    }
     let thread = std::thread::Builder::new().stack_size(sherlock_engine::STACK_SIZE).spawn(start);
     thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
 }

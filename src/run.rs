@@ -67,7 +67,8 @@ pub fn main(args: Args, out: &Path) -> Result<ExitCode> {
     let plan = Plan::new(args.into_config()?, crate::seeds::built_in(), Store::at(out));
     let stop = crate::interrupt::stop_on_signals()?;
     let progress = Progress::start();
-    let campaigns = sherlock_engine::run(plan, &stop, &mut |campaigns| progress.show(&progress_line(campaigns)))?.campaigns;
+    let campaigns =
+        sherlock_engine::run(plan, &stop, &mut |campaigns| progress.show(&progress_line(campaigns)))?.campaigns;
     drop(progress);
     let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
     terminal::print(&progress_line(&campaigns))?;
@@ -112,7 +113,8 @@ impl Args {
         );
         config.jobs = self.jobs.or(config.jobs);
         config.time = self.time.or(config.time);
-        let options = self.options.as_deref().map(shell_words::split).transpose().context("cannot read the options after -o")?;
+        let options =
+            self.options.as_deref().map(shell_words::split).transpose().context("cannot read the options after -o")?;
         for campaign in &mut config.campaigns {
             self.override_settings(campaign);
             campaign.options = options.clone().or(campaign.options.take());

@@ -44,7 +44,13 @@ pub fn main(args: &Args) -> Result<()> {
         return terminal::print_json(&reports);
     }
     let rows = reports.iter().map(|report| {
-        let state = if report.witnessed { "witnessed" } else if report.usable { "usable" } else { "unusable" };
+        let state = if report.witnessed {
+            "witnessed"
+        } else if report.usable {
+            "usable"
+        } else {
+            "unusable"
+        };
         let sites = if report.usable { format!("{}/{}", report.sites_reached, report.sites) } else { String::new() };
         [report.path.clone(), state.into(), sites, report.reason.clone().unwrap_or_default()]
     });

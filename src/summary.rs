@@ -20,7 +20,8 @@ pub struct Args {
 
 pub fn main(args: &Args, out: &Path) -> Result<()> {
     let store = Store::existing(out)?;
-    let (findings, hidden): (Vec<_>, Vec<_>) = store.findings()?.into_iter().partition(|finding| args.all || finding.record.kind.is_bug());
+    let (findings, hidden): (Vec<_>, Vec<_>) =
+        store.findings()?.into_iter().partition(|finding| args.all || finding.record.kind.is_bug());
     if args.json {
         return terminal::print_json(&findings.iter().map(as_json).collect::<Vec<_>>());
     }
@@ -29,7 +30,15 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
     } else {
         let rows = findings.iter().map(|Finding { id, record, hits, triage, .. }| {
             let (kind, label) = (record.kind.name().to_owned(), triage.label.name().to_owned());
-            [id.to_string(), kind, record.analyzer.clone(), record.lines.to_string(), hits.to_string(), label, record.signature.clone()]
+            [
+                id.to_string(),
+                kind,
+                record.analyzer.clone(),
+                record.lines.to_string(),
+                hits.to_string(),
+                label,
+                record.signature.clone(),
+            ]
         });
         terminal::print_table(["ID", "KIND", "ANALYZER", "LINES", "HITS", "LABEL", "WHAT"], rows)?;
     }

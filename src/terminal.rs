@@ -28,7 +28,7 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn print(text: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", printable(text.trim_end()))?)
+    Ok(PROGRESS_LINE.suspend(|| writeln!(io::stdout(), "{}", printable(text.trim_end())))?)
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -36,11 +36,17 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 }
 
 /// Pads each column but the last to its widest cell.
-pub fn print_table<const WIDTH: usize>(header: [&str; WIDTH], rows: impl Iterator<Item = [String; WIDTH]>) -> Result<()> {
+pub fn print_table<const WIDTH: usize>(
+    header: [&str; WIDTH],
+    rows: impl Iterator<Item = [String; WIDTH]>,
+) -> Result<()> {
     let one_line = |cell: String| printable(&cell).replace('\n', "\\n").replace('\t', "\\t");
     let rows: Vec<_> = std::iter::once(header.map(str::to_owned)).chain(rows.map(|row| row.map(one_line))).collect();
-    let widths: [usize; WIDTH] = std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    rows.iter().try_for_each(|row| print(&row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()))
+    let widths: [usize; WIDTH] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    rows.iter().try_for_each(|row| {
+        print(&row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>())
+    })
 }
 
 pub fn say(text: &str) {
@@ -54,9 +60,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn start() -> Self {
-        Self {
-            last_line: Mutex::new(Instant::now()),
-        }
+        Self { last_line: Mutex::new(Instant::now()) }
     }
 
     pub fn show(&self, line: &str) {
@@ -99,5 +103,9 @@ impl Write for Log {
 }
 
 pub fn start_logging() {
-    tracing_subscriber::fmt().with_writer(|| Log).without_time().with_target(false).with_level(false).init();
+    let logger = tracing_subscriber::fmt().with_writer(|| Log).with_target(false).with_level(false);
+    match std::env::var("SHERLOCK_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
+        Some(level) => logger.with_max_level(level).with_timer(tracing_subscriber::fmt::time::uptime()).init(),
+        None => logger.without_time().init(),
+    }
 }

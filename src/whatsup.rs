@@ -23,7 +23,8 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
     if campaigns.is_empty() {
         return terminal::print("No campaign has run here.");
     }
-    let header = ["CAMPAIGN", "STATE", "TIME", "EXECS", "EXEC/S", "VERDICTS", "BUGS", "PENDING", "SEEDS", "SITES", "LAST FIND"];
+    let header =
+        ["CAMPAIGN", "STATE", "TIME", "EXECS", "EXEC/S", "VERDICTS", "BUGS", "PENDING", "SEEDS", "SITES", "LAST FIND"];
     terminal::print_table(header, campaigns.iter().map(row))
 }
 

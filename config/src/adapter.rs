@@ -246,10 +246,7 @@ impl Adapter {
         }
         let known = Self::built_in_names();
         let nearest = document::nearest(name, known.iter().copied()).unwrap_or_default();
-        bail!(
-            "unknown analyzer `{name}`; did you mean `{nearest}`? The analyzers are {}",
-            known.join(", ")
-        )
+        bail!("unknown analyzer `{name}`; did you mean `{nearest}`? The analyzers are {}", known.join(", "))
     }
 
     pub fn built_in_names() -> Vec<&'static str> {

@@ -101,17 +101,14 @@ impl Config {
     /// Keeps the campaigns of this analyzer or name. If there is none, it gets one: the file's only
     /// campaign, without what belongs to the other analyzer, or else one with the defaults.
     pub fn choose(&mut self, analyzer: &str) {
-        let is_chosen = |campaign: &Campaign| campaign.analyzer == analyzer || campaign.name.as_deref() == Some(analyzer);
+        let is_chosen =
+            |campaign: &Campaign| campaign.analyzer == analyzer || campaign.name.as_deref() == Some(analyzer);
         let (chosen, others): (Vec<_>, Vec<_>) = self.campaigns.drain(..).partition(is_chosen);
         self.campaigns = match (chosen.is_empty(), &others[..]) {
             (false, _) => chosen,
-            (true, [only]) => vec![Campaign {
-                analyzer: analyzer.to_owned(),
-                name: None,
-                bin: None,
-                options: None,
-                ..only.clone()
-            }],
+            (true, [only]) => {
+                vec![Campaign { analyzer: analyzer.to_owned(), name: None, bin: None, options: None, ..only.clone() }]
+            }
             (true, _) => vec![Campaign::of(analyzer)],
         };
         self.campaigns.iter_mut().for_each(|campaign| campaign.optional = false);
@@ -120,10 +117,7 @@ impl Config {
 
 impl Campaign {
     fn of(analyzer: &str) -> Self {
-        Self {
-            analyzer: analyzer.to_owned(),
-            ..Self::default()
-        }
+        Self { analyzer: analyzer.to_owned(), ..Self::default() }
     }
 
     fn rebase(&mut self, folder: &Path) {

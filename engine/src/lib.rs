@@ -24,7 +24,7 @@ mod tools;
 
 pub use campaign::{Plan, Summary, run};
 pub use process::{STACK_SIZE, Stop, Stopped};
-pub use reduce::Kind;
+pub use reduce::{ExternalReducer, Kind, run_as_interestingness_test};
 pub use seed::SeedFile;
 pub use store::{Finding, Label, Record, State, Status, Store, Triage};
 pub use tools::*;

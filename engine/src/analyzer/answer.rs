@@ -78,7 +78,8 @@ pub fn read(rules: &Output, ending: Ending, output: &str, lines: &Lines) -> Repl
 }
 
 fn crash(rules: &Output, signal: Option<i32>, output: &str) -> Option<String> {
-    static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"0x[0-9a-f]+|\b\d+\b|'[^']*'|`[^']*'|"[^"]*""#).unwrap());
+    static PARTICULARS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"0x[0-9a-f]+|\b\d+\b|'[^']*'|`[^']*'|"[^"]*""#).unwrap());
     if let Some(found) = rules.crash.iter().find_map(|pattern| pattern.captures(output)) {
         let groups: Vec<_> = found.iter().skip(1).flatten().map(|group| group.as_str().trim()).collect();
         let description = if groups.is_empty() { found[0].to_owned() } else { groups.join(": ") };
@@ -120,11 +121,14 @@ fn answer(rules: &Output, output: &str, lines: &Lines, is_bounded: bool) -> Answ
             }
         }
     }
-    let counts = |line: &usize| !void_lines.contains(line) && lines.followed.as_ref().is_none_or(|main| main.contains(line));
+    let counts =
+        |line: &usize| !void_lines.contains(line) && lines.followed.as_ref().is_none_or(|main| main.contains(line));
     let assertions = lines.assertions.iter().filter(|(line, _)| counts(line));
     Answer {
         scope: if is_bounded { Scope::Bounded } else { Scope::Complete },
-        verdicts: assertions.filter_map(|(line, id)| Some((*id, verdicts.get(line).copied().or(rules.silence)?))).collect(),
+        verdicts: assertions
+            .filter_map(|(line, id)| Some((*id, verdicts.get(line).copied().or(rules.silence)?)))
+            .collect(),
         alarms,
     }
 }

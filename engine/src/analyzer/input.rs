@@ -44,7 +44,8 @@ impl Input {
         });
 
         let unfollowed = &adapter.model.unfollowed;
-        let skips_calls = !unfollowed.is_empty() && outline.features().iter().any(|feature| unfollowed.contains(feature));
+        let skips_calls =
+            !unfollowed.is_empty() && outline.features().iter().any(|feature| unfollowed.contains(feature));
         let line_of = |offset: usize| listing.code[..offset].find_iter("\n").count();
         let main = || outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end));
         Self {

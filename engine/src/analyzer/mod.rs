@@ -13,7 +13,7 @@ use bstr::BString;
 use sherlock_config::Adapter;
 pub use sherlock_config::adapter::Verdict;
 
-pub use answer::{Alarm, Answer, Reply, Scope};
+pub use answer::{Answer, Reply, Scope};
 pub use options::Setting;
 
 use crate::process::{self, Child, Context};
@@ -38,7 +38,6 @@ pub struct Exec {
     pub arguments: Vec<String>,
     pub output: String,
     pub wall: Duration,
-    pub cpu: Duration,
 }
 
 impl Analyzer {
@@ -57,12 +56,7 @@ impl Analyzer {
         let said = query.run(&context.stop, &context.other_cpu)?.text();
         let version = adapter.version.pattern.captures(&said).and_then(|found| found.get(1));
         let version = version.map_or("unknown", |version| version.as_str()).to_owned();
-        let mut analyzer = Self {
-            adapter,
-            program,
-            version,
-            available_options: Vec::new(),
-        };
+        let mut analyzer = Self { adapter, program, version, available_options: Vec::new() };
         analyzer.available_options = analyzer.find_available_options();
         Ok(analyzer)
     }
@@ -72,7 +66,14 @@ impl Analyzer {
     }
 
     /// With `isolated`, each assertion stands in a side branch, if this analyzer needs that.
-    pub fn ask(&self, listing: &Listing, setting: &Setting, isolated: bool, limit: Duration, context: &Context) -> Result<Exec> {
+    pub fn ask(
+        &self,
+        listing: &Listing,
+        setting: &Setting,
+        isolated: bool,
+        limit: Duration,
+        context: &Context,
+    ) -> Result<Exec> {
         let input = input::Input::of(listing, &self.adapter, isolated);
         let arguments = self.arguments(setting);
         let folder = process::scratch()?;
@@ -80,7 +81,8 @@ impl Analyzer {
         let child = Child::new(&self.program, folder.path(), limit).args(&arguments).memory(MEMORY_LIMIT);
         let run = child.run(&context.stop, &context.analyzer_cpu)?;
         let mut output = run.text();
-        if let Some(Ok(report)) = self.adapter.output.file.as_ref().map(|name| std::fs::read(folder.path().join(name))) {
+        if let Some(Ok(report)) = self.adapter.output.file.as_ref().map(|name| std::fs::read(folder.path().join(name)))
+        {
             output += &String::from_utf8_lossy(&report);
         }
         Ok(Exec {
@@ -89,7 +91,6 @@ impl Analyzer {
             arguments,
             output,
             wall: run.wall,
-            cpu: run.cpu,
         })
     }
 
@@ -99,14 +100,8 @@ impl Analyzer {
         layout.code(b"int main(void) {\n  int x = 1;\n  ");
         let line = layout.reserve_line(false);
         layout.code(b"return x;\n}\n");
-        let claim = Claim {
-            role: Role::Assertion,
-            condition: "x != 1".into(),
-        };
-        let listing = Listing {
-            code: layout.finish(),
-            questions: vec![(line, 1, claim)],
-        };
+        let claim = Claim { role: Role::Assertion, condition: "x != 1".into() };
+        let listing = Listing { code: layout.finish(), questions: vec![(line, 1, claim)] };
         let setting = Setting::fixed(options.to_vec());
         let exec = self.ask(&listing, &setting, true, limit, context)?;
         let problem = match &exec.reply {

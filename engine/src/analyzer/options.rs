@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use sherlock_config::adapter::Pattern;
+use sherlock_config::adapter::{Pattern, Words};
 
 use super::{Analyzer, INPUT_FILE};
 use crate::process;
@@ -27,7 +27,9 @@ impl Setting {
             let continues = |group: &Vec<String>| match &group[..] {
                 // `-Xclang -analyzer-config -Xclang key=value`
                 [.., last] if last.starts_with("-X") => true,
-                [first, last] if first.starts_with("-X") && *first == word => !last.contains('=') && last.contains("config"),
+                [first, last] if first.starts_with("-X") && *first == word => {
+                    !last.contains('=') && last.contains("config")
+                }
                 _ => !word.starts_with('-'),
             };
             match options.last_mut().filter(|group| continues(group)) {
@@ -35,10 +37,7 @@ impl Setting {
                 None => options.push(vec![word]),
             }
         }
-        Self {
-            options,
-            bound: Self::DEFAULT_BOUND,
-        }
+        Self { options, bound: Self::DEFAULT_BOUND }
     }
 
     pub fn words(&self) -> Vec<String> {
@@ -60,7 +59,8 @@ impl Analyzer {
     pub(super) fn find_available_options(&self) -> Vec<usize> {
         let options = self.adapter.options.iter().enumerate();
         let available = options.filter(|(_, option)| {
-            self.is_at_least(option.since) && option.program.as_ref().is_none_or(|program| process::locate(program).is_some())
+            self.is_at_least(option.since)
+                && option.program.as_ref().is_none_or(|program| process::locate(program).is_some())
         });
         available.map(|(index, _)| index).collect()
     }
@@ -75,6 +75,21 @@ impl Analyzer {
             }
         }
         setting
+    }
+
+    /// The alternatives that the adapter lists before `option`, under the same first word.
+    pub fn choices_before(&self, option: &[String]) -> Vec<Vec<String>> {
+        let lists = self.available_options.iter().map(|&index| &self.adapter.options[index].choices);
+        let earlier =
+            lists.filter_map(|choices| Some(&choices[..choices.iter().position(|choice| choice.0 == option)?]));
+        let is_alike = |choice: &&Words| {
+            choice
+                .0
+                .first()
+                .zip(option.first())
+                .is_some_and(|(a, b)| a.trim_end_matches(char::is_numeric) == b.trim_end_matches(char::is_numeric))
+        };
+        earlier.flatten().filter(is_alike).map(|choice| choice.0.clone()).collect()
     }
 
     pub fn arguments(&self, setting: &Setting) -> Vec<String> {

@@ -23,7 +23,9 @@ impl Trail {
     pub fn of(seed: usize, iteration: &Iteration, suspicion: &Suspicion) -> Self {
         match (&suspicion.charge, suspicion.culprits.first()) {
             (Charge::Crash(description), _) => Self::Crash(description.clone()),
-            (charge, culprit) => Self::Verdict(seed, charge.clone(), culprit.map(|id| iteration.term_texts(*id)).unwrap_or_default()),
+            (charge, culprit) => {
+                Self::Verdict(seed, charge.clone(), culprit.map(|id| iteration.term_texts(*id)).unwrap_or_default())
+            }
         }
     }
 }
@@ -88,7 +90,9 @@ impl Backlog {
 
     pub fn explanation(&self, trail: &Trail, setting: &Setting) -> Option<(u64, Kind)> {
         let mut explanations = self.explained.get(trail)?.iter();
-        let fitting = explanations.find(|(.., needed)| matches!(trail, Trail::Crash(_)) || needed.iter().all(|option| setting.options.contains(option)));
+        let fitting = explanations.find(|(.., needed)| {
+            matches!(trail, Trail::Crash(_)) || needed.iter().all(|option| setting.options.contains(option))
+        });
         fitting.map(|(id, kind, _)| (*id, *kind))
     }
 
@@ -98,7 +102,10 @@ impl Backlog {
 
     /// Counts one more iteration for a hit with this trail that is still to be reduced, if there is one.
     pub fn count_again(&mut self, trail: &Trail, setting: &Setting) -> bool {
-        let is_same = |hit: &&mut Hit| hit.trail.as_ref() == Some(trail) && (matches!(trail, Trail::Crash(_)) || hit.record.options == setting.options);
+        let is_same = |hit: &&mut Hit| {
+            hit.trail.as_ref() == Some(trail)
+                && (matches!(trail, Trail::Crash(_)) || hit.record.options == setting.options)
+        };
         self.in_reduction.iter_mut().chain(&mut self.waiting).find(is_same).map(|hit| hit.count += 1).is_some()
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 
@@ -12,8 +12,11 @@ use super::subjects::Subjects;
 use crate::analyzer::Exec;
 use crate::interrogate::{Iteration, Suspicion};
 use crate::native::{Rigor, Subject};
-use crate::reduce::{Case, Dismissal, Judge, Proven, conclude};
+use crate::reduce::{Case, Dismissal, Effort, Judge, Proven, conclude};
 use crate::store::{Bundle, Example, Origin, Record, Row, Store};
+
+/// One stubborn program must not hold a worker all night; `sherlock min` has no such limit.
+const REDUCTION_TIME: Duration = Duration::from_secs(120);
 
 pub enum Job {
     Prepare { seed: usize, pass: u64 },
@@ -41,10 +44,12 @@ impl Job {
     pub fn run(self, setup: &Setup, subjects: &Subjects, store: &Store) -> Result<Report> {
         let context = &setup.context;
         // The exec that raised a suspicion may have only just made it in time.
-        let mut judge = Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context);
+        let mut judge =
+            Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context);
         Ok(match self {
             Self::Prepare { seed, pass } => {
-                let subject = subjects.prepare(&setup.seeds[seed], &setup.config.include, setup.random_seed, pass, context)?;
+                let subject =
+                    subjects.prepare(&setup.seeds[seed], &setup.config.include, setup.random_seed, pass, context)?;
                 Report::Prepared { seed, pass, subject }
             }
             Self::Ask { visit, iteration } => {
@@ -67,7 +72,14 @@ impl Job {
                 Report::Tried { trial, hit, execs: judge.execs() }
             }
             Self::Reduce { hit, workers } => {
-                let bundle = reduce_folder(&hit.folder, &hit.record, &mut judge, workers, store, &|_, _| {})?.map(Box::new);
+                let effort = Effort {
+                    workers,
+                    deadline: Some(Instant::now() + REDUCTION_TIME.max(24 * setup.timeout)),
+                    built_in: true,
+                    external: None,
+                    on_progress: &|_, _| {},
+                };
+                let bundle = reduce_folder(&hit.folder, &hit.record, &mut judge, effort, store)?.map(Box::new);
                 Report::Reduced { hit, bundle, execs: judge.execs() }
             }
         })
@@ -85,23 +97,22 @@ fn confirm(iteration: &Iteration, suspicion: &Suspicion, judge: &Judge) -> Resul
     Ok(Err(last))
 }
 
-/// Reduces the example in `folder`, showing each better pair in `bug_files/0` and to `on_progress`.
+/// Reduces the example in `folder`, showing each better pair in `bug_files/0`.
 pub fn reduce_folder(
     folder: &Path,
     record: &Record,
     judge: &mut Judge,
-    workers: usize,
+    effort: Effort,
     store: &Store,
-    on_progress: &dyn Fn(&Case, &str),
 ) -> Result<Result<Bundle, Dismissal>> {
     let show = |case: &Case, pass: &str| {
-        on_progress(case, pass);
+        (effort.on_progress)(case, pass);
         // If the disk is at fault, publishing will say so.
         let _ = store.show_progress(case);
     };
     let case = Example::read(folder)?.case;
     let _ = store.show_progress(&case);
-    Ok(conclude(case, judge, workers, &show)?.map(|conclusion| {
+    Ok(conclude(case, judge, Effort { on_progress: &show, ..effort })?.map(|conclusion| {
         let _ = store.show_progress(&conclusion.proven.case);
         Bundle::of_conclusion(conclusion, record, judge.analyzer)
     }))

@@ -63,7 +63,9 @@ impl Roster {
             self.queue = order.into_iter().filter(|&seed| !self.entries[seed].is_retired).collect();
             self.passes += 1;
         }
-        let is_free = |entry: &Entry| !entry.is_retired && !entry.is_being_prepared && (entry.open_visits == 0 || self.visits_may_overlap);
+        let is_free = |entry: &Entry| {
+            !entry.is_retired && !entry.is_being_prepared && (entry.open_visits == 0 || self.visits_may_overlap)
+        };
         let position = self.queue.iter().position(|&seed| is_free(&self.entries[seed]))?;
         let seed = self.queue.remove(position)?;
         self.entries[seed].is_being_prepared = true;

@@ -112,7 +112,10 @@ impl Scheduler {
         let check = move || -> Result<_> {
             // In the original tool's range, so that a seed can be passed between the two.
             let random_seed = ChaCha8Rng::from_os_rng().random_range(1..10_000_000);
-            let setups = config.campaigns.into_iter().map(|campaign| Setup::new(campaign, &built_in_seeds, random_seed, &stop).transpose());
+            let setups = config
+                .campaigns
+                .into_iter()
+                .map(|campaign| Setup::new(campaign, &built_in_seeds, random_seed, &stop).transpose());
             let setups: Vec<Setup> = setups.flatten().collect::<Result<_>>()?;
             ensure!(!setups.is_empty(), "none of the campaigns' analyzers is installed");
             Ok((setups, Toolchain::detect(&Context::until(&stop))?))
@@ -122,11 +125,7 @@ impl Scheduler {
             tracing::warn!("{shortcoming}");
         }
         let lanes = setups.into_iter().map(|setup| {
-            Ok(Lane {
-                campaign: Campaign::start(setup, &store, started)?,
-                busy_workers: 0,
-                busy_time: Duration::ZERO,
-            })
+            Ok(Lane { campaign: Campaign::start(setup, &store, started)?, busy_workers: 0, busy_time: Duration::ZERO })
         });
         Ok(Self {
             lanes: lanes.collect::<Result<_>>()?,
@@ -171,7 +170,8 @@ impl Scheduler {
 
     /// The campaign that has had the least goes first. Reductions get their share, and whatever is left idle.
     fn start_a_job(&mut self) -> Result<bool> {
-        let is_open = |lane: &Lane| lane.campaign.status.state == State::Running && !lane.campaign.setup.context.stop.is_raised();
+        let is_open =
+            |lane: &Lane| lane.campaign.status.state == State::Running && !lane.campaign.setup.context.stop.is_raised();
         let mut order: Vec<usize> = (0..self.lanes.len()).filter(|&index| is_open(&self.lanes[index])).collect();
         order.sort_by_key(|&index| (self.lanes[index].busy_workers, self.lanes[index].busy_time));
         let all_time: Duration = self.lanes.iter().map(|lane| lane.busy_time).sum();
@@ -204,18 +204,13 @@ impl Scheduler {
         };
         self.lanes[lane].busy_workers += workers;
         self.reductions_running += usize::from(is_reduction);
-        let (setup, subjects, store) = (self.lanes[lane].campaign.setup.clone(), self.subjects.clone(), self.store.clone());
+        let (setup, subjects, store) =
+            (self.lanes[lane].campaign.setup.clone(), self.subjects.clone(), self.store.clone());
         self.running.spawn_blocking(move || {
             let (started, cpu) = (Instant::now(), thread_cpu());
             let report = job.run(&setup, &subjects, &store);
             setup.context.other_cpu.add(thread_cpu() - cpu);
-            Receipt {
-                lane,
-                workers,
-                is_reduction,
-                took: started.elapsed() * workers as u32,
-                report,
-            }
+            Receipt { lane, workers, is_reduction, took: started.elapsed() * workers as u32, report }
         });
     }
 
@@ -238,7 +233,9 @@ impl Scheduler {
     fn finish_idle_lanes(&mut self) -> Result<()> {
         let has_spare = self.idle_workers() > 0;
         for Lane { campaign, .. } in self.lanes.iter_mut().filter(|lane| lane.busy_workers == 0) {
-            let is_over = has_spare || campaign.setup.context.stop.is_raised() || campaign.is_out_of_seeds() && !campaign.backlog.has_waiting();
+            let is_over = has_spare
+                || campaign.setup.context.stop.is_raised()
+                || campaign.is_out_of_seeds() && !campaign.backlog.has_waiting();
             if campaign.status.state == State::Running && is_over && !self.ending.is_raised() {
                 campaign.finish(State::Finished)?;
             }

@@ -29,7 +29,12 @@ pub struct Setup {
 
 impl Setup {
     /// `None` for an optional campaign whose analyzer is not installed.
-    pub fn new(mut config: Campaign, built_in_seeds: &[SeedFile], random_seed: u64, stop: &Stop) -> Result<Option<Self>> {
+    pub fn new(
+        mut config: Campaign,
+        built_in_seeds: &[SeedFile],
+        random_seed: u64,
+        stop: &Stop,
+    ) -> Result<Option<Self>> {
         let adapter = Adapter::find(&config.analyzer)?;
         if config.optional && Analyzer::locate(&adapter, config.bin.as_deref()).is_none() {
             tracing::warn!("leaving out {}, which is not installed: {}", adapter.name, adapter.install);
@@ -49,7 +54,11 @@ impl Setup {
         analyzer.try_options(config.options.as_deref().unwrap_or_default(), timeout, &context)?;
         let setting = config.options.clone().map(Setting::fixed);
         if let Some(setting) = setting.as_ref().filter(|setting| analyzer.is_unsound_by_design(setting)) {
-            let left = if analyzer.is_stable(setting) { "the pair and crash oracles apply" } else { "the crash oracle applies" };
+            let left = if analyzer.is_stable(setting) {
+                "the pair and crash oracles apply"
+            } else {
+                "the crash oracle applies"
+            };
             tracing::warn!(
                 "the options `{}` are unsound by design or change what programs mean, so witnesses are left out and only {left}",
                 shell_words::join(setting.words())

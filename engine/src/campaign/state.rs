@@ -62,14 +62,23 @@ impl Campaign {
         campaign.take_over_earlier_work()?;
         let (seeds, random_seed) = (campaign.setup.seeds.len(), campaign.setup.random_seed);
         let noun = if seeds == 1 { "seed" } else { "seeds" };
-        campaign.tell(&format!("testing {} {} on {seeds} {noun}, with -s {random_seed}", analyzer.name(), analyzer.version))?;
+        campaign.tell(&format!(
+            "testing {} {} on {seeds} {noun}, with -s {random_seed}",
+            analyzer.name(),
+            analyzer.version
+        ))?;
         Ok(campaign)
     }
 
     fn take_over_earlier_work(&mut self) -> Result<()> {
         let analyzer = &self.setup.analyzer;
-        let is_ours = |record: &Record| record.analyzer == analyzer.name() && record.version == analyzer.version && record.program == analyzer.program;
-        let mut hits: Vec<_> = self.task.pending()?.into_iter().map(|(folder, record)| (folder, record, None)).collect();
+        let is_ours = |record: &Record| {
+            record.analyzer == analyzer.name()
+                && record.version == analyzer.version
+                && record.program == analyzer.program
+        };
+        let mut hits: Vec<_> =
+            self.task.pending()?.into_iter().map(|(folder, record)| (folder, record, None)).collect();
         for finding in self.store.findings()?.into_iter().filter(|finding| is_ours(&finding.record)) {
             if let Some(description) = &finding.record.evidence.crash {
                 self.backlog.explain(Trail::Crash(description.clone()), finding.id, &finding.record);
@@ -170,7 +179,9 @@ impl Campaign {
         let Some(visit) = self.visits.remove(&id) else { return Ok(()) };
         self.was_answered |= visit.was_answered;
         match visit.refusal {
-            Some(refusal) if self.roster.retire(visit.seed) => self.skip(visit.seed, &format!("{} refuses it: {refusal}", self.status.analyzer))?,
+            Some(refusal) if self.roster.retire(visit.seed) => {
+                self.skip(visit.seed, &format!("{} refuses it: {refusal}", self.status.analyzer))?
+            }
             _ => {}
         }
         if self.roster.close(visit.seed, visit.was_answered) {
@@ -181,7 +192,14 @@ impl Campaign {
     }
 
     /// Returns the trial of the ruling's suspicion, if it needs one.
-    fn take_ruling(&mut self, visit: u64, seed: usize, iteration: Iteration, exec: &Exec, ruling: Ruling) -> Result<Option<Job>> {
+    fn take_ruling(
+        &mut self,
+        visit: u64,
+        seed: usize,
+        iteration: Iteration,
+        exec: &Exec,
+        ruling: Ruling,
+    ) -> Result<Option<Job>> {
         let mut row = visit::row(&self.setup, seed, &iteration, exec, &ruling, self.started.elapsed());
         self.status.iterations += 1;
         self.status.verdicts += ruling.judged;
@@ -279,7 +297,10 @@ impl Campaign {
                 let (hit, record) = (self.backlog.end_reduction(hit, published.is_new), &bundle.record);
                 self.count(published.id, record.kind, hit.count)?;
                 hit.trail.iter().for_each(|trail| self.backlog.explain(trail.clone(), published.id, record));
-                self.task.log(&format!("reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}", record.lines, published.id))?;
+                self.task.log(&format!(
+                    "reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}",
+                    record.lines, published.id
+                ))?;
                 if published.is_new {
                     self.announce(published.id, record)?;
                 }
@@ -304,7 +325,13 @@ impl Campaign {
     }
 
     fn announce(&mut self, id: u64, record: &Record) -> Result<()> {
-        let message = format!("new {} finding in {}, {} lines: {}", record.kind.name(), self.store.folder_of(id).display(), record.lines, record.signature);
+        let message = format!(
+            "new {} finding in {}, {} lines: {}",
+            record.kind.name(),
+            self.store.folder_of(id).display(),
+            record.lines,
+            record.signature
+        );
         if !record.kind.is_bug() {
             return self.task.log(&message);
         }
@@ -348,7 +375,9 @@ impl Campaign {
         self.save()?;
         match (&self.complaint, self.setup.seeds.len()) {
             (Some(complaint), 1) if is_void => bail!("no usable seed: {complaint}"),
-            (Some(complaint), count) if is_void => bail!("no usable seed among the {count} given; the last was {complaint}"),
+            (Some(complaint), count) if is_void => {
+                bail!("no usable seed among the {count} given; the last was {complaint}")
+            }
             _ => Ok(()),
         }
     }
@@ -356,9 +385,12 @@ impl Campaign {
     /// A short run must not end with a true hit of some kind and nothing to show for it.
     fn publish_what_was_not_reduced(&mut self) -> Result<()> {
         for kind in [Kind::Soundness, Kind::Crash, Kind::Precision] {
-            let candidates = self.backlog.hits().filter(|hit| hit.record.kind == kind && hit.record.evidence.doubts.is_empty());
+            let candidates =
+                self.backlog.hits().filter(|hit| hit.record.kind == kind && hit.record.evidence.doubts.is_empty());
             let smallest = candidates.min_by_key(|hit| (hit.finding.is_none(), hit.record.lines)).cloned();
-            let Some(hit) = smallest.filter(|hit| hit.finding.is_none() && self.found.iter().all(|found| found.0 != kind)) else {
+            let Some(hit) =
+                smallest.filter(|hit| hit.finding.is_none() && self.found.iter().all(|found| found.0 != kind))
+            else {
                 continue;
             };
             let bundle = Bundle::read(&hit.folder)?;

@@ -37,14 +37,18 @@ fn digest(numbers: &[u64], text: &[u8]) -> u64 {
 
 impl Subjects {
     pub fn new(toolchain: Toolchain) -> Self {
-        Self {
-            toolchain,
-            cache: Mutex::default(),
-        }
+        Self { toolchain, cache: Mutex::default() }
     }
 
     /// The inner error says why the seed is unusable.
-    pub fn prepare(&self, file: &SeedFile, include: &[PathBuf], random_seed: u64, pass: u64, context: &Context) -> Result<Result<Arc<Subject>, String>> {
+    pub fn prepare(
+        &self,
+        file: &SeedFile,
+        include: &[PathBuf],
+        random_seed: u64,
+        pass: u64,
+        context: &Context,
+    ) -> Result<Result<Arc<Subject>, String>> {
         let text = match file.read(include) {
             Ok(text) => text,
             Err(error) => return Ok(Err(format!("{error:#}"))),
@@ -54,10 +58,13 @@ impl Subjects {
         if let Some((_, subject, _)) = cache().iter().find(|entry| entry.0 == key) {
             return Ok(Ok(subject.clone()));
         }
-        let prepared = Subject::prepare(text, &self.toolchain, &mut ChaCha8Rng::seed_from_u64(key), context)?.map(Arc::new);
+        let prepared =
+            Subject::prepare(text, &self.toolchain, &mut ChaCha8Rng::seed_from_u64(key), context)?.map(Arc::new);
         if let Ok(subject) = &prepared {
             let terms: usize = subject.seed.sites.iter().map(|site| 1 + site.terms.len()).sum();
-            let size = subject.seed.text.len() + 100 * terms + subject.observation.as_ref().map_or(0, |observation| observation.bytes());
+            let size = subject.seed.text.len()
+                + 100 * terms
+                + subject.observation.as_ref().map_or(0, |observation| observation.bytes());
             let mut cache = cache();
             cache.push_back((key, subject.clone(), size));
             while cache.iter().map(|entry| entry.2).sum::<usize>() > CACHE_BYTES {

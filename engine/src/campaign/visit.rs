@@ -57,7 +57,8 @@ impl Visit {
         let rules = Rules {
             strategy: setup.config.strategy,
             ttl: setup.config.ttl,
-            trusts_witnesses: obstacle.is_none() && fixed.as_ref().is_none_or(|setting| !analyzer.is_unsound_by_design(setting)),
+            trusts_witnesses: obstacle.is_none()
+                && fixed.as_ref().is_none_or(|setting| !analyzer.is_unsound_by_design(setting)),
             compares_pairs: fixed.as_ref().is_none_or(|setting| analyzer.is_stable(setting)),
         };
         let rng = generator(&[setup.random_seed, pass, 0], &subject.seed.text);
@@ -119,7 +120,9 @@ impl Visit {
         self.refusal = refuses_all.then(|| exec.complaint());
         self.analyzer_time += exec.wall;
         self.suspicions += u32::from(ruling.suspicion.is_some() || ruling.repeated_crash.is_some());
-        if !self.is_repeatable && (self.analyzer_time > VISIT_TIME && self.absorbed > 4 || self.suspicions >= VISIT_SUSPICIONS) {
+        if !self.is_repeatable
+            && (self.analyzer_time > VISIT_TIME && self.absorbed > 4 || self.suspicions >= VISIT_SUSPICIONS)
+        {
             self.wind_up();
         }
         ruling
@@ -139,7 +142,9 @@ pub fn row(setup: &Setup, seed: usize, iteration: &Iteration, exec: &Exec, rulin
         Reply::Refused => (None, "refused"),
     };
     let runs = iteration.chain.chunk_by(|a, b| a == b);
-    let chain: Vec<_> = runs.map(|run| if let [only] = run { (*only).to_owned() } else { format!("{}*{}", run[0], run.len()) }).collect();
+    let chain: Vec<_> = runs
+        .map(|run| if let [only] = run { (*only).to_owned() } else { format!("{}*{}", run[0], run.len()) })
+        .collect();
     Row {
         seed: setup.seeds[seed].path().to_owned(),
         random_seed: setup.random_seed,

@@ -103,13 +103,15 @@ impl<'a> Asker<'a> {
                 visits.sampled_from.is_none() && (!wants_input || self.seed.sites[**site].follows_input)
             });
             let site = *sites.choose(self.rng)?.0;
-            let samples: Vec<Sample> = witness.visits(site, QuestionId::MAX, horizon).map(|visit| &*visit.values).collect();
+            let samples: Vec<Sample> =
+                witness.visits(site, QuestionId::MAX, horizon).map(|visit| &*visit.values).collect();
             Some((site, self.fitting(site, &samples, Aim::Holds)?))
         })
     }
 
     pub fn condition(&mut self, site: SiteId, aim: Aim) -> Option<Condition> {
-        let visits = self.witnesses.iter().flat_map(|&(witness, horizon)| witness.visits(site, QuestionId::MAX, horizon));
+        let visits =
+            self.witnesses.iter().flat_map(|&(witness, horizon)| witness.visits(site, QuestionId::MAX, horizon));
         let samples = visits.map(|visit| &*visit.values).choose_multiple(self.rng, MOST_SAMPLES);
         if samples.is_empty() {
             return self.blind_comparison(site);
@@ -125,7 +127,8 @@ impl<'a> Asker<'a> {
 
     fn fitting(&mut self, site: SiteId, samples: &[Sample], aim: Aim) -> Option<Condition> {
         let defined = self.observation?.defined_terms.get(&site)?.iter().copied();
-        let terms: Vec<usize> = defined.filter(|&term| !self.muted.terms.contains(&self.seed.sites[site].terms[term].text)).collect();
+        let terms: Vec<usize> =
+            defined.filter(|&term| !self.muted.terms.contains(&self.seed.sites[site].terms[term].text)).collect();
         (0..ATTEMPTS).find_map(|_| {
             let candidate = self.comparison(&terms, samples, aim)?;
             let truths: Option<Vec<bool>> = samples.iter().map(|sample| candidate.evaluate(sample)).collect();
@@ -136,7 +139,8 @@ impl<'a> Asker<'a> {
     /// For a site that no run has reached: any number can be compared with a small constant.
     fn blind_comparison(&mut self, site: SiteId) -> Option<Condition> {
         let terms = self.seed.sites[site].terms.iter().enumerate();
-        let plain = terms.filter(|(_, term)| term.is_plain && term.sort == Sort::Number && !self.muted.terms.contains(&term.text));
+        let plain = terms
+            .filter(|(_, term)| term.is_plain && term.sort == Sort::Number && !self.muted.terms.contains(&term.text));
         let term = Operand::Term(plain.choose(self.rng)?.0);
         let bound = self.constant(Type::Int).filter(|_| self.rng.random());
         let bound = bound.unwrap_or_else(|| Value::integer(Type::Int, self.rng.random_range(0..4)));
@@ -146,9 +150,11 @@ impl<'a> Asker<'a> {
     fn comparison(&mut self, terms: &[usize], samples: &[Sample], aim: Aim) -> Option<Condition> {
         let type_of = |term: usize| Some(samples.first()?[term]?.ty);
         // Terms come most relevant first.
-        let term = *terms.get(self.rng.random_range(0..terms.len().max(1)).min(self.rng.random_range(0..2 * terms.len().max(1))))?;
+        let term = *terms
+            .get(self.rng.random_range(0..terms.len().max(1)).min(self.rng.random_range(0..2 * terms.len().max(1))))?;
         let is_pointer = type_of(term)? == Type::Pointer;
-        let peers = terms.iter().filter(|&&other| other != term && (type_of(other) == Some(Type::Pointer)) == is_pointer);
+        let peers =
+            terms.iter().filter(|&&other| other != term && (type_of(other) == Some(Type::Pointer)) == is_pointer);
         let peer = peers.choose(self.rng).and_then(|&peer| Some((Operand::Term(peer), type_of(peer)?)));
         let relation = *Relation::ALL.choose(self.rng)?;
         if is_pointer {
@@ -182,7 +188,9 @@ impl<'a> Asker<'a> {
             (Aim::Fails, 0 | 1) => (Relation::Less, greatest),
             (Aim::Fails, 2 | 3) => (Relation::Greater, least),
             (Aim::Fails, 4 | 5) => (Relation::Unequal, any),
-            (Aim::Fails, 6) => *[(Relation::AtMost, beside(greatest, -1)), (Relation::AtLeast, beside(least, 1))].choose(self.rng)?,
+            (Aim::Fails, 6) => {
+                *[(Relation::AtMost, beside(greatest, -1)), (Relation::AtLeast, beside(least, 1))].choose(self.rng)?
+            }
             (Aim::Holds, 0 | 1) => (Relation::AtMost, greatest),
             (Aim::Holds, 2 | 3) => (Relation::AtLeast, least),
             (Aim::Holds, 4) => (Relation::Less, beside(greatest, 1)),
@@ -215,8 +223,14 @@ impl<'a> Asker<'a> {
                 let targets = Type::NUMBERS.into_iter().filter(|&to| to != ty && (ty.is_integer() || to.is_float()));
                 Operand::Cast(targets.choose(self.rng)?, term.into())
             }
-            2 if ty.is_integer() => apply(term, *[Arithmetic::Divide, Arithmetic::Remainder, Arithmetic::ShiftRight].choose(self.rng)?, small),
-            3 if common.is_integer() => apply(term, *[Arithmetic::And, Arithmetic::Or, Arithmetic::Xor].choose(self.rng)?, other),
+            2 if ty.is_integer() => apply(
+                term,
+                *[Arithmetic::Divide, Arithmetic::Remainder, Arithmetic::ShiftRight].choose(self.rng)?,
+                small,
+            ),
+            3 if common.is_integer() => {
+                apply(term, *[Arithmetic::And, Arithmetic::Or, Arithmetic::Xor].choose(self.rng)?, other)
+            }
             _ => {
                 // Signed arithmetic could overflow, and a product of two unknowns stalls solvers.
                 let unsigned = if common.bits() > 32 { Type::UnsignedLong } else { Type::Unsigned };

@@ -10,7 +10,7 @@ mod transform;
 
 pub use oracle::{Charge, Suspicion};
 pub use pool::Admission;
-pub use session::{Iteration, Ruling, Rules, Session};
+pub use session::{Iteration, Rules, Ruling, Session};
 
 #[cfg(test)]
 mod properties;

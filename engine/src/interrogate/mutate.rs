@@ -14,7 +14,12 @@ pub enum Direction {
 }
 
 /// `extra` is a fresh condition to join to it, if there is one. `None` if nothing can be done.
-pub fn mutated(condition: &Condition, direction: Direction, extra: Option<Condition>, rng: &mut impl Rng) -> Option<Condition> {
+pub fn mutated(
+    condition: &Condition,
+    direction: Direction,
+    extra: Option<Condition>,
+    rng: &mut impl Rng,
+) -> Option<Condition> {
     let in_place = match (condition, direction) {
         (Condition::False, Direction::Weaker) => return extra,
         (Condition::False, Direction::Stronger) => return None,
@@ -33,7 +38,13 @@ pub fn mutated(condition: &Condition, direction: Direction, extra: Option<Condit
     }
 }
 
-fn comparison(left: &Operand, relation: Relation, right: &Operand, direction: Direction, rng: &mut impl Rng) -> Option<Condition> {
+fn comparison(
+    left: &Operand,
+    relation: Relation,
+    right: &Operand,
+    direction: Direction,
+    rng: &mut impl Rng,
+) -> Option<Condition> {
     // Pointers are only ever tested for equality.
     if right.is_pointer() {
         return None;

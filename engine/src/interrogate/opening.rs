@@ -21,10 +21,7 @@ pub struct Attempt {
 
 /// From the most general attempt to the narrowest.
 pub fn attempts(subject: &Subject, rng: &mut ChaCha8Rng) -> Vec<Attempt> {
-    let open = |bound| Attempt {
-        bound,
-        variant: Variant::default(),
-    };
+    let open = |bound| Attempt { bound, variant: Variant::default() };
     let Ok(observation) = &subject.observation else {
         return vec![open(Setting::DEFAULT_BOUND); 2];
     };
@@ -52,15 +49,22 @@ pub fn attempts(subject: &Subject, rng: &mut ChaCha8Rng) -> Vec<Attempt> {
 /// Assumes, after each input, that what took it has one of the witness's values.
 fn pinned_to(witness: &Witness, subject: &Subject, observation: &Observation) -> Variant {
     let mut variant = Variant::default();
-    let sites = witness.sites.iter().filter(|(site, visits)| subject.seed.sites[**site].follows_input && visits.sampled_from.is_none());
+    let sites = witness
+        .sites
+        .iter()
+        .filter(|(site, visits)| subject.seed.sites[**site].follows_input && visits.sampled_from.is_none());
     for (&site, visits) in sites.take(MOST_PINNED_INPUTS) {
         let Some(&term) = observation.defined_terms[&site].first() else { continue };
-        let values: Option<Vec<Value>> = visits.recorded.iter().map(|visit| visit.values[term].filter(|value| value.ty.is_integer())).collect();
+        let values: Option<Vec<Value>> =
+            visits.recorded.iter().map(|visit| visit.values[term].filter(|value| value.ty.is_integer())).collect();
         let Some(values) = values else { continue };
         let limits = [values.iter().min_by_key(|v| v.as_integer()), values.iter().max_by_key(|v| v.as_integer())];
-        let compare = |relation, value: &Value| Condition::Compare(Operand::Term(term), relation, Operand::Literal(*value));
+        let compare =
+            |relation, value: &Value| Condition::Compare(Operand::Term(term), relation, Operand::Literal(*value));
         let condition = match limits {
-            [Some(least), Some(greatest)] if least != greatest => compare(Relation::AtLeast, least).and(compare(Relation::AtMost, greatest)),
+            [Some(least), Some(greatest)] if least != greatest => {
+                compare(Relation::AtLeast, least).and(compare(Relation::AtMost, greatest))
+            }
             _ => compare(Relation::Equal, &values[0]),
         };
         variant.add(site, Role::Assumption, condition);

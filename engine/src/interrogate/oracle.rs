@@ -26,7 +26,11 @@ pub struct Suspicion {
 }
 
 /// The assertions that `answer` proves and a witness fails, with the shortest such run first.
-pub fn wrong_proofs<'a>(variant: &Variant, answer: &Answer, observation: &'a Observation) -> Vec<(QuestionId, &'a Witness)> {
+pub fn wrong_proofs<'a>(
+    variant: &Variant,
+    answer: &Answer,
+    observation: &'a Observation,
+) -> Vec<(QuestionId, &'a Witness)> {
     // Beyond the bound, a proof claims nothing.
     if answer.scope != Scope::Complete {
         return Vec::new();
@@ -35,7 +39,8 @@ pub fn wrong_proofs<'a>(variant: &Variant, answer: &Answer, observation: &'a Obs
     let proved = variant.with_role(Role::Assertion).filter(|assertion| answer.proves(assertion.id) == Some(true));
     let mut wrong: Vec<_> = proved
         .filter_map(|assertion| {
-            let failures = horizons.iter().filter_map(|&(witness, horizon)| Some((witness.failure(assertion, horizon)?, witness)));
+            let failures =
+                horizons.iter().filter_map(|&(witness, horizon)| Some((witness.failure(assertion, horizon)?, witness)));
             let (step, witness) = failures.min_by_key(|(step, _)| *step)?;
             Some((step, assertion.id, witness))
         })
@@ -45,12 +50,19 @@ pub fn wrong_proofs<'a>(variant: &Variant, answer: &Answer, observation: &'a Obs
 }
 
 /// The assertions whose verdicts, `before` and `after` the transformation, cannot both be right.
-pub fn contradictions(transformation: Transformation, touched: &BTreeSet<QuestionId>, before: &Answer, after: &Answer) -> Vec<QuestionId> {
+pub fn contradictions(
+    transformation: Transformation,
+    touched: &BTreeSet<QuestionId>,
+    before: &Answer,
+    after: &Answer,
+) -> Vec<QuestionId> {
     if !could_contradict(transformation, touched, before) || before.scope != after.scope || !after.alarms.is_empty() {
         return Vec::new();
     }
     let violates = |&id: &QuestionId| match (before.proves(id), after.proves(id), transformation) {
-        (Some(true), Some(false), Transformation::Strengthen) | (Some(false), Some(true), Transformation::Weaken) => !touched.contains(&id),
+        (Some(true), Some(false), Transformation::Strengthen) | (Some(false), Some(true), Transformation::Weaken) => {
+            !touched.contains(&id)
+        }
         (Some(was), Some(is), Transformation::WeakenInvariant) => was != is,
         _ => false,
     };

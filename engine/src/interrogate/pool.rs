@@ -68,11 +68,7 @@ impl Pool {
             // The first variant stays: it has the most room for new questions.
             self.entries.remove(1);
         }
-        self.entries.push(Entry {
-            answered: Arc::new(answered),
-            pattern,
-            uses: 0,
-        });
+        self.entries.push(Entry { answered: Arc::new(answered), pattern, uses: 0 });
         admission
     }
 

@@ -140,12 +140,17 @@ impl Session {
         let mut ruling = Ruling::default();
         let mut answered = None;
         match reply {
-            Reply::Crashed(description) if self.muted.crashes.contains(description) => ruling.repeated_crash = Some(description.clone()),
-            Reply::Crashed(description) => ruling.suspicion = Some(iteration.suspect(Charge::Crash(description.clone()), Vec::new())),
+            Reply::Crashed(description) if self.muted.crashes.contains(description) => {
+                ruling.repeated_crash = Some(description.clone())
+            }
+            Reply::Crashed(description) => {
+                ruling.suspicion = Some(iteration.suspect(Charge::Crash(description.clone()), Vec::new()))
+            }
             Reply::Answered(answer) => {
                 ruling.judged = iteration.count_judged(answer, self.rules);
                 let mut answer = answer.clone();
-                ruling.suspicion = self.take_wrong_proofs(iteration, &mut answer).or_else(|| self.contradiction(iteration, &answer));
+                ruling.suspicion =
+                    self.take_wrong_proofs(iteration, &mut answer).or_else(|| self.contradiction(iteration, &answer));
                 answered = Some(Answered {
                     id: iteration.id,
                     variant: iteration.variant.clone(),
@@ -160,7 +165,9 @@ impl Session {
         }
         ruling.admission = match answered {
             _ if iteration.parent.is_none() => self.absorb_opening(answered, *reply == Reply::TimedOut),
-            Some(answered) if self.rules.strategy == Strategy::Interrogate && ruling.suspicion.is_none() => self.pool.offer(answered),
+            Some(answered) if self.rules.strategy == Strategy::Interrogate && ruling.suspicion.is_none() => {
+                self.pool.offer(answered)
+            }
             _ => Admission::Rejected,
         };
         ruling
@@ -183,7 +190,8 @@ impl Session {
 
     fn contradiction(&self, iteration: &Iteration, answer: &Answer) -> Option<Suspicion> {
         let (transformation, parent) = iteration.parent.as_ref().filter(|_| self.rules.compares_pairs)?;
-        let changed = iteration.variant.questions.iter().filter(|question| parent.variant.get(question.id) != Some(question));
+        let changed =
+            iteration.variant.questions.iter().filter(|question| parent.variant.get(question.id) != Some(question));
         let touched = changed.map(|question| question.id).collect();
         let mut culprits = oracle::contradictions(*transformation, &touched, &parent.answer, answer);
         culprits.retain(|id| !self.is_muted(iteration, *id));
@@ -203,7 +211,9 @@ impl Session {
             self.attempts.retain(|attempt| may_go_on && !attempt.variant.questions.is_empty());
         }
         match answered {
-            Some(answered) if answered.answer.scope == Scope::Complete || !self.rules.trusts_witnesses => return self.pool.offer(answered),
+            Some(answered) if answered.answer.scope == Scope::Complete || !self.rules.trusts_witnesses => {
+                return self.pool.offer(answered);
+            }
             // The earliest is the cheapest and the most general.
             bounded => self.fallback = self.fallback.take().or(bounded),
         }
@@ -232,11 +242,7 @@ impl Iteration {
     fn suspect(&self, charge: Charge, culprits: Vec<QuestionId>) -> Suspicion {
         let witnesses = self.subject.observation.iter().flat_map(|observation| &observation.witnesses);
         let cleanest = witnesses.max_by_key(|witness| (witness.finished, witness.horizon(&self.variant)));
-        Suspicion {
-            charge,
-            culprits,
-            inputs: cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled()),
-        }
+        Suspicion { charge, culprits, inputs: cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled()) }
     }
 
     fn count_judged(&self, answer: &Answer, rules: Rules) -> u64 {
@@ -246,7 +252,8 @@ impl Iteration {
         let earlier = earlier.filter(|earlier| rules.compares_pairs && earlier.scope == answer.scope);
         let judged = self.variant.with_role(Role::Assertion).filter(|assertion| {
             let Some(verdict) = answer.verdicts.get(&assertion.id) else { return false };
-            let is_witnessed = observation.is_some_and(|observation| observation.defined_terms.contains_key(&assertion.site));
+            let is_witnessed =
+                observation.is_some_and(|observation| observation.defined_terms.contains_key(&assertion.site));
             let by_pair = earlier.is_some_and(|earlier| earlier.verdicts.contains_key(&assertion.id));
             is_witnessed && by_witness || by_pair && (is_witnessed || *verdict == Verdict::Refuted)
         });

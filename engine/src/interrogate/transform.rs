@@ -20,10 +20,7 @@ pub struct Draft {
 
 /// Applies 1, 2, 4 … 32 mutations. Without `answer`, it knows nothing of which assertions hold.
 pub fn transform(parent: &Variant, answer: Option<&Answer>, asker: &mut Asker) -> (Transformation, Draft) {
-    let mut draft = Draft {
-        variant: parent.clone(),
-        chain: Vec::new(),
-    };
+    let mut draft = Draft { variant: parent.clone(), chain: Vec::new() };
     let count = 1 << asker.rng.random_range(0..=5);
     let transformation = match (asker.rng.random_range(0..5), answer) {
         (0, _) => {
@@ -67,7 +64,9 @@ impl Draft {
         for added in 0..count - self.chain.len() {
             let is_full = inherited.len() + added >= MOST_ASSERTIONS;
             let chosen = inherited.choose(asker.rng).filter(|_| is_full || asker.rng.random_ratio(1, 10));
-            if !chosen.is_some_and(|&index| self.mutate(index, Direction::Stronger, "strengthen-assertion", asker) || is_full) {
+            if !chosen
+                .is_some_and(|&index| self.mutate(index, Direction::Stronger, "strengthen-assertion", asker) || is_full)
+            {
                 let (site, condition) = asker.assertion();
                 self.variant.add(site, Role::Assertion, condition);
                 self.chain.push("add-assertion");

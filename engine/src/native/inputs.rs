@@ -95,7 +95,9 @@ fn draw(ty: Type, constants: &[Constant], rng: &mut impl Rng) -> Value {
     let sign = if rng.random_ratio(1, 5) { -1 } else { 1 };
     match (rng.random_range(0..10), constants.choose(rng)) {
         (0..4, Some(Constant::Integer(number))) => Value::integer(ty, sign * number + step),
-        (0..4, Some(Constant::Float(number))) if ty.is_float() => Value::float(ty, sign as f64 * number + step as f64 / 8.0),
+        (0..4, Some(Constant::Float(number))) if ty.is_float() => {
+            Value::float(ty, sign as f64 * number + step as f64 / 8.0)
+        }
         (0..6, _) if ty.is_float() => Value::float(ty, f64::from(rng.random_range(-64..640)) / 16.0),
         (0..6, _) => Value::integer(ty, sign * rng.random_range(0..12)),
         (6..9, _) if ty.is_float() => {

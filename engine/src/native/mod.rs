@@ -10,11 +10,11 @@ mod trace;
 mod watch;
 mod witness;
 
-pub use inputs::{Inputs, input_type};
+pub use inputs::input_type;
 pub use replay::{Outcome, Replay, Rigor};
 pub use subject::{Subject, Survey};
 pub use toolchain::{Compiled, Toolchain};
-pub use watch::{MOST_WATCHED_VALUES, WATCH};
+pub use watch::WATCH;
 pub use witness::{Observation, Witness};
 
 #[cfg(test)]

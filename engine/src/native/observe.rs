@@ -55,7 +55,12 @@ impl<'a> Observer<'a> {
         Ok(compiled.map(|_| Self { seed, compiler, types, folder }))
     }
 
-    pub fn observe(&self, toolchain: &Toolchain, rng: &mut impl Rng, context: &Context) -> Result<Result<Observation, Refusal>> {
+    pub fn observe(
+        &self,
+        toolchain: &Toolchain,
+        rng: &mut impl Rng,
+        context: &Context,
+    ) -> Result<Result<Observation, Refusal>> {
         let harness = toolchain.harness();
         let objects = [&harness.to_string_lossy(), "program.o"];
         if let Err(refusal) = self.compiler.link(self.folder.path(), &objects, SANITIZERS, context)? {
@@ -145,7 +150,9 @@ impl Keeper {
             let values = visits.recorded.iter().flat_map(|visit| visit.values.iter().enumerate());
             for (term, value) in values.filter_map(|(term, value)| Some((term, (*value)?))) {
                 let (least, greatest) = self.extremes.entry((*site, term)).or_insert((value, value));
-                let is_beyond = |extreme: &Value, side| value != *extreme && value.compare(*extreme).is_none_or(|order| order == side);
+                let is_beyond = |extreme: &Value, side| {
+                    value != *extreme && value.compare(*extreme).is_none_or(|order| order == side)
+                };
                 for (extreme, side) in [(least, std::cmp::Ordering::Less), (greatest, std::cmp::Ordering::Greater)] {
                     if is_beyond(extreme, side) {
                         *extreme = value;

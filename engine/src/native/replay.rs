@@ -51,7 +51,8 @@ impl Replay {
         let (mut prelude, assert) = if outline.mentions("assert") || outline.mentions("NDEBUG") {
             // The program has an `assert` of its own, and it may mean anything.
             let declaration = "void __assert_fail(const char *, const char *, unsigned, const char *);";
-            let definition = "#define __sherlock_assert(c) ((c) ? (void)0 : __assert_fail(#c, __FILE__, __LINE__, __func__))";
+            let definition =
+                "#define __sherlock_assert(c) ((c) ? (void)0 : __assert_fail(#c, __FILE__, __LINE__, __func__))";
             (format!("{declaration}\n{definition}\n"), "__sherlock_assert")
         } else {
             ("#include <assert.h>\n".to_owned(), "assert")
@@ -82,7 +83,8 @@ impl Replay {
         let seed = Seed::parse(code).ok()?;
         let mut sites = BTreeSet::new();
         for &line in lines {
-            let before = seed.sites_before(&(*starts.get(line)?..starts.get(line + 1).map_or(seed.text.len(), |&next| next)));
+            let before =
+                seed.sites_before(&(*starts.get(line)?..starts.get(line + 1).map_or(seed.text.len(), |&next| next)));
             // Outside every function, nothing can stand in its way.
             before.first()?;
             sites.extend(before);
@@ -94,7 +96,12 @@ impl Replay {
     }
 
     /// Also returns what the compilers said, and under which sanitizers it ran.
-    pub fn run(&self, toolchain: &Toolchain, rigor: Rigor, context: &Context) -> Result<(Outcome, Compiled, Vec<String>)> {
+    pub fn run(
+        &self,
+        toolchain: &Toolchain,
+        rigor: Rigor,
+        context: &Context,
+    ) -> Result<(Outcome, Compiled, Vec<String>)> {
         // gcc first: it is the quickest to show that there is nothing here.
         let mut builds: Vec<_> = toolchain.sanitizing().map(|compiler| (compiler, ADDRESS)).collect();
         builds.reverse();
@@ -118,7 +125,13 @@ impl Replay {
         Ok((agreed.unwrap_or(Outcome::Spoilt("no sanitized program runs here".into())), seen, names))
     }
 
-    fn run_under(&self, compiler: &Compiler, sanitizers: &str, seen: &mut Compiled, context: &Context) -> Result<Outcome> {
+    fn run_under(
+        &self,
+        compiler: &Compiler,
+        sanitizers: &str,
+        seen: &mut Compiled,
+        context: &Context,
+    ) -> Result<Outcome> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join(FILE), &self.text)?;
         let mut flags = vec![sanitizers, "-fno-sanitize-recover=all", "-fno-builtin"];
@@ -139,15 +152,21 @@ impl Replay {
         let child = sanitized_child(folder.path(), Confinement::SingleProcess, "detect_invalid_pointer_pairs=1");
         let run = child.cpu_seconds(1).run(&context.stop, &context.other_cpu)?;
         let errors = run.errors();
-        if let Some(report) = errors.lines().find(|line| line.contains("runtime error:") || line.contains("Sanitizer")) {
+        if let Some(report) = errors.lines().find(|line| line.contains("runtime error:") || line.contains("Sanitizer"))
+        {
             return Ok(Outcome::Undefined(report.trim().to_owned()));
         }
         let last = errors.lines().last().filter(|line| line.contains(": Assertion `"));
-        let failed = self.assertions.iter().find(|(line, _)| last.is_some_and(|last| last.contains(&format!(" {FILE}:{line}: "))));
+        let failed = self
+            .assertions
+            .iter()
+            .find(|(line, _)| last.is_some_and(|last| last.contains(&format!(" {FILE}:{line}: "))));
         Ok(match (run.ending, failed) {
             (Ending::Signalled(libc::SIGABRT), Some((_, id))) => Outcome::Fails(*id),
             (Ending::Exited(_) | Ending::Signalled(libc::SIGABRT), _) => Outcome::Passes,
-            (Ending::Signalled(libc::SIGSEGV | libc::SIGBUS | libc::SIGFPE), None) => Outcome::Undefined("it crashes".into()),
+            (Ending::Signalled(libc::SIGSEGV | libc::SIGBUS | libc::SIGFPE), None) => {
+                Outcome::Undefined("it crashes".into())
+            }
             (ending, _) => Outcome::Spoilt(format!("it ends with {ending:?}")),
         })
     }
@@ -167,7 +186,9 @@ fn build_in(inputs: &[Vec<String>], code: &[u8], outline: &Outline, prelude: &mu
             [value] => value.clone(),
             tape => {
                 let (name, values, count) = (ty.name(), tape.join(", "), tape.len());
-                let body = format!("static const {name} values[] = {{{values}}}; static unsigned turn; return values[turn++ % {count}];");
+                let body = format!(
+                    "static const {name} values[] = {{{values}}}; static unsigned turn; return values[turn++ % {count}];"
+                );
                 let _ = writeln!(prelude, "static {name} __sherlock_inputs_{index}(void) {{ {body} }}");
                 format!("__sherlock_inputs_{index}()")
             }

@@ -21,7 +21,17 @@ const UNFAITHFUL_WORDS: &[(&str, &[&str])] = &[
     ("uses an attribute that analyzers ignore", &["constructor", "cleanup", "vector_size"]),
     (
         "tests which tool reads it",
-        &["__clang_analyzer__", "__SANITIZE_ADDRESS__", "__has_feature", "__OPTIMIZE__", "__FRAMAC__", "__CPROVER", "__CPROVER__", "__builtin_constant_p", "__builtin_object_size"],
+        &[
+            "__clang_analyzer__",
+            "__SANITIZE_ADDRESS__",
+            "__has_feature",
+            "__OPTIMIZE__",
+            "__FRAMAC__",
+            "__CPROVER",
+            "__CPROVER__",
+            "__builtin_constant_p",
+            "__builtin_object_size",
+        ],
     ),
 ];
 
@@ -44,15 +54,20 @@ impl Survey {
         let tokens = lexer::tokens(text);
         let own: Vec<_> = tokens.iter().filter(|token| !headers.iter().any(|h| h.contains(&token.start))).collect();
         // `asm` after a declarator only names a symbol.
-        let has_assembly = own.windows(2).any(|t| ["asm", "__asm", "__asm__"].contains(&t[1].text()) && [";", "{", "}", ":"].contains(&t[0].text()));
-        let mentioned = UNFAITHFUL_WORDS.iter().find(|(_, words)| own.iter().any(|token| words.contains(&token.text())));
+        let has_assembly = own
+            .windows(2)
+            .any(|t| ["asm", "__asm", "__asm__"].contains(&t[1].text()) && [";", "{", "}", ":"].contains(&t[0].text()));
+        let mentioned =
+            UNFAITHFUL_WORDS.iter().find(|(_, words)| own.iter().any(|token| words.contains(&token.text())));
         mentioned.map(|(reason, _)| *reason).or(has_assembly.then_some("has inline assembly"))
     }
 
     /// `text` with inputs and checks that need nothing from outside, line for line.
     pub fn closed(text: &[u8]) -> BString {
         let calls = input_calls(&Outline::of(text)).into_iter().filter(|call| input_type(&call.type_name).is_some());
-        let edits = calls.flat_map(|call| [Edit::insert(call.range.start, "((volatile __typeof__("), Edit::insert(call.range.end, ")){1})")]);
+        let edits = calls.flat_map(|call| {
+            [Edit::insert(call.range.start, "((volatile __typeof__("), Edit::insert(call.range.end, ")){1})")]
+        });
         let text = edit::apply(text, edits.collect());
         let (checks, text) = define_checks(&text, &Outline::of(&text), "__builtin_trap()");
         bstr::concat([checks.as_bytes(), b"#line 1\n", &text]).into()
@@ -61,10 +76,16 @@ impl Survey {
 
 impl Subject {
     /// The inner error says why the seed is unusable.
-    pub fn prepare(text: BString, toolchain: &Toolchain, rng: &mut impl Rng, context: &Context) -> Result<Result<Self, String>> {
+    pub fn prepare(
+        text: BString,
+        toolchain: &Toolchain,
+        rng: &mut impl Rng,
+        context: &Context,
+    ) -> Result<Result<Self, String>> {
         let compiled = toolchain.compile(&Survey::closed(&text), true, context)?;
         let refusal = compiled.iter().find_map(|result| result.as_ref().err()).cloned();
-        let accepted = toolchain.compilers.iter().zip(compiled).find_map(|(compiler, result)| Some((compiler, result.ok()?)));
+        let accepted =
+            toolchain.compilers.iter().zip(compiled).find_map(|(compiler, result)| Some((compiler, result.ok()?)));
         let Some((first_compiler, compiled)) = accepted else {
             return Ok(Err(format!("does not compile: {}", refusal.unwrap_or_default())));
         };
@@ -90,7 +111,9 @@ impl Subject {
             };
             Ok(Ok(match &obstacle {
                 Some(obstacle) => Err(obstacle.clone()),
-                None => observer.observe(toolchain, rng, context)?.map_err(|refusal| format!("does not link: {refusal}")),
+                None => {
+                    observer.observe(toolchain, rng, context)?.map_err(|refusal| format!("does not link: {refusal}"))
+                }
             }))
         };
         let mut observed = observe(&seed)?;
@@ -103,10 +126,6 @@ impl Subject {
             Ok(observation) => observation,
             Err(refusal) => return Ok(Err(format!("does not compile with statements inserted: {refusal}"))),
         };
-        Ok(Ok(Self {
-            seed,
-            externals: compiled.externals,
-            observation,
-        }))
+        Ok(Ok(Self { seed, externals: compiled.externals, observation }))
     }
 }

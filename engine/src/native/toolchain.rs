@@ -27,10 +27,24 @@ const LENIENT: &[&str] = &[
 
 /// Warnings of behaviour that is undefined or that compilers and analyzers may each read their own way.
 const WORRYING: &[&str] = &[
-    "uninitialized", "return-type", "implicit-function-declaration", "implicit-int", "int-conversion",
-    "incompatible-pointer-types", "sequence-point", "unsequenced", "array-bounds", "div-by-zero",
-    "division-by-zero", "shift-count", "return-local-addr", "return-stack-address", "format",
-    "builtin-declaration-mismatch", "incompatible-library-redeclaration", "main",
+    "uninitialized",
+    "return-type",
+    "implicit-function-declaration",
+    "implicit-int",
+    "int-conversion",
+    "incompatible-pointer-types",
+    "sequence-point",
+    "unsequenced",
+    "array-bounds",
+    "div-by-zero",
+    "division-by-zero",
+    "shift-count",
+    "return-local-addr",
+    "return-stack-address",
+    "format",
+    "builtin-declaration-mismatch",
+    "incompatible-library-redeclaration",
+    "main",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +60,7 @@ pub struct Compiler {
     pub can_sanitize: bool,
     pub has_memory_sanitizer: bool,
     path: PathBuf,
+    linker_flags: &'static [&'static str],
 }
 
 pub struct Toolchain {
@@ -79,7 +94,7 @@ impl Compiler {
             Family::Clang => "-fno-caret-diagnostics",
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
-        let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-std=gnu11", "-O0", plain]);
+        let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-std=gnu11", "-O0", "-pipe", plain]);
         let run = child.args(LENIENT).args(args).run(&context.stop, &context.other_cpu)?;
         if run.succeeded() {
             return Ok(Ok(run));
@@ -91,7 +106,13 @@ impl Compiler {
     }
 
     /// Compiles `source`, a file in `folder`, to `program.o`.
-    pub(super) fn compile(&self, folder: &Path, source: &str, flags: &[&str], context: &Context) -> Result<Result<Compiled, Refusal>> {
+    pub(super) fn compile(
+        &self,
+        folder: &Path,
+        source: &str,
+        flags: &[&str],
+        context: &Context,
+    ) -> Result<Result<Compiled, Refusal>> {
         static WARNING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)warning: .*\[-W([\w-]+)=?\]$").unwrap());
         let args = [&["-c", source, "-o", "program.o", "-Wall"], flags].concat();
         let run = match self.call(folder, &args, context)? {
@@ -105,7 +126,8 @@ impl Compiler {
         let file = object::File::parse(&*bytes).context("cannot read the compiler's object file")?;
         let undefined = file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok());
         let is_compilers_own = |name: &&str| {
-            let prefixes = ["__asan", "__ubsan", "__msan", "__sanitizer", "__stack_chk", "__start_", "__stop_", "_GLOBAL_"];
+            let prefixes =
+                ["__asan", "__ubsan", "__msan", "__sanitizer", "__stack_chk", "__start_", "__stop_", "_GLOBAL_"];
             name.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix))
         };
         let externals = undefined.filter(|name| !is_compilers_own(name)).map(str::to_owned).collect();
@@ -113,8 +135,14 @@ impl Compiler {
     }
 
     /// Links `objects` in `folder` to `./program`.
-    pub(super) fn link(&self, folder: &Path, objects: &[&str], flags: &[&str], context: &Context) -> Result<Result<(), Refusal>> {
-        let args = [objects, flags, &["-o", "program", "-s", "-lm"]].concat();
+    pub(super) fn link(
+        &self,
+        folder: &Path,
+        objects: &[&str],
+        flags: &[&str],
+        context: &Context,
+    ) -> Result<Result<(), Refusal>> {
+        let args = [objects, flags, self.linker_flags, &["-o", "program", "-s", "-lm"]].concat();
         Ok(self.call(folder, &args, context)?.map(drop))
     }
 
@@ -146,13 +174,20 @@ impl Toolchain {
         let mut compilers = Vec::new();
         for family in [Family::Clang, Family::Gcc] {
             let Some(path) = process::locate(family.name()) else { continue };
-            let mut compiler = Compiler {
-                family,
-                can_sanitize: false,
-                has_memory_sanitizer: false,
-                path,
+            let mut compiler =
+                Compiler { family, can_sanitize: false, has_memory_sanitizer: false, path, linker_flags: &[] };
+            // gold, where binutils still has it, links a sanitized program in a third of the time.
+            let gold: &[&str] = match family {
+                Family::Clang => &["-fuse-ld=gold"],
+                Family::Gcc => &["-fuse-ld=gold", "-fno-use-linker-plugin"],
             };
-            compiler.can_sanitize = compiler.runs_with("-fsanitize=address,undefined", folder.path(), context)?;
+            for linker_flags in [gold, &[]] {
+                compiler.linker_flags = linker_flags;
+                compiler.can_sanitize = compiler.runs_with("-fsanitize=address,undefined", folder.path(), context)?;
+                if compiler.can_sanitize {
+                    break;
+                }
+            }
             compiler.has_memory_sanitizer =
                 family == Family::Clang && compiler.runs_with("-fsanitize=memory", folder.path(), context)?;
             compilers.push(compiler);
@@ -170,7 +205,9 @@ impl Toolchain {
     /// What this machine lacks for confirming witnesses in full, in words for the user.
     pub fn shortcoming(&self) -> Option<String> {
         match self.sanitizing().collect::<Vec<_>>()[..] {
-            [] => Some("no compiler here builds sanitized programs that run confined, so there will be no witnesses".into()),
+            [] => Some(
+                "no compiler here builds sanitized programs that run confined, so there will be no witnesses".into(),
+            ),
             [only] => Some(format!(
                 "witnesses will be confirmed under {} alone; install gcc, clang and libclang-rt-dev to use both",
                 only.family.name()

@@ -41,12 +41,7 @@ pub fn decode(bytes: &[u8], batch: Vec<Inputs>, seed: &Seed) -> Vec<Witness> {
         let (&[finished, most_visits, length], after) = rest.split_first_chunk()?;
         let (records, after) = after.split_at_checked(length as usize)?;
         rest = after;
-        let mut witness = Witness {
-            inputs,
-            finished: finished == 1,
-            most_visits,
-            ..Witness::default()
-        };
+        let mut witness = Witness { inputs, finished: finished == 1, most_visits, ..Witness::default() };
         witness.finished &= read_records(records.as_chunks().0, seed, &mut witness).is_some();
         witness.inputs = witness.inputs.trimmed(&witness.reads);
         Some(witness)

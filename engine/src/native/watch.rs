@@ -12,8 +12,7 @@ use crate::question::{Type, Value};
 
 /// Wrap an expression as `WATCH(number, expression)`.
 pub const WATCH: &str = "__sherlock_watch";
-/// An expression with this many values may have had more.
-pub const MOST_WATCHED_VALUES: usize = 12;
+const MOST_WATCHED_VALUES: usize = 12;
 
 /// The numbers in `_Generic` are those of [`Type`].
 const PRELUDE: &str = r#"int dprintf(int, const char *, ...);

@@ -95,7 +95,8 @@ impl Observation {
         let mut defined_terms = BTreeMap::new();
         for (site, visits) in witnesses.iter().flat_map(|witness| &witness.sites) {
             for visit in &visits.recorded {
-                let terms: &mut Vec<usize> = defined_terms.entry(*site).or_insert_with(|| (0..visit.values.len()).collect());
+                let terms: &mut Vec<usize> =
+                    defined_terms.entry(*site).or_insert_with(|| (0..visit.values.len()).collect());
                 terms.retain(|&term| visit.values[term].is_some());
             }
         }

@@ -40,7 +40,6 @@ pub struct Finished {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub wall: Duration,
-    pub cpu: Duration,
 }
 
 impl Finished {
@@ -68,10 +67,7 @@ pub struct Context {
 
 impl Context {
     pub fn until(stop: &Stop) -> Self {
-        Self {
-            stop: stop.clone(),
-            ..Self::default()
-        }
+        Self { stop: stop.clone(), ..Self::default() }
     }
 }
 
@@ -117,12 +113,7 @@ impl Child {
         // Frama-C resolves paths against PWD, and a killed compiler leaves its files in TMPDIR.
         command.current_dir(folder).env("LC_ALL", "C");
         command.env("PWD", folder).env("TMPDIR", folder);
-        Self {
-            command,
-            limit,
-            resources: vec![(Resource::Core, 0)],
-            confinement: None,
-        }
+        Self { command, limit, resources: vec![(Resource::Core, 0)], confinement: None }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
@@ -156,14 +147,10 @@ impl Child {
     pub fn run(mut self, stop: &Stop, meter: &Meter) -> Result<Finished> {
         stop.check()?;
         let started = Instant::now();
-        let mut child = self.spawn().with_context(|| {
-            format!("cannot start {}", self.command.get_program().display())
-        })?;
+        let mut child =
+            self.spawn().with_context(|| format!("cannot start {}", self.command.get_program().display()))?;
         let pid = Pid::from_child(&child);
-        let mut streams = [
-            Stream::new(child.stdout.take()),
-            Stream::new(child.stderr.take()),
-        ];
+        let mut streams = [Stream::new(child.stdout.take()), Stream::new(child.stderr.take())];
         let cut_short = watch(pid, &mut streams, started + self.limit, stop);
         // The child is not yet reaped, so its id still names its group and its session.
         let _ = os::kill_process_group(pid, Signal::KILL);
@@ -178,23 +165,14 @@ impl Child {
             None => Ending::Signalled(status.signal().unwrap_or_default()),
         });
         let [stdout, stderr] = streams.map(|stream| stream.bytes);
-        Ok(Finished {
-            ending,
-            stdout,
-            stderr,
-            wall: started.elapsed(),
-            cpu,
-        })
+        Ok(Finished { ending, stdout, stderr, wall: started.elapsed() })
     }
 
     fn spawn(&mut self) -> Result<std::process::Child> {
         let resources = self.resources.clone();
         let mut filter = self.confinement.map(Confinement::filter).transpose()?;
         let prepare = move || {
-            let exactly = |value| Rlimit {
-                current: Some(value),
-                maximum: Some(value),
-            };
+            let exactly = |value| Rlimit { current: Some(value), maximum: Some(value) };
             os::setsid()?;
             os::set_parent_process_death_signal(Some(Signal::KILL))?;
             for &(resource, limit) in &resources {
@@ -227,10 +205,7 @@ struct Stream {
 
 impl Stream {
     fn new(pipe: Option<impl Into<OwnedFd>>) -> Self {
-        Self {
-            pipe: pipe.map(|pipe| pipe.into().into()),
-            bytes: Vec::new(),
-        }
+        Self { pipe: pipe.map(|pipe| pipe.into().into()), bytes: Vec::new() }
     }
 
     fn read_ready(&mut self) -> io::Result<()> {
@@ -244,12 +219,7 @@ impl Stream {
 }
 
 /// Collects output until the child exits, or returns why it must be cut short.
-fn watch(
-    pid: Pid,
-    streams: &mut [Stream; 2],
-    deadline: Instant,
-    stop: &Stop,
-) -> io::Result<Option<Ending>> {
+fn watch(pid: Pid, streams: &mut [Stream; 2], deadline: Instant, stop: &Stop) -> io::Result<Option<Ending>> {
     let mut pause = Duration::from_micros(50);
     loop {
         if stop.is_raised() || Instant::now() >= deadline {
@@ -263,11 +233,16 @@ fn watch(
         if streams.iter().all(|stream| stream.pipe.is_none()) && !exited {
             std::thread::sleep(pause);
             pause = POLL_INTERVAL.min(pause * 2);
-        } else if !read_some(streams, if exited { Duration::ZERO } else { POLL_INTERVAL })? && exited
-        {
+        } else if !read_some(streams, if exited { Duration::ZERO } else { POLL_INTERVAL })? && exited {
             return Ok(None);
         }
     }
+}
+
+/// Returns when there is something to read, or else after a moment.
+pub fn wait_until_readable(source: &impl std::os::fd::AsFd) {
+    let patience = Timespec::try_from(POLL_INTERVAL).ok();
+    let _ = poll(&mut [PollFd::new(source, PollFlags::IN)], patience.as_ref());
 }
 
 fn read_some(streams: &mut [Stream; 2], patience: Duration) -> io::Result<bool> {

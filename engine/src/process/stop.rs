@@ -16,10 +16,7 @@ pub struct Stopped;
 impl Stop {
     /// A stop that can be raised alone, and is also raised with this one.
     pub(crate) fn child(&self) -> Self {
-        Self {
-            raised: Arc::default(),
-            parent: Some(Arc::new(self.clone())),
-        }
+        Self { raised: Arc::default(), parent: Some(Arc::new(self.clone())) }
     }
 
     pub fn raise(&self) {

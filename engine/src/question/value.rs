@@ -97,10 +97,7 @@ impl Value {
     pub const UNCOMPARABLE: Self = Self::pointer(u64::MAX);
 
     pub const fn pointer(identity: u64) -> Self {
-        Self {
-            ty: Type::Pointer,
-            bits: identity,
-        }
+        Self { ty: Type::Pointer, bits: identity }
     }
 
     /// `number` converted to `ty`, wrapping as gcc and clang define it.

@@ -25,10 +25,7 @@ pub struct Variant {
 
 impl Question {
     fn claim(&self, seed: &Seed) -> Claim {
-        Claim {
-            role: self.role,
-            condition: self.condition.print(&seed.sites[self.site].terms),
-        }
+        Claim { role: self.role, condition: self.condition.print(&seed.sites[self.site].terms) }
     }
 }
 
@@ -50,10 +47,7 @@ impl Variant {
     pub fn listing(&self, seed: &Seed) -> Listing {
         let (code, placed) = self.lay_out(seed);
         let questions = placed.into_iter().map(|(line, question)| (line, question.id, question.claim(seed)));
-        Listing {
-            code,
-            questions: questions.collect(),
-        }
+        Listing { code, questions: questions.collect() }
     }
 
     /// This variant as the transformed side, and `initial` as the other.
@@ -64,10 +58,7 @@ impl Variant {
             initial: initial.get(question.id).map(|old| old.claim(seed)),
             transformed: question.claim(seed),
         });
-        Pair {
-            code,
-            slots: slots.collect(),
-        }
+        Pair { code, slots: slots.collect() }
     }
 
     fn lay_out(&self, seed: &Seed) -> (BString, Vec<(usize, &Question)>) {

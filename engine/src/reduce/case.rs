@@ -35,7 +35,8 @@ impl Case {
         match (&suspicion.charge, &iteration.parent) {
             (Charge::Contradiction(_), Some((_, parent))) => vec![case(variant, &parent.variant, true)],
             (Charge::WrongProof, _) => {
-                let alone = keeping(&|question| question.role == Role::Assumption || question.id == suspicion.culprits[0]);
+                let alone =
+                    keeping(&|question| question.role == Role::Assumption || question.id == suspicion.culprits[0]);
                 // A proof must be wrong without our side branches: their guards are not C.
                 let in_company = (!has_side_branches && alone != *variant).then(|| case(variant, &assumptions, false));
                 std::iter::once(case(&alone, &assumptions, false)).chain(in_company).collect()
@@ -68,6 +69,11 @@ impl Case {
     pub fn assertion_count(&self) -> usize {
         let slots = self.pair.slots.iter();
         slots.filter(|slot| slot.claims().any(|claim| claim.role == Role::Assertion)).count()
+    }
+
+    /// Lines, and then tokens: names are not worth shortening.
+    pub fn size(&self) -> (usize, usize) {
+        (self.lines(), crate::seed::lexer::tokens(&super::neutral::write(&self.pair)[1]).len())
     }
 
     /// The non-blank lines of the transformed file.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::Case;
 use super::judge::{Dismissal, Judge};
-use super::reducer::{Proven, Reducer, patience};
+use super::reducer::{Effort, Proven, Reducer, patience};
 use super::signature;
 use crate::analyzer::Reply;
 use crate::interrogate::Charge;
@@ -43,7 +43,9 @@ impl Kind {
         match case.charge {
             Charge::WrongProof => Self::Soundness,
             Charge::Crash(_) => Self::Crash,
-            Charge::Contradiction(_) if !analyzer_is_exact && Outline::of(&case.pair.code).repeats() => Self::Imprecision,
+            Charge::Contradiction(_) if !analyzer_is_exact && Outline::of(&case.pair.code).repeats() => {
+                Self::Imprecision
+            }
             Charge::Contradiction(_) => Self::Precision,
         }
     }
@@ -56,31 +58,29 @@ pub struct Conclusion {
     pub signature: String,
 }
 
-/// Tries `case` in full, reduces it with `jobs` workers, and names it.
-pub fn conclude(case: Case, judge: &mut Judge, jobs: usize, on_progress: &dyn Fn(&Case, &str)) -> Result<Result<Conclusion, Dismissal>> {
+/// Tries `case` in full, reduces it, and names it.
+pub fn conclude(case: Case, judge: &mut Judge, effort: Effort) -> Result<Result<Conclusion, Dismissal>> {
     let evidence = match judge.judge(&case, Rigor::Full, None)? {
         Ok(evidence) => evidence,
         Err(dismissal) => return Ok(Err(dismissal)),
     };
     judge.set_limit(patience(&evidence));
-    let mut proven = Reducer::reduce(Proven { case, evidence }, judge, jobs, on_progress)?;
-    if let Some(wrong_proof) = wrong_proof_behind(&proven, judge)? {
-        proven = Reducer::reduce(wrong_proof, judge, jobs, on_progress)?;
-    }
-    Conclusion::of(proven, judge)
-}
-
-impl Conclusion {
-    pub(super) fn of(proven: Proven, judge: &Judge) -> Result<Result<Self, Dismissal>> {
-        if let Some(doubt) = proven.evidence.blemishes.doubts.first() {
-            return Ok(Err(Dismissal::Void(format!("even reduced, {doubt}"))));
+    let mut proven = Proven { case, evidence };
+    if effort.built_in {
+        proven = Reducer::reduce(proven, judge, effort)?;
+        if let Some(wrong_proof) = wrong_proof_behind(&proven, judge)? {
+            proven = Reducer::reduce(wrong_proof, judge, effort)?;
         }
-        Ok(Ok(Self {
-            kind: Kind::of(&proven.case, judge.analyzer.adapter.exact),
-            signature: signature::of(&proven, judge)?,
-            proven,
-        }))
     }
+    // Before the external reducer, which may be stopped, and whose taste in programs is not ours.
+    let signature = signature::of(&proven)?;
+    if let Some(external) = effort.external {
+        proven = external.reduce(proven, judge, effort)?;
+    }
+    Ok(match proven.evidence.blemishes.doubts.first() {
+        Some(doubt) => Err(Dismissal::Void(format!("even reduced, {doubt}"))),
+        None => Ok(Conclusion { kind: Kind::of(&proven.case, judge.analyzer.adapter.exact), signature, proven }),
+    })
 }
 
 /// One side of a contradiction proves the assertion. On a small program, inputs that fail it are easily found.
@@ -89,21 +89,14 @@ fn wrong_proof_behind(proven: &Proven, judge: &Judge) -> Result<Option<Proven>> 
     let (Charge::Contradiction(_), Some(culprit)) = (&proven.case.charge, proven.evidence.culprit) else {
         return Ok(None);
     };
-    let proves_it = matches!(&proven.evidence.transformed.reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
+    let proves_it =
+        matches!(&proven.evidence.transformed.reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
     let side = if proves_it { Side::Transformed } else { Side::Initial };
     let slots = proven.case.pair.slots.iter().enumerate().filter_map(|(id, slot)| {
         let claim = slot.on(side).filter(|claim| id == culprit || claim.role == Role::Assumption)?;
-        Some(Slot {
-            line: slot.line,
-            initial: (id != culprit).then(|| claim.clone()),
-            transformed: claim.clone(),
-        })
+        Some(Slot { line: slot.line, initial: (id != culprit).then(|| claim.clone()), transformed: claim.clone() })
     });
-    let mut case = Case {
-        charge: Charge::WrongProof,
-        isolated: false,
-        ..proven.case.clone()
-    };
+    let mut case = Case { charge: Charge::WrongProof, isolated: false, ..proven.case.clone() };
     case.pair.slots = slots.collect();
     let text = case.pair.fill(|_, slot| {
         let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };
@@ -112,7 +105,11 @@ fn wrong_proof_behind(proven: &Proven, judge: &Judge) -> Result<Option<Proven>> 
     let Ok(subject) = Subject::prepare(text, judge.toolchain, &mut ChaCha8Rng::seed_from_u64(0), judge.context)? else {
         return Ok(None);
     };
-    let target = subject.seed.text.find(TARGET).and_then(|at| subject.seed.sites.iter().position(|site| site.statement.start > at));
+    let target = subject
+        .seed
+        .text
+        .find(TARGET)
+        .and_then(|at| subject.seed.sites.iter().position(|site| site.statement.start > at));
     let mut witnesses = subject.observation.iter().flat_map(|observation| &observation.witnesses);
     let Some(witness) = witnesses.find(|witness| target.is_some_and(|site| witness.sites.contains_key(&site))) else {
         return Ok(None);

@@ -1,7 +1,10 @@
 //! A case as one C text for reducers to edit: each question is one statement that stands for both
 //! sides, and each input call carries its values. No edit can then change one file of a pair alone.
 
+use std::sync::LazyLock;
+
 use bstr::{BString, ByteSlice};
+use regex::bytes::Regex;
 
 use super::case::Case;
 use crate::analyzer::Setting;
@@ -30,10 +33,17 @@ pub fn is_question(name: &str) -> bool {
     FORMS.iter().any(|form| form.0 == name)
 }
 
-/// Declarations with which a draft compiles, for reducers that parse it.
-pub fn declarations() -> String {
+/// `text` with the declarations that it needs to compile, for reducers that parse it.
+pub fn with_declarations(text: &[u8]) -> Vec<u8> {
     let questions: String = FORMS.iter().map(|form| format!("void {}();\n", form.0)).collect();
-    format!("{questions}int {INPUT}();\n")
+    [format!("{questions}int {INPUT}();\n").as_bytes(), text].concat()
+}
+
+/// Undoes [`with_declarations`], whatever a reducer has made of them.
+pub fn without_declarations(text: &[u8]) -> BString {
+    static DECLARATION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(void|int)?\s*\b__sherlock_\w+\s*\(\s*\)\s*;").unwrap());
+    DECLARATION.replace_all(text, b"").into_owned().into()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,14 +66,11 @@ impl Draft {
         });
         let calls = input_calls(&Outline::of(&text)).into_iter().filter(|call| input_type(&call.type_name).is_some());
         let edits = calls.enumerate().flat_map(|(index, call)| {
-            let values = case.inputs.get(index).filter(|tape| !tape.is_empty()).map_or("0".into(), |tape| tape.join(", "));
+            let values =
+                case.inputs.get(index).filter(|tape| !tape.is_empty()).map_or("0".into(), |tape| tape.join(", "));
             [Edit::insert(call.range.start, format!("{INPUT}(")), Edit::insert(call.range.end, format!(", {values})"))]
         });
-        Self {
-            text: edit::apply(&text, edits.collect()),
-            setting: case.setting.clone(),
-            isolated: case.isolated,
-        }
+        Self { text: edit::apply(&text, edits.collect()), setting: case.setting.clone(), isolated: case.isolated }
     }
 
     pub fn with_text(&self, text: BString) -> Self {
@@ -112,10 +119,15 @@ fn take_inputs(text: &[u8]) -> Option<(BString, Vec<Vec<String>>)> {
             continue;
         };
         let (arguments, close) = arguments(tokens, wrapper)?;
-        let is_constant = |value: &&[Token]| value.iter().all(|token| token.class != Class::Word || token.text().starts_with("__builtin_"));
+        let is_constant = |value: &&[Token]| {
+            value.iter().all(|token| token.class != Class::Word || token.text().starts_with("__builtin_"))
+        };
         (arguments[0].len() == 3 && arguments[1..].iter().all(is_constant)).then_some(())?;
         inputs.push(arguments[1..].iter().map(|value| source_of(text, value)).collect::<Option<_>>()?);
-        edits.extend([Edit::delete(tokens[wrapper].start..call.range.start), Edit::delete(call.range.end..tokens[close].end())]);
+        edits.extend([
+            Edit::delete(tokens[wrapper].start..call.range.start),
+            Edit::delete(call.range.end..tokens[close].end()),
+        ]);
         wrapped += 1;
     }
     (tokens.iter().filter(|token| token.is(INPUT)).count() == wrapped).then(|| (edit::apply(text, edits), inputs))
@@ -146,17 +158,15 @@ fn take_questions(text: &[u8]) -> Option<Pair> {
         });
     }
     layout.code(&text[copied..]);
-    Some(Pair {
-        code: layout.finish(),
-        slots,
-    })
+    Some(Pair { code: layout.finish(), slots })
 }
 
 /// Whether the statement between these tokens can be left out without another taking its place.
 fn may_vanish(before: &[Token], after: &Token) -> bool {
     let mut own = before.iter().rev().filter(|token| token.directive.is_none());
     let labels: Vec<_> = own.by_ref().take_while(|token| !token.is(";") && !token.is("{") && !token.is("}")).collect();
-    let is_a_body = labels.iter().any(|token| ["if", "else", "do", "while", "switch", ")", "?"].contains(&token.text()));
+    let is_a_body =
+        labels.iter().any(|token| ["if", "else", "do", "while", "switch", ")", "?"].contains(&token.text()));
     labels.first().is_none_or(|last| last.is(":") && !is_a_body && !after.is("}"))
 }
 
@@ -164,7 +174,8 @@ fn is_pure(condition: &str) -> bool {
     let tokens = lexer::tokens(condition.as_bytes());
     let changes = |token: &Token| {
         let is_comparison = ["==", "!=", "<=", ">="].contains(&token.text());
-        token.class == Class::Punctuation && (["++", "--", "{", ";"].contains(&token.text()) || token.text().ends_with('=') && !is_comparison)
+        token.class == Class::Punctuation
+            && (["++", "--", "{", ";"].contains(&token.text()) || token.text().ends_with('=') && !is_comparison)
     };
     let calls = |pair: &[Token]| pair[0].class == Class::Word && pair[1].is("(") && !pair[0].is("sizeof");
     !tokens.iter().any(changes) && !tokens.windows(2).any(calls)

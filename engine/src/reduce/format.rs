@@ -29,7 +29,8 @@ pub fn format(text: &[u8]) -> Option<BString> {
 }
 
 fn is_spaced(previous: &Token, token: &Token) -> bool {
-    let always = |token: &Token| ["=", "==", "!=", "<=", ">=", "<", ">", "&&", "||", "?", "else"].contains(&token.text());
+    let always =
+        |token: &Token| ["=", "==", "!=", "<=", ">=", "<", ">", "&&", "||", "?", "else"].contains(&token.text());
     match (previous.text(), token.text()) {
         ("(" | "[", _) | (_, ")" | "]" | "," | ";") => false,
         ("," | ";" | "if" | "while" | "for" | "switch" | "return", _) | (")", "{") => true,
@@ -58,7 +59,9 @@ impl Lines {
                 let consequence = node.field("consequence");
                 self.body(consequence, depth);
                 let Some(otherwise) = node.field("alternative") else { return };
-                self.0.extend(consequence.filter(|body| !body.is("compound_statement")).map(|_| (otherwise.start(), depth)));
+                self.0.extend(
+                    consequence.filter(|body| !body.is("compound_statement")).map(|_| (otherwise.start(), depth)),
+                );
                 match otherwise.children().pop() {
                     Some(chained) if chained.is("if_statement") => self.inside(chained, depth),
                     body => self.body(body, depth),
@@ -68,10 +71,16 @@ impl Lines {
                 self.body(node.field("body"), depth);
             }
             "case_statement" | "labeled_statement" => {
-                let (name, depth) = (node.field("value").or(node.field("label")), depth + usize::from(node.is("case_statement")));
-                node.children().into_iter().filter(|child| Some(*child) != name).for_each(|child| self.statement(child, depth));
+                let (name, depth) =
+                    (node.field("value").or(node.field("label")), depth + usize::from(node.is("case_statement")));
+                node.children()
+                    .into_iter()
+                    .filter(|child| Some(*child) != name)
+                    .for_each(|child| self.statement(child, depth));
             }
-            "struct_specifier" | "union_specifier" => node.field("body").into_iter().for_each(|body| self.inside(body, depth)),
+            "struct_specifier" | "union_specifier" => {
+                node.field("body").into_iter().for_each(|body| self.inside(body, depth))
+            }
             _ => node.field("type").into_iter().for_each(|specifier| self.inside(specifier, depth)),
         }
     }

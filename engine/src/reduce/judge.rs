@@ -21,6 +21,8 @@ use crate::seed::Outline;
 pub enum Dismissal {
     /// The analyzer answered, and the oracle holds.
     Holds(String),
+    /// The analyzer crashed, which is not the charge, or not in this way.
+    Crashed(String),
     /// The analyzer gave no answer, or the case is not fit to be judged.
     Void(String),
 }
@@ -69,15 +71,19 @@ macro_rules! require {
 
 impl std::fmt::Display for Dismissal {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (Self::Holds(why) | Self::Void(why)) = self;
-        f.write_str(why)
+        match self {
+            Self::Holds(why) | Self::Void(why) => f.write_str(why),
+            Self::Crashed(description) => write!(f, "the analyzer crashed: {description}"),
+        }
     }
 }
 
 impl Blemishes {
     fn within(&self, allowed: Option<&Self>) -> Result<(), Dismissal> {
         let fits = allowed.is_none_or(|allowed| {
-            self.warnings.is_subset(&allowed.warnings) && self.alarms <= allowed.alarms && self.doubts.is_subset(&allowed.doubts)
+            self.warnings.is_subset(&allowed.warnings)
+                && self.alarms <= allowed.alarms
+                && self.doubts.is_subset(&allowed.doubts)
         });
         unless(!fits, "it brings in a new warning, alarm or doubt")
     }
@@ -90,7 +96,7 @@ fn unless(is_void: bool, why: &str) -> Result<(), Dismissal> {
 fn answer_of(exec: &Exec) -> Result<&Answer, Dismissal> {
     let why = match &exec.reply {
         Reply::Answered(answer) => return Ok(answer),
-        Reply::Crashed(description) => format!("the analyzer crashed: {description}"),
+        Reply::Crashed(description) => return Err(Dismissal::Crashed(description.clone())),
         Reply::GaveUp => "the analyzer gave up".into(),
         Reply::TimedOut => "the analyzer timed out".into(),
         Reply::Refused => format!("the analyzer failed: {}", exec.complaint()),
@@ -100,14 +106,7 @@ fn answer_of(exec: &Exec) -> Result<&Answer, Dismissal> {
 
 impl<'a> Judge<'a> {
     pub fn new(analyzer: &'a Analyzer, toolchain: &'a Toolchain, limit: Duration, context: &'a Context) -> Self {
-        Self {
-            analyzer,
-            toolchain,
-            context,
-            limit,
-            answers: Mutex::default(),
-            execs: AtomicU64::new(0),
-        }
+        Self { analyzer, toolchain, context, limit, answers: Mutex::default(), execs: AtomicU64::new(0) }
     }
 
     /// How often it has run the analyzer.
@@ -148,7 +147,10 @@ impl<'a> Judge<'a> {
         let listing = case.pair.side(Side::Transformed);
         let all: BTreeSet<_> = listing.assertions().map(|(_, id)| id).collect();
         let has_side_branches = self.analyzer.adapter.syntax.side_branch.is_some();
-        require!(unless(all.is_empty() || has_side_branches && (all.len() > 1 || case.isolated), "it needs exactly one plain assertion"));
+        require!(unless(
+            all.is_empty() || has_side_branches && (all.len() > 1 || case.isolated),
+            "it needs exactly one plain assertion"
+        ));
         require!(unless(self.analyzer.is_unsound_by_design(&case.setting), "the options are unsound by design"));
         require!(Survey::unfaithful(&listing.code).map_or(Ok(()), |why| unless(true, why)));
 
@@ -173,8 +175,10 @@ impl<'a> Judge<'a> {
         if !answer.alarms.is_empty() {
             let lines: Option<BTreeSet<usize>> = answer.alarms.iter().map(|alarm| alarm.line).collect();
             let fenced = lines.and_then(|lines| Replay::stopping_before(&listing, &lines));
-            let run = |fenced| Replay::new(&fenced, &case.inputs, &proved).run(self.toolchain, Rigor::Quick, self.context);
-            let avoids_alarms = fenced.map(run).transpose()?.is_some_and(|(outcome, ..)| outcome == Outcome::Fails(culprit));
+            let run =
+                |fenced| Replay::new(&fenced, &case.inputs, &proved).run(self.toolchain, Rigor::Quick, self.context);
+            let avoids_alarms =
+                fenced.map(run).transpose()?.is_some_and(|(outcome, ..)| outcome == Outcome::Fails(culprit));
             require!(unless(!avoids_alarms, "the witness passes through one of the analyzer's own alarms"));
         }
         if rigor == Rigor::Full {
@@ -186,22 +190,24 @@ impl<'a> Judge<'a> {
             }
             blemishes.doubts.extend(doubt_from_warnings(&blemishes.warnings));
         }
-        Ok(Ok(Evidence {
-            culprit: Some(culprit),
-            transformed: exec,
-            initial: None,
-            replay: Some(replay),
-            blemishes,
-        }))
+        Ok(Ok(Evidence { culprit: Some(culprit), transformed: exec, initial: None, replay: Some(replay), blemishes }))
     }
 
-    fn witness(&self, listing: &Listing, case: &Case, checked: &BTreeSet<QuestionId>, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Result<Witnessed, Dismissal>> {
+    fn witness(
+        &self,
+        listing: &Listing,
+        case: &Case,
+        checked: &BTreeSet<QuestionId>,
+        rigor: Rigor,
+        allowed: Option<&Blemishes>,
+    ) -> Result<Result<Witnessed, Dismissal>> {
         let replay = Replay::new(listing, &case.inputs, checked);
         let (outcome, Compiled { externals, warnings }, builds) = replay.run(self.toolchain, rigor, self.context)?;
         let culprit = require!(match outcome {
             Outcome::Fails(culprit) => Ok(culprit),
             Outcome::Passes => Err(Dismissal::Holds("no proved assertion fails on the witness's inputs".into())),
-            Outcome::Undefined(why) | Outcome::Spoilt(why) => Err(Dismissal::Void(format!("the native run is no witness: {why}"))),
+            Outcome::Undefined(why) | Outcome::Spoilt(why) =>
+                Err(Dismissal::Void(format!("the native run is no witness: {why}"))),
         });
         require!(self.analyzer.unmodelled(&listing.code, &externals).map_or(Ok(()), |why| unless(true, &why)));
         let blemishes = Blemishes { warnings, ..Blemishes::default() };
@@ -214,18 +220,15 @@ impl<'a> Judge<'a> {
         if !matches!(&exec.reply, Reply::Crashed(found) if found == description) {
             return Ok(answer_of(&exec).and(Err(Dismissal::Holds("the analyzer does not crash".into()))));
         }
-        Ok(Ok(Evidence {
-            culprit: None,
-            transformed: exec,
-            initial: None,
-            replay: None,
-            blemishes,
-        }))
+        Ok(Ok(Evidence { culprit: None, transformed: exec, initial: None, replay: None, blemishes }))
     }
 
     fn contradiction(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {
         let (transformation, touched) = (case.transformation(), case.pair.touched());
-        require!(unless(!self.analyzer.is_stable(&case.setting), "under these options, any insertion may change verdicts"));
+        require!(unless(
+            !self.analyzer.is_stable(&case.setting),
+            "under these options, any insertion may change verdicts"
+        ));
         require!(unless(touched.is_empty(), "the two files do not differ"));
         let mut blemishes = require!(self.compiles(case, rigor, allowed)?);
         let initial = self.ask(case, Side::Initial, rigor)?;
@@ -236,7 +239,9 @@ impl<'a> Judge<'a> {
         }
         let transformed = self.ask(case, Side::Transformed, rigor)?;
         let after = require!(answer_of(&transformed));
-        let culprit = require!(oracle::contradictions(transformation, &touched, before, after).first().copied().ok_or_else(holds));
+        let culprit = require!(
+            oracle::contradictions(transformation, &touched, before, after).first().copied().ok_or_else(holds)
+        );
         if rigor == Rigor::Full {
             // With no assertion to fail, the run goes on to whatever is undefined in the program.
             let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
@@ -244,13 +249,7 @@ impl<'a> Judge<'a> {
             blemishes.doubts.extend(matches!(outcome, Outcome::Undefined(_)).then_some("it has undefined behaviour"));
             blemishes.doubts.extend(doubt_from_warnings(&blemishes.warnings));
         }
-        Ok(Ok(Evidence {
-            culprit: Some(culprit),
-            transformed,
-            initial: Some(initial),
-            replay: None,
-            blemishes,
-        }))
+        Ok(Ok(Evidence { culprit: Some(culprit), transformed, initial: Some(initial), replay: None, blemishes }))
     }
 
     fn compiles(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Result<Blemishes, Dismissal>> {
@@ -258,7 +257,8 @@ impl<'a> Judge<'a> {
         let text = listing.fill(&listing.code, |_, claim| format!("if (!({})) __builtin_trap();", claim.condition));
         let mut blemishes = Blemishes::default();
         for compiled in self.toolchain.compile(&Survey::closed(&text), rigor == Rigor::Full, self.context)? {
-            let compiled = require!(compiled.map_err(|refusal| Dismissal::Void(format!("it does not compile: {refusal}"))));
+            let compiled =
+                require!(compiled.map_err(|refusal| Dismissal::Void(format!("it does not compile: {refusal}"))));
             blemishes.warnings.extend(compiled.warnings);
         }
         Ok(blemishes.within(allowed).map(|()| blemishes))

@@ -3,6 +3,8 @@
 mod case;
 mod conclusion;
 mod draft;
+mod equalize;
+mod external;
 mod format;
 mod judge;
 pub mod neutral;
@@ -13,5 +15,7 @@ mod view;
 
 pub use case::Case;
 pub use conclusion::{Conclusion, Kind, conclude};
-pub use judge::{Dismissal, Evidence, Judge};
-pub use reducer::Proven;
+pub use equalize::padded;
+pub use external::{ExternalReducer, run_as_interestingness_test};
+pub use judge::{Dismissal, Judge};
+pub use reducer::{Effort, Proven};

@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use bstr::{BString, ByteSlice};
 use regex::bytes::Regex;
-use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use crate::question::{Claim, Pair, Role, Side, Slot};
+use crate::question::{Claim, Pair, Role, Side, Slot, implies};
 use crate::seed::source::plain_lines;
 use crate::seed::{Outline, lexer};
 
@@ -56,23 +55,29 @@ pub fn write(pair: &Pair) -> [BString; 2] {
     })
 }
 
-/// A file, as its lines of code and the questions before each. The last entry has no code.
-pub struct Lines<'a>(pub Vec<Stretch<'a>>);
-
+/// A line of code, and the questions before it. A file's last stretch has no code.
 #[derive(Default)]
 pub struct Stretch<'a> {
-    /// Each with its line, counted from 0, and its indentation.
-    pub questions: Vec<(usize, &'a [u8], Claim)>,
+    pub questions: Vec<Asked<'a>>,
     pub code: &'a [u8],
+    /// Lines count from 0 here.
     pub line: usize,
 }
 
+pub struct Asked<'a> {
+    pub line: usize,
+    indentation: &'a [u8],
+    claim: Claim,
+    is_ours: bool,
+}
+
 /// Splits two files, and fails unless they have the same code.
-pub fn split<'a>(initial: &'a [u8], transformed: &'a [u8]) -> Result<[Lines<'a>; 2]> {
+pub fn split<'a>(initial: &'a [u8], transformed: &'a [u8]) -> Result<[Vec<Stretch<'a>>; 2]> {
+    // In files made by hand nothing is marked, and every call on a line of its own is a question.
     let is_marked = |text: &[u8]| text.contains_str(MARK) || text.contains_str("//i_code:");
     let needs_mark = is_marked(initial) || is_marked(transformed);
-    let [left, right] = [initial, transformed].map(|text| Lines::of(text, needs_mark));
-    if let Some((one, other)) = left.0.iter().zip(&right.0).find(|(one, other)| one.code.trim() != other.code.trim()) {
+    let [left, right] = [initial, transformed].map(|text| stretches(text, needs_mark));
+    if let Some((one, other)) = left.iter().zip(&right).find(|(one, other)| one.code.trim() != other.code.trim()) {
         bail!(
             "they are not a pair: more than assertions and assumptions differ, at line {} of the first and line {} of the second",
             one.line + 1,
@@ -82,88 +87,81 @@ pub fn split<'a>(initial: &'a [u8], transformed: &'a [u8]) -> Result<[Lines<'a>;
     Ok([left, right])
 }
 
-impl<'a> Lines<'a> {
-    fn of(text: &'a [u8], needs_mark: bool) -> Self {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let (mut stretches, mut stretch) = (Vec::new(), Stretch::default());
-        for (number, line) in text.lines().enumerate() {
-            let question = QUESTION.captures(line).filter(|found| {
-                let is_neutral = [Role::Assertion, Role::Assumption].iter().any(|&role| &found["name"] == function(role).as_bytes());
-                let is_one_call = lexer::tokens(&found["condition"]).iter().all(|token| !token.is(";"));
-                is_one_call && (found.name("mark").is_some() || !needs_mark && is_neutral)
-            });
-            stretch.line = number;
-            if let Some(found) = question {
-                let is_assumption = found["name"].to_lowercase().contains_str("assume");
-                let claim = Claim {
-                    role: if is_assumption { Role::Assumption } else { Role::Assertion },
-                    condition: found["condition"].trim().to_str_lossy().into_owned(),
-                };
-                stretch.questions.push((number, &line[..found["indentation"].len()], claim));
-            } else if !line.trim().is_empty() {
-                stretch.code = line;
-                stretches.push(std::mem::take(&mut stretch));
-            }
+fn stretches(text: &[u8], needs_mark: bool) -> Vec<Stretch<'_>> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let (mut stretches, mut stretch) = (Vec::new(), Stretch::default());
+    for (number, line) in text.lines().enumerate() {
+        if let Some(asked) = question(line, number, needs_mark) {
+            stretch.questions.push(asked);
+        // The original tool's equalizer pads with empty comments.
+        } else if !matches!(line.trim(), b"" | b"//") {
+            (stretch.code, stretch.line) = (line, number);
+            stretches.push(std::mem::take(&mut stretch));
         }
-        stretch.line = text.lines().count();
-        stretches.push(stretch);
-        Self(stretches)
     }
+    stretch.line = text.lines().count();
+    stretches.push(stretch);
+    stretches
 }
 
-/// Matches the questions that stand between the same two lines of code, by their indices.
-pub fn align(initial: &Stretch, transformed: &Stretch) -> Result<Vec<(Option<usize>, usize)>> {
-    let (old, new) = (&initial.questions, &transformed.questions);
-    // Files with their lines at the same numbers say themselves what goes with what.
-    let twin = |line: usize| old.iter().position(|question| question.0 == line);
-    if initial.line == transformed.line && new.iter().filter_map(|question| twin(question.0)).count() == old.len() {
-        return Ok(new.iter().enumerate().map(|(index, question)| (twin(question.0), index)).collect());
-    }
-    let texts = |questions: &[(usize, &[u8], Claim)]| questions.iter().map(|question| question.2.condition.clone()).collect::<Vec<_>>();
-    if old.len() == new.len() {
-        return Ok((0..old.len()).map(|index| (Some(index), index)).collect());
-    }
-    let mut matched = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Lcs, &texts(old), &texts(new)) {
-        let mut unmatched = operation.old_range().peekable();
-        for index in operation.new_range() {
-            let is_equal = matches!(operation, DiffOp::Equal { .. });
-            let spare = operation.new_range().end - index - unmatched.len().min(operation.new_range().end - index);
-            let is_mutation = |&from: &usize| {
-                let (from, to) = (&old[from].2, &new[index].2);
-                from.role == to.role && (spare == 0 || crate::question::implies(&to.condition, &from.condition))
-            };
-            matched.push((unmatched.next_if(|from| is_equal || is_mutation(from)), index));
+fn question(line: &[u8], number: usize, needs_mark: bool) -> Option<Asked<'_>> {
+    let found = QUESTION.captures(line)?;
+    let role = if found["name"].to_lowercase().contains_str("assume") { Role::Assumption } else { Role::Assertion };
+    let is_one_call = lexer::tokens(&found["condition"]).iter().all(|token| !token.is(";"));
+    let is_inserted = found.name("mark").is_some() || !needs_mark && &found["name"] == function(role).as_bytes();
+    (is_one_call && is_inserted).then(|| Asked {
+        line: number,
+        indentation: &line[..found["indentation"].len()],
+        claim: Claim { role, condition: found["condition"].trim().to_str_lossy().into_owned() },
+        is_ours: line.contains_str(MARK),
+    })
+}
+
+/// For each question of `transformed`, the index of what it was in `initial`, unless it is new.
+pub fn align(initial: &Stretch, transformed: &Stretch) -> Result<Vec<Option<usize>>> {
+    let is_in_step = initial.line == transformed.line;
+    // From the surest sign to the least.
+    let signs: [&dyn Fn(&Asked, &Asked) -> bool; 5] = [
+        &|old, new| is_in_step && old.is_ours && old.line == new.line,
+        &|old, new| old.claim == new.claim,
+        &|old, new| old.claim.condition == new.claim.condition,
+        &|old, new| old.claim.role == new.claim.role && implies(&new.claim.condition, &old.claim.condition),
+        &|old, new| old.claim.role == new.claim.role,
+    ];
+    let mut twins = vec![None; transformed.questions.len()];
+    let mut unmatched: Vec<usize> = (0..initial.questions.len()).collect();
+    for sign in signs {
+        for (twin, new) in twins.iter_mut().zip(&transformed.questions).filter(|(twin, _)| twin.is_none()) {
+            *twin = unmatched
+                .iter()
+                .position(|&old| sign(&initial.questions[old], new))
+                .map(|found| unmatched.remove(found));
         }
-        if let Some(lost) = unmatched.next() {
-            bail!("they are not a pair: the second lacks what the first has at line {}", old[lost].0 + 1);
-        }
     }
-    Ok(matched)
+    if let Some(&lost) = unmatched.first() {
+        bail!("they are not a pair: the second lacks what the first has at line {}", initial.questions[lost].line + 1);
+    }
+    Ok(twins)
 }
 
 pub fn read(initial: &[u8], transformed: &[u8]) -> Result<Pair> {
     let (initial, transformed) = (plain_lines(initial), plain_lines(transformed));
     let [left, right] = split(&initial, &transformed)?;
     let (mut lines, mut slots): (Vec<&[u8]>, _) = (Vec::new(), Vec::new());
-    for (old, new) in left.0.iter().zip(&right.0) {
-        for (from, to) in align(old, new)? {
-            let (line, indentation, claim) = &new.questions[to];
-            lines.resize(*line, b"");
-            lines.push(indentation);
+    for (old, new) in left.iter().zip(&right) {
+        for (twin, asked) in align(old, new)?.into_iter().zip(&new.questions) {
+            lines.resize(asked.line, b"");
+            lines.push(asked.indentation);
             slots.push(Slot {
-                line: *line,
-                initial: from.map(|from| old.questions[from].2.clone()),
-                transformed: claim.clone(),
+                line: asked.line,
+                initial: twin.map(|twin| old.questions[twin].claim.clone()),
+                transformed: asked.claim.clone(),
             });
         }
         lines.resize(new.line, b"");
         lines.push(new.code);
     }
-    let mut pair = Pair {
-        code: bstr::join("\n", lines).into(),
-        slots,
-    };
+    let mut pair = Pair { code: bstr::join("\n", lines).into(), slots };
     drop_our_declarations(&mut pair);
     Ok(pair)
 }

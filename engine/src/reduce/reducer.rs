@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::case::Case;
 use super::draft::Draft;
+use super::external::ExternalReducer;
 use super::format::format;
 use super::judge::{Blemishes, Evidence, Judge, Judgement};
 use super::passes::{self, Pass, Step};
@@ -20,8 +21,22 @@ use crate::seed::{edit, lexer};
 
 /// Passes could undo each other for ever, with ever new names.
 const MOST_ROUNDS: usize = 12;
-/// One stubborn program must not hold a worker all night.
-const MOST_TRIALS: usize = 3000;
+/// The last pass, which runs however late it is.
+const NAMES: &str = "names";
+
+/// How hard to try, and whom to tell.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    /// How many candidates to try at once.
+    pub workers: usize,
+    /// When to make do with the best so far.
+    pub deadline: Option<Instant>,
+    pub built_in: bool,
+    /// Runs on the built-in reducer's result.
+    pub external: Option<ExternalReducer>,
+    /// Told of each better case, and of the pass that found it.
+    pub on_progress: &'a (dyn Fn(&Case, &str) + Sync),
+}
 
 /// A case that has passed a full trial.
 #[derive(Clone, Debug)]
@@ -32,10 +47,7 @@ pub struct Proven {
 
 pub struct Reducer<'a> {
     judge: &'a Judge<'a>,
-    /// How many candidates to try at once.
-    jobs: usize,
-    /// Told of each better case, and of the pass that found it.
-    on_progress: &'a dyn Fn(&Case, &str),
+    effort: Effort<'a>,
     charge: Charge,
     /// Every accepted draft since the last full trial, which the first has passed.
     history: Vec<Draft>,
@@ -48,16 +60,15 @@ pub struct Reducer<'a> {
 /// How long to wait for a candidate's exec: one that is far slower than the original is no gain.
 pub fn patience(evidence: &Evidence) -> Duration {
     let slowest = evidence.initial.iter().chain([&evidence.transformed]).map(|exec| exec.wall).max();
-    slowest.unwrap_or_default() * 3 + Duration::from_secs(2)
+    slowest.unwrap_or_default() * 2 + Duration::from_secs(1)
 }
 
 impl<'a> Reducer<'a> {
     /// The result has passed a full trial, with no blemish that `start` lacked.
-    pub fn reduce(start: Proven, judge: &'a Judge<'a>, jobs: usize, on_progress: &'a dyn Fn(&Case, &str)) -> Result<Proven> {
+    pub fn reduce(start: Proven, judge: &'a Judge<'a>, effort: Effort<'a>) -> Result<Proven> {
         let mut reducer = Self {
             judge,
-            jobs,
-            on_progress,
+            effort,
             charge: start.case.charge.clone(),
             history: vec![Draft::of(&start.case)],
             allowed: start.evidence.blemishes.clone(),
@@ -91,6 +102,10 @@ impl<'a> Reducer<'a> {
         Ok((best, good + 1 == self.history.len()))
     }
 
+    fn is_late(&self) -> bool {
+        self.effort.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
     fn best(&self) -> &Draft {
         &self.history[self.history.len() - 1]
     }
@@ -103,7 +118,11 @@ impl<'a> Reducer<'a> {
             self.run(pass)?;
         }
         for _ in 0..MOST_ROUNDS {
-            if !self.run_each(passes::STRUCTURE)? && !self.run_each(passes::DETAILS)? && !self.drop_options()? && !self.run(&passes::UNUSED)? {
+            if !self.run_each(passes::STRUCTURE)?
+                && !self.run_each(passes::DETAILS)?
+                && !self.drop_options()?
+                && !self.run(&passes::UNUSED)?
+            {
                 break;
             }
         }
@@ -113,7 +132,7 @@ impl<'a> Reducer<'a> {
         let candidates = [renamed, draft.text.clone()].map(|text| draft.with_text(format(&text).unwrap_or(text)));
         // The layout is new, but the tokens need not be.
         self.tried.clear();
-        self.accept_first("names", candidates.into_iter()).map(drop)
+        self.accept_first(NAMES, candidates.into_iter()).map(drop)
     }
 
     fn run_each(&mut self, passes: &[Pass]) -> Result<bool> {
@@ -131,10 +150,19 @@ impl<'a> Reducer<'a> {
             };
             let options = &draft.setting.options;
             let prefixes = (0..options.len().min(2)).map(|kept| with_options(options[..kept].to_vec()));
-            let singly = (0..options.len()).rev().map(|index| with_options([&options[..index], &options[index + 1..]].concat()));
-            let is_single = draft.case(&self.charge).is_some_and(|case| case.assertion_count() <= 1 || matches!(self.charge, Charge::Crash(_)));
+            let singly =
+                (0..options.len()).rev().map(|index| with_options([&options[..index], &options[index + 1..]].concat()));
+            // Of two choices that both show it, the adapter's earlier one stands for the bug.
+            let earlier = options.iter().enumerate().flat_map(|(index, option)| {
+                let choices = self.judge.analyzer.choices_before(option).into_iter();
+                choices.map(move |choice| with_options([&options[..index], &[choice], &options[index + 1..]].concat()))
+            });
+            let earlier: Vec<Draft> = earlier.collect();
+            let is_single = draft
+                .case(&self.charge)
+                .is_some_and(|case| case.assertion_count() <= 1 || matches!(self.charge, Charge::Crash(_)));
             let plain = (draft.isolated && is_single).then(|| Draft { isolated: false, ..draft.clone() });
-            if self.accept_first("options", prefixes.chain(singly).chain(plain))?.is_none() {
+            if self.accept_first("options", prefixes.chain(singly).chain(plain).chain(earlier))?.is_none() {
                 return Ok(progress);
             }
             progress = true;
@@ -145,15 +173,17 @@ impl<'a> Reducer<'a> {
     fn expand(&mut self) -> Result<()> {
         let draft = self.best().clone();
         let has_directives = lexer::tokens(&draft.text).iter().any(|token| token.directive.is_some());
-        let expanded = if has_directives { self.judge.toolchain.preprocess(&draft.text, self.judge.context)? } else { None };
-        let texts = expanded.into_iter().chain([draft.text.clone()]).flat_map(|text| [passes::without_unused(&text), text]);
+        let expanded =
+            if has_directives { self.judge.toolchain.preprocess(&draft.text, self.judge.context)? } else { None };
+        let texts =
+            expanded.into_iter().chain([draft.text.clone()]).flat_map(|text| [passes::without_unused(&text), text]);
         self.accept_first("headers and unused declarations", texts.map(|text| draft.with_text(text))).map(drop)
     }
 
     /// Returns whether it made progress.
     fn run(&mut self, pass: &Pass) -> Result<bool> {
         let (mut position, mut size, mut progress) = (0, usize::MAX, false);
-        'text: loop {
+        'text: while !self.is_late() {
             let draft = self.best().clone();
             let tree = Tree::parse(&draft.text)?;
             let mut view = View::new(&draft.text, &tree);
@@ -180,19 +210,20 @@ impl<'a> Reducer<'a> {
                 (position, size) = (0, if size <= 3 { 1 } else { size.div_ceil(2) });
             }
         }
+        Ok(progress)
     }
 
     /// Accepts the first candidate that shows the bug, and returns its index.
     fn accept_first(&mut self, pass: &str, candidates: impl Iterator<Item = Draft>) -> Result<Option<usize>> {
         let mut candidates = candidates.enumerate();
-        while self.tried.len() < MOST_TRIALS {
+        while pass == NAMES || !self.is_late() {
             let current = self.fingerprint(self.best());
             let mut batch = Vec::new();
-            while batch.len() < self.jobs
+            while batch.len() < self.effort.workers
                 && let Some((index, draft)) = candidates.next()
             {
                 let fingerprint = self.fingerprint(&draft);
-                let is_new = fingerprint != current || pass == "names" && draft != *self.best();
+                let is_new = fingerprint != current || pass == NAMES && draft != *self.best();
                 batch.extend((is_new && !self.tried.contains(&fingerprint)).then_some((index, draft, fingerprint)));
             }
             if batch.is_empty() {
@@ -202,8 +233,13 @@ impl<'a> Reducer<'a> {
             let trials = in_parallel(&batch, |(_, draft, _)| trial(judge, draft, charge, rigor, allowed));
             for ((index, draft, fingerprint), outcome) in batch.into_iter().zip(trials) {
                 self.tried.insert(fingerprint);
-                if let Some((case, Ok(_))) = outcome? {
-                    (self.on_progress)(&case, pass);
+                let outcome = outcome?;
+                let why = outcome.as_ref().map_or("no pair".into(), |(_, judgement)| {
+                    judgement.as_ref().err().map_or("kept".into(), ToString::to_string)
+                });
+                tracing::debug!("{pass}, {} bytes, {} execs: {why}", draft.text.len(), judge.execs());
+                if let Some((case, Ok(_))) = outcome {
+                    (self.effort.on_progress)(&case, pass);
                     self.history.push(draft);
                     return Ok(Some(index));
                 }
@@ -224,7 +260,13 @@ impl<'a> Reducer<'a> {
 }
 
 /// `None` if the draft is no longer a pair.
-fn trial(judge: &Judge, draft: &Draft, charge: &Charge, rigor: Rigor, allowed: &Blemishes) -> Result<Option<(Case, Judgement)>> {
+pub fn trial(
+    judge: &Judge,
+    draft: &Draft,
+    charge: &Charge,
+    rigor: Rigor,
+    allowed: &Blemishes,
+) -> Result<Option<(Case, Judgement)>> {
     let Some(case) = draft.case(charge) else { return Ok(None) };
     let mut judgement = judge.judge(&case, Rigor::Quick, Some(allowed))?;
     if rigor == Rigor::Full && judgement.is_ok() {
@@ -232,4 +274,3 @@ fn trial(judge: &Judge, draft: &Draft, charge: &Charge, rigor: Rigor, allowed: &
     }
     Ok(Some((case, judgement)))
 }
-

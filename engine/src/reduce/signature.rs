@@ -1,6 +1,167 @@
+//! Names a reduced case by what it still needs, so that hits of one bug get one name.
+//!
+//! Whatever survives reduction is needed, but much of it only carries a value to the fault: a loop
+//! that makes an interval, a struct that holds a number. So only the most telling construct counts.
+
 use anyhow::Result;
-use super::{Judge, Proven};
+use sherlock_config::adapter::Feature;
+
+use super::draft::Draft;
+use super::reducer::Proven;
+use super::view::{View, ancestors, callee, is_input, is_question};
 use crate::interrogate::Charge;
-pub fn of(proven: &Proven, _judge: &Judge) -> Result<String> {
-    Ok(match &proven.case.charge { Charge::Crash(d) => d.clone(), _ => format!("{:?} {}", proven.case.setting.options, super::draft::Draft::of(&proven.case).text) })
+use crate::seed::Outline;
+use crate::seed::syntax::{Node, Tree};
+
+pub fn of(Proven { case, evidence }: &Proven) -> Result<String> {
+    let relation = match (&case.charge, evidence.culprit) {
+        (Charge::Crash(description), _) => return Ok(description.clone()),
+        (Charge::Contradiction(_), Some(culprit)) if case.pair.slots[culprit].is_touched() => "a weaker assertion, ",
+        (Charge::Contradiction(_), _) => "another question, ",
+        (Charge::WrongProof, _) => "",
+    };
+    let construct = most_telling(&Draft::of(case).text)?;
+    Ok(match shell_words::join(case.setting.words()) {
+        options if options.is_empty() => format!("{relation}{construct}"),
+        options => format!("{relation}{construct}, with {options}"),
+    })
+}
+
+/// From the most telling to the least.
+const CONSTRUCTS: &[(&str, fn(Node) -> bool)] = &[
+    ("a union", |node| node.is("union_specifier")),
+    ("a cast pointer", is_pointer_cast),
+    ("a bit-field", |node| node.is("bitfield_clause")),
+    ("an enum", |node| node.is("enum_specifier")),
+    ("floating point", is_floating),
+    ("a logical operator", |node| is_logical(node) && in_question(node)),
+    ("an integer conversion", is_other_integer),
+    ("a pointer", |node| node.is("pointer_declarator") || node.is("pointer_expression")),
+    ("a division", |node| has_operator(node, &["/", "%"])),
+    ("a shift", |node| has_operator(node, &["<<", ">>"])),
+    ("a bitwise operator", |node| has_operator(node, &["&", "|", "^", "~"])),
+    ("a multiplication", |node| has_operator(node, &["*"])),
+    ("an array", |node| node.is("array_declarator")),
+    ("a struct", |node| node.is("struct_specifier")),
+    ("a comparison of two variables", compares_variables),
+    ("a logical operator", is_logical),
+    ("a goto", |node| node.is("goto_statement")),
+    ("a switch", |node| node.is("switch_statement")),
+    ("a loop", |node| ["while_statement", "for_statement", "do_statement"].contains(&node.kind())),
+    ("an addition", |node| has_operator(node, &["+", "-"])),
+    ("a call", |node| callee(node).is_some_and(|name| !name.starts_with("__sherlock_"))),
+];
+
+fn most_telling(text: &[u8]) -> Result<String> {
+    let (outline, tree) = (Outline::of(text), Tree::parse(text)?);
+    let view = View::new(text, &tree);
+    let is_library =
+        |name: &&str| !outline.defines(name) && !name.starts_with("__") && !["abort", "exit"].contains(name);
+    let features = outline.features();
+    let library_call = view.nodes.iter().filter_map(|node| callee(*node)).filter(is_library).min();
+    Ok(match library_call {
+        _ if features.contains(&Feature::Recursion) => "recursion".into(),
+        _ if features.contains(&Feature::FunctionPointers) && outline.defines_function("main") => {
+            "a function pointer".into()
+        }
+        Some("calloc" | "malloc" | "realloc" | "free") => "the heap".into(),
+        Some(name) => format!("a call of {name}"),
+        None => {
+            // An input's declaration says nothing that its call does not.
+            let own: Vec<Node> = view.nodes.iter().copied().filter(|node| !in_input_declaration(*node)).collect();
+            let found = CONSTRUCTS.iter().find(|(_, is)| own.iter().any(|node| is(*node)));
+            found.map_or("plain comparisons", |(name, _)| name).into()
+        }
+    })
+}
+
+fn in_input_declaration(node: Node) -> bool {
+    let declared = node.parent().and_then(|parent| parent.field("declarator")).and_then(Node::declared_name);
+    declared.is_some_and(|name| name.text().contains("nondet_"))
+}
+
+fn in_question(node: Node) -> bool {
+    ancestors(node).any(is_question)
+}
+
+fn has_operator(node: Node, operators: &[&str]) -> bool {
+    match node.kind() {
+        "binary_expression" | "unary_expression" => operators.contains(&node.operator()),
+        "assignment_expression" => operators.contains(&node.operator().trim_end_matches('=')),
+        "update_expression" => operators.contains(&"+"),
+        _ => false,
+    }
+}
+
+fn is_logical(node: Node) -> bool {
+    has_operator(node, &["&&", "||", "!"])
+}
+
+fn input_type(node: Node<'_>) -> Option<&str> {
+    let call = node.field("arguments").filter(|_| is_input(node))?.children().first().copied()?;
+    callee(call)?.rsplit('_').next()
+}
+
+/// A cast or an initialization that reads an object as another type. `void *` reads nothing.
+fn is_pointer_cast(node: Node) -> bool {
+    let target = node.field("type").filter(|_| node.is("cast_expression")).map(Node::text);
+    let is_null = node.field("value").is_some_and(|value| value.text() == "0");
+    target.is_some_and(|target| target.contains('*') && !target.contains("void")) && !is_null
+}
+
+fn is_floating(node: Node) -> bool {
+    let is_named = |name: &str| name == "float" || name == "double";
+    let is_literal = node.is("number_literal") && !node.text().contains(['x', 'X']) && node.text().contains(['.', 'e']);
+    node.is("primitive_type") && is_named(node.text()) || input_type(node).is_some_and(is_named) || is_literal
+}
+
+/// The reducer makes every type `int` that can be. A small input type is only a way to get a range.
+fn is_other_integer(node: Node) -> bool {
+    match node.kind() {
+        "sized_type_specifier" => true,
+        "primitive_type" => !["int", "void"].contains(&node.text()),
+        "type_identifier" => node.text() == "_Bool",
+        "number_literal" => {
+            node.text().ends_with(['u', 'U', 'l', 'L']) || node.text().trim_start_matches('-').parse::<i32>().is_err()
+        }
+        _ => input_type(node).is_some_and(|name| name == "uint" || name.contains("long")),
+    }
+}
+
+fn compares_variables(node: Node) -> bool {
+    let is_variable = |side| node.field(side).is_some_and(|side| side.descendants().any(|part| part.is("identifier")));
+    has_operator(node, &["<", "<=", "==", "!=", ">=", ">"]) && is_variable("left") && is_variable("right")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn name(body: &str) -> String {
+        let text = format!("unsigned char __VERIFIER_nondet_uchar(void); int main(void) {{ {body} }}");
+        most_telling(text.as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn what_only_carries_a_value_does_not_change_the_name() {
+        for body in [
+            "int a = 300; __sherlock_assert((char)a > 99);",
+            "struct { short m; } s; while (s.m < 3) s.m++; __sherlock_assert(s.m);",
+            "int a = -1; __sherlock_assert(a < 1u);",
+        ] {
+            assert_eq!(name(body), "an integer conversion", "{body}");
+        }
+    }
+
+    #[test]
+    fn different_constructs_get_different_names() {
+        assert_eq!(name("int a = 512; *(char *)&a = 1; __sherlock_assert(a == 1);"), "a cast pointer");
+        assert_eq!(
+            name("int a = __sherlock_input(__VERIFIER_nondet_uchar(), 1); __sherlock_assert(a % 3);"),
+            "a division"
+        );
+        assert_eq!(name("int a = 1, b = 2; __sherlock_assert(a == b);"), "a comparison of two variables");
+        assert_eq!(name("char a[2]; memset(a, 0, 2); __sherlock_assert(*a);"), "a call of memset");
+        assert_eq!(name("__sherlock_assert(0); main();"), "recursion");
+    }
 }

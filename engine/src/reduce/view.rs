@@ -9,7 +9,7 @@ use super::draft::{self, Draft};
 use super::judge::Judge;
 use crate::interrogate::Charge;
 use crate::native::{Replay, WATCH};
-use crate::question::{Side, Type, Value};
+use crate::question::{Side, Value};
 use crate::seed::edit::{self, Edit};
 use crate::seed::syntax::{Node, Tree};
 
@@ -54,7 +54,9 @@ pub fn function_name<'a>(function: Node<'a>) -> &'a str {
 /// The statements that stand directly in a block, or after a `case`.
 pub fn statements_in(block: Node) -> Vec<Node> {
     let mut children = block.children();
-    children.retain(|child| (block.is("compound_statement") || block.is("case_statement")) && Some(*child) != block.field("value"));
+    children.retain(|child| {
+        (block.is("compound_statement") || block.is("case_statement")) && Some(*child) != block.field("value")
+    });
     children
 }
 
@@ -65,12 +67,7 @@ impl<'a> View<'a> {
             nodes.push(node);
             stack.extend(node.children().into_iter().rev().filter(|_| !is_input(node)));
         }
-        Self {
-            text,
-            root: tree.root(),
-            nodes,
-            watched: None,
-        }
+        Self { text, root: tree.root(), nodes, watched: None }
     }
 
     pub fn all(&self, kind: &'a str) -> impl DoubleEndedIterator<Item = Node<'a>> {
@@ -114,7 +111,9 @@ impl<'a> View<'a> {
         let listing = case.pair.side(Side::Transformed);
         // A wrong proof's run ends where it fails; any other must get past its assertions.
         let replay = match charge {
-            Charge::WrongProof => Replay::new(&listing, &case.inputs, &listing.assertions().map(|(_, id)| id).collect()),
+            Charge::WrongProof => {
+                Replay::new(&listing, &case.inputs, &listing.assertions().map(|(_, id)| id).collect())
+            }
             _ => Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new()),
         };
         self.watched = replay.watch(judge.toolchain, judge.context)?.map(|mut watched| {
@@ -128,10 +127,6 @@ impl<'a> View<'a> {
     pub fn values(&self, operand: Node) -> Vec<Value> {
         let values = self.watched.as_ref().and_then(|watched| watched.get(&operand.unparenthesized().range()));
         values.into_iter().flatten().copied().flatten().collect()
-    }
-
-    pub fn type_of(&self, operand: Node) -> Option<Type> {
-        self.values(operand).first().map(|value| value.ty)
     }
 
     pub fn never_ran(&self, statement: Node) -> bool {
@@ -153,7 +148,8 @@ fn collect_operands<'a>(node: Node<'a>, is_used: bool, operands: &mut Vec<Node<'
             "case_statement" if is("value") => continue,
             "initializer_pair" if !is("value") => continue,
             "parenthesized_expression" => is_used,
-            "binary_expression" | "unary_expression" | "argument_list" | "initializer_list" | "initializer_pair" | "return_statement" => true,
+            "binary_expression" | "unary_expression" | "argument_list" | "initializer_list" | "initializer_pair"
+            | "return_statement" => true,
             "conditional_expression" => is_used || is("condition"),
             "cast_expression" => is("value") && !is_void(),
             "assignment_expression" => is("right"),

@@ -12,8 +12,14 @@ use super::lexer::Class;
 use super::outline::Outline;
 
 const STOP_UNLESS: &[&str] = &[
-    "__VERIFIER_assume", "__VERIFIER_assert", "__CPROVER_assume", "__goblint_assume",
-    "__goblint_assert", "assume_abort_if_not", "assume", "assert",
+    "__VERIFIER_assume",
+    "__VERIFIER_assert",
+    "__CPROVER_assume",
+    "__goblint_assume",
+    "__goblint_assert",
+    "assume_abort_if_not",
+    "assume",
+    "assert",
 ];
 const STOP: &[&str] = &["__VERIFIER_error", "reach_error"];
 const IGNORE: &[&str] = &["__goblint_check", "__goblint_split_begin", "__goblint_split_end"];
@@ -31,10 +37,8 @@ pub fn input_calls(outline: &Outline) -> Vec<InputCall> {
     let calls = outline.tokens.windows(3).enumerate().filter_map(|(index, call)| {
         let name = (call[0].class == Class::Word && call[1].is("(") && call[2].is(")")).then(|| call[0].text())?;
         let type_name = name.strip_prefix("__VERIFIER_").unwrap_or(name).strip_prefix("nondet_")?;
-        (!outline.defines(name) && !outline.is_declared_at(index)).then(|| InputCall {
-            range: call[0].start..call[2].end(),
-            type_name: type_name.to_owned(),
-        })
+        (!outline.defines(name) && !outline.is_declared_at(index))
+            .then(|| InputCall { range: call[0].start..call[2].end(), type_name: type_name.to_owned() })
     });
     calls.collect()
 }
@@ -79,7 +83,8 @@ mod tests {
 
     #[test]
     fn only_undefined_checks_are_given_a_meaning() {
-        let text = b"void __VERIFIER_assume(int); void reach_error() {} void f() { __VERIFIER_assume(1); reach_error(); }";
+        let text =
+            b"void __VERIFIER_assume(int); void reach_error() {} void f() { __VERIFIER_assume(1); reach_error(); }";
         let (macros, text) = define_checks(text, &Outline::of(text), "halt()");
         assert_eq!(macros, "#define __VERIFIER_assume(condition) ((condition) ? (void)0 : halt())\n");
         assert!(text.starts_with(b"void (__VERIFIER_assume)(int); void reach_error() {}"));

@@ -18,10 +18,7 @@ pub struct SeedFile {
 impl SeedFile {
     /// A seed that the binary carries, and the path to show for it.
     pub fn embedded(path: PathBuf, bytes: &'static [u8]) -> Self {
-        Self {
-            path,
-            embedded: Some(bytes),
-        }
+        Self { path, embedded: Some(bytes) }
     }
 
     /// Each file itself and, for each folder, the `.c` and `.i` files below it. `None` without paths.
@@ -41,7 +38,8 @@ impl SeedFile {
         // A run in the seed folder itself must not take its own findings for seeds.
         let is_ours = |entry: &walkdir::DirEntry| {
             let name = entry.file_name();
-            entry.depth() > 0 && (name == "bug_files" || name == "campaigns" || name.as_encoded_bytes().starts_with(b"."))
+            entry.depth() > 0
+                && (name == "bug_files" || name == "campaigns" || name.as_encoded_bytes().starts_with(b"."))
         };
         let mut seeds = Vec::new();
         for entry in walk.filter_entry(|entry| !is_ours(entry)) {

@@ -12,10 +12,7 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(range: Range<usize>, text: impl Into<BString>) -> Self {
-        Self {
-            range,
-            text: text.into(),
-        }
+        Self { range, text: text.into() }
     }
 
     pub fn insert(at: usize, text: impl Into<BString>) -> Self {

@@ -73,12 +73,7 @@ pub fn tokens(text: &[u8]) -> Vec<Token<'_>> {
         }
         line_is_fresh = false;
         let (class, length) = measure(&text[at..]);
-        tokens.push(Token {
-            class,
-            bytes: &text[at..at + length],
-            start: at,
-            directive,
-        });
+        tokens.push(Token { class, bytes: &text[at..at + length], start: at, directive });
         at += length;
     }
     tokens
@@ -203,9 +198,7 @@ mod tests {
     #[test]
     fn a_directive_runs_to_its_unescaped_line_end() {
         let tokens = tokens(b"a # b\n #define c \\\n d\ne");
-        let found: Vec<Vec<_>> = directives(&tokens)
-            .map(|run| run.iter().map(Token::text).collect())
-            .collect();
+        let found: Vec<Vec<_>> = directives(&tokens).map(|run| run.iter().map(Token::text).collect()).collect();
         assert_eq!(found, [["define", "c", "d"]]);
     }
 

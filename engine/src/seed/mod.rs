@@ -103,7 +103,11 @@ impl Seed {
     }
 
     /// The text with a statement at each of `sites`, and every line where it was.
-    pub fn with_statements(&self, sites: impl IntoIterator<Item = SiteId>, statement: impl Fn(SiteId) -> String) -> BString {
+    pub fn with_statements(
+        &self,
+        sites: impl IntoIterator<Item = SiteId>,
+        statement: impl Fn(SiteId) -> String,
+    ) -> BString {
         let edits = self.insertions(sites).into_iter().map(|(offset, insertion)| match insertion {
             Insertion::OpenBrace => edit::Edit::insert(offset, " {"),
             Insertion::Site(id) => edit::Edit::insert(offset, statement(id)),

@@ -110,11 +110,13 @@ impl<'a> Outline<'a> {
 
     /// Peels off the definitions that use no other; what cannot be peeled lies on a cycle.
     fn is_recursive(&self) -> bool {
-        let mut uses: HashMap<&str, HashSet<&str>> = self.definitions.iter().map(|d| (d.name, HashSet::new())).collect();
+        let mut uses: HashMap<&str, HashSet<&str>> =
+            self.definitions.iter().map(|d| (d.name, HashSet::new())).collect();
         for definition in &self.definitions {
             let words = self.tokens[definition.body.clone()].iter().map(Token::text);
             // A macro that names itself is not expanded again.
-            let used = words.filter(|word| uses.contains_key(word) && !(definition.is_macro && *word == definition.name));
+            let used =
+                words.filter(|word| uses.contains_key(word) && !(definition.is_macro && *word == definition.name));
             let used: Vec<_> = used.collect();
             uses.entry(definition.name).or_default().extend(used);
         }

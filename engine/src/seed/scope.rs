@@ -125,13 +125,7 @@ impl<'t> Names<'t> {
     }
 
     pub fn bind(&mut self, name: &'t str, shape: Shape, meaning: Meaning, declared_at: usize, scope: &mut Scope) {
-        self.bindings.push(Binding {
-            name,
-            shape,
-            meaning,
-            declared_at,
-            outer: *scope,
-        });
+        self.bindings.push(Binding { name, shape, meaning, declared_at, outer: *scope });
         *scope = Scope(Some(self.bindings.len() - 1));
     }
 
@@ -144,9 +138,7 @@ impl<'t> Names<'t> {
     pub fn specified(&mut self, specifier: Node<'t>, scope: &mut Scope) -> Shape {
         let text = specifier.text();
         match specifier.kind() {
-            "primitive_type" | "type_identifier" if self.typedefs.contains_key(text) => {
-                self.typedefs[text].clone()
-            }
+            "primitive_type" | "type_identifier" if self.typedefs.contains_key(text) => self.typedefs[text].clone(),
             "primitive_type" | "sized_type_specifier" if text.contains("volatile") => Shape::Volatile,
             "primitive_type" => match text {
                 "void" => Shape::Opaque,
@@ -181,11 +173,8 @@ impl<'t> Names<'t> {
         if let Some(body) = body {
             let fields = body.children().into_iter().filter(|field| field.is("field_declaration"));
             let members = fields.flat_map(|field| self.members(field, scope)).collect();
-            self.records[id] = Record {
-                members,
-                is_union: specifier.is("union_specifier"),
-                defined_at: Some(body.end()),
-            };
+            self.records[id] =
+                Record { members, is_union: specifier.is("union_specifier"), defined_at: Some(body.end()) };
         }
         id
     }

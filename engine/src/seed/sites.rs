@@ -18,7 +18,6 @@ pub struct Spot<'t> {
     pub point: Point,
     /// An index into [`Walk::braces`], for a site in a body that has none.
     pub braces: Option<usize>,
-    pub function: Node<'t>,
     pub scope: Scope,
     pub previous: Option<Node<'t>>,
     pub next: Option<Node<'t>>,
@@ -40,7 +39,6 @@ pub struct Walk<'t> {
 
 /// The statements of one block, as far as they have been walked.
 struct Run<'t> {
-    function: Node<'t>,
     scope: Scope,
     braces: Option<usize>,
     previous: Option<Node<'t>>,
@@ -52,13 +50,7 @@ struct Run<'t> {
 
 impl<'t> Walk<'t> {
     pub fn of(root: Node<'t>, source: &'t [u8]) -> Self {
-        let mut walk = Self {
-            names: Names::default(),
-            spots: Vec::new(),
-            braces: Vec::new(),
-            source,
-            ranks: 0,
-        };
+        let mut walk = Self { names: Names::default(), spots: Vec::new(), braces: Vec::new(), source, ranks: 0 };
         let tokens = lexer::tokens(source);
         let definitions = lexer::directives(&tokens).filter(|words| words[0].is("define"));
         walk.names.macros = definitions.filter_map(|words| Some(words.get(1)?.text())).collect();
@@ -106,20 +98,13 @@ impl<'t> Walk<'t> {
             self.declaration(parameter, if is_argv { Place::Doubtful } else { Place::Parameter }, &mut scope);
         }
         if let Some(body) = function.field("body").filter(|body| !body.has_error()) {
-            self.body(body, function, scope, true);
+            self.body(body, scope, true);
         }
     }
 
     /// A block, or the single statement that stands in place of one.
-    fn body(&mut self, body: Node<'t>, function: Node<'t>, scope: Scope, is_open: bool) {
-        let mut run = Run {
-            function,
-            scope,
-            braces: None,
-            previous: None,
-            end: body.start() + 1,
-            is_open,
-        };
+    fn body(&mut self, body: Node<'t>, scope: Scope, is_open: bool) {
+        let mut run = Run { scope, braces: None, previous: None, end: body.start() + 1, is_open };
         if body.is("compound_statement") {
             for statement in body.children() {
                 self.statement(statement, &mut run);
@@ -184,29 +169,19 @@ impl<'t> Walk<'t> {
             _ => return self.declaration(node, Place::Block, &mut run.scope),
         };
         for body in bodies.into_iter().flatten() {
-            self.body(body, run.function, scope, !node.is("switch_statement"));
+            self.body(body, scope, !node.is("switch_statement"));
         }
     }
 
     fn spot(&mut self, offset: usize, next: Option<Node<'t>>, run: &Run<'t>) {
         if run.is_open {
             let point = self.point(offset);
-            self.spots.push(Spot {
-                point,
-                braces: run.braces,
-                function: run.function,
-                scope: run.scope,
-                previous: run.previous,
-                next,
-            });
+            self.spots.push(Spot { point, braces: run.braces, scope: run.scope, previous: run.previous, next });
         }
     }
 
     fn point(&mut self, offset: usize) -> Point {
         self.ranks += 1;
-        Point {
-            rank: self.ranks,
-            offset,
-        }
+        Point { rank: self.ranks, offset }
     }
 }

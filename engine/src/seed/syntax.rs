@@ -33,10 +33,7 @@ impl Tree {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node {
-            node: self.tree.root_node(),
-            masked: &self.masked,
-        }
+        Node { node: self.tree.root_node(), masked: &self.masked }
     }
 }
 

@@ -115,12 +115,8 @@ impl<'w, 't> Finder<'w, 't> {
             return;
         }
         let mut descend = |text: String, shape: &Shape, sort, pointer: Option<&String>| {
-            let part = Term {
-                text,
-                sort,
-                pointers: whole.pointers.iter().chain(pointer).cloned().collect(),
-                is_plain: false,
-            };
+            let part =
+                Term { text, sort, pointers: whole.pointers.iter().chain(pointer).cloned().collect(), is_plain: false };
             self.collect_parts(part, shape, depth - 1, spot, parts);
         };
         let postfixable = match whole.text.starts_with('*') {

@@ -70,7 +70,10 @@ fn a_variable_without_an_initializer_waits_for_an_assignment() {
 
 #[test]
 fn volatile_extern_and_conditional_variables_are_no_terms() {
-    check_terms("volatile int v; typedef volatile int V; V w; extern int e;\n#if 0\nint c;\n#endif\nvoid f(void) { @v = v + e; }", &[]);
+    check_terms(
+        "volatile int v; typedef volatile int V; V w; extern int e;\n#if 0\nint c;\n#endif\nvoid f(void) { @v = v + e; }",
+        &[],
+    );
 }
 
 #[test]
@@ -84,7 +87,10 @@ fn members_elements_and_targets_are_terms() {
 
 #[test]
 fn only_sub_expressions_that_are_sure_to_be_evaluated_are_terms() {
-    check_terms("int f(int a, int b) { @return a + 1 > 2 ? a / b : 0; }", &["a", "b", "(a + 1)", "(a + 1 > 2)", "(a + 1 > 2 ? a / b : 0)"]);
+    check_terms(
+        "int f(int a, int b) { @return a + 1 > 2 ? a / b : 0; }",
+        &["a", "b", "(a + 1)", "(a + 1 > 2)", "(a + 1 > 2 ? a / b : 0)"],
+    );
     check_terms("int f(int a) { @return f(a) + a * 2; }", &["a"]);
     check_terms("typedef int T; int f(int a) { @return (T)-a; }", &["a"]);
 }

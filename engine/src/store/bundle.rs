@@ -55,7 +55,10 @@ impl Bundle {
             (OUTPUT.to_owned(), evidence.transformed.output.clone().into()),
         ];
         if let Some(exec) = &evidence.initial {
-            files.extend([(INITIAL_INPUT.to_owned(), exec.input.clone()), (INITIAL_OUTPUT.to_owned(), exec.output.clone().into())]);
+            files.extend([
+                (INITIAL_INPUT.to_owned(), exec.input.clone()),
+                (INITIAL_OUTPUT.to_owned(), exec.output.clone().into()),
+            ]);
         }
         files.extend(evidence.replay.as_ref().map(|(text, _)| (REPRODUCE.to_owned(), text.clone())));
         let mut bundle = Self { record, files };
@@ -68,7 +71,8 @@ impl Bundle {
         let Conclusion { proven, kind, signature } = conclusion;
         let record = Record {
             kind,
-            signature,
+            // A finding keeps the signature under which hits are counted for it.
+            signature: if earlier.reduced && earlier.kind == kind { earlier.signature.clone() } else { signature },
             reduced: true,
             ..Record::of(&proven, analyzer, &earlier.adapter, earlier.origin.clone())
         };
@@ -83,6 +87,11 @@ impl Bundle {
             found.extend(files::read(&folder.join(&name))?.map(|bytes| (name, bytes.into())));
         }
         Ok(Self { record, files: found })
+    }
+
+    pub fn is_better_than(&self, other: &Self) -> bool {
+        let size = |bundle: &Self| (bundle.record.size(), crate::seed::lexer::tokens(bundle.pair()[1].1).len());
+        size(self) < size(other)
     }
 
     /// Empty if there is no such file.
@@ -115,7 +124,8 @@ impl Bundle {
 fn command(analyzer: &Analyzer, arguments: &[String]) -> String {
     let program = analyzer.program.to_string_lossy();
     let words = std::iter::once(&program[..]).chain(arguments.iter().map(String::as_str));
-    let quoted = words.map(|word| if word == INPUT_FILE { "\"${1:-input.c}\"".into() } else { shell_words::quote(word) });
+    let quoted =
+        words.map(|word| if word == INPUT_FILE { "\"${1:-input.c}\"".into() } else { shell_words::quote(word) });
     let mut script = format!("cd -- \"$(dirname -- \"$0\")\" || exit\n{}", quoted.collect::<Vec<_>>().join(" "));
     if let Some(file) = &analyzer.adapter.output.file {
         script += &format!(" && cat {}", shell_words::quote(file));
@@ -126,7 +136,9 @@ fn command(analyzer: &Analyzer, arguments: &[String]) -> String {
 impl Example {
     pub fn read(folder: &Path) -> Result<Self> {
         let record: Option<Record> = files::read_versioned(&folder.join(RECORD))?;
-        let present = Transformation::ALL.into_iter().filter(|&transformation| folder.join(transformed_name(transformation)).is_file());
+        let present = Transformation::ALL
+            .into_iter()
+            .filter(|&transformation| folder.join(transformed_name(transformation)).is_file());
         let transformation = match (&record, &present.collect::<Vec<_>>()[..]) {
             (Some(record), _) => record.transformation,
             (None, [only]) => *only,
@@ -135,7 +147,8 @@ impl Example {
         let [initial, transformed] = [INITIAL.to_owned(), transformed_name(transformation)].map(|name| {
             files::read(&folder.join(&name))?.with_context(|| format!("{} holds no {name}", folder.display()))
         });
-        let pair = neutral::read(&initial?, &transformed?).with_context(|| format!("cannot use the files in {}", folder.display()))?;
+        let pair = neutral::read(&initial?, &transformed?)
+            .with_context(|| format!("cannot use the files in {}", folder.display()))?;
         let case = Case {
             charge: record.as_ref().map_or(Charge::Contradiction(transformation), Record::charge),
             pair,

@@ -65,7 +65,11 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     }
     let Some(bytes) = read(path)? else { return Ok(None) };
     let Versioned { format } = parse(path, &bytes)?;
-    ensure!(format <= FORMAT, "{} has format {format}, from a newer Sherlock; this one reads up to format {FORMAT}", path.display());
+    ensure!(
+        format <= FORMAT,
+        "{} has format {format}, from a newer Sherlock; this one reads up to format {FORMAT}",
+        path.display()
+    );
     parse(path, &bytes).map(Some)
 }
 
@@ -84,7 +88,8 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The entries whose names are numbers from 1, in their order.
 pub fn numbered(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
-    let with_number = |path: PathBuf| Some((path.file_name()?.to_str()?.parse().ok().filter(|number| *number > 0)?, path));
+    let with_number =
+        |path: PathBuf| Some((path.file_name()?.to_str()?.parse().ok().filter(|number| *number > 0)?, path));
     let mut numbered: Vec<_> = entries(folder)?.into_iter().filter_map(with_number).collect();
     numbered.sort();
     Ok(numbered)

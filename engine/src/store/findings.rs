@@ -85,11 +85,7 @@ impl Store {
     pub fn triage(&self, id: u64, label: Label, note: Option<String>) -> Result<()> {
         let finding = self.finding(id)?;
         let _lock = self.lock_findings()?;
-        let triage = Triage {
-            format: FORMAT,
-            label,
-            note: note.unwrap_or(finding.triage.note),
-        };
+        let triage = Triage { format: FORMAT, label, note: note.unwrap_or(finding.triage.note) };
         files::write(&finding.folder.join(TRIAGE), toml::to_string(&triage)?.as_bytes())
     }
 
@@ -101,7 +97,7 @@ impl Store {
             let known = read_finding(*id, folder.clone(), &BTreeMap::new())?;
             if let Some(known) = known.filter(|known| known.record.is_same_bug(&bundle.record)) {
                 // What the user has looked at must not change under them.
-                if known.triage.label == Label::New && size(&bundle.record) < size(&known.record) {
+                if known.triage.label == Label::New && bundle.is_better_than(&Bundle::read(folder)?) {
                     write_example(bundle, original, folder)?;
                 }
                 return Ok(Published { id: *id, is_new: false });
@@ -159,10 +155,6 @@ impl Store {
     fn lock_findings(&self) -> Result<Lock> {
         Lock::wait_for(&self.bug_files().join(".lock"))
     }
-}
-
-fn size(record: &Record) -> (bool, usize, usize) {
-    (!record.reduced, record.lines, record.options.len())
 }
 
 fn write_example(bundle: &Bundle, original: &Bundle, folder: &Path) -> Result<()> {

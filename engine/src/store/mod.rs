@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 pub use bundle::{Bundle, Example};
-pub use findings::{Finding, Label, Published, Triage};
+pub use files::write as write_file;
+pub use findings::{Finding, Label, Triage};
 pub use record::{Origin, Record};
 pub use report::{Opinion, report};
 pub use rows::Row;

@@ -112,10 +112,7 @@ impl Record {
     }
 
     pub(crate) fn setting(&self) -> Setting {
-        Setting {
-            options: self.options.clone(),
-            bound: self.bound,
-        }
+        Setting { options: self.options.clone(), bound: self.bound }
     }
 
     /// The analyzer's options, without those that its adapter always adds.
@@ -123,7 +120,12 @@ impl Record {
         shell_words::join(self.options.concat())
     }
 
+    pub(super) fn size(&self) -> (bool, usize, usize) {
+        (!self.reduced, self.lines, self.options.len())
+    }
+
     pub(super) fn is_same_bug(&self, other: &Self) -> bool {
-        (self.kind, &self.analyzer, &self.version, &self.signature) == (other.kind, &other.analyzer, &other.version, &other.signature)
+        (self.kind, &self.analyzer, &self.version, &self.signature)
+            == (other.kind, &other.analyzer, &other.version, &other.signature)
     }
 }

@@ -21,7 +21,13 @@ pub fn report(bundle: &Bundle, opinions: &[Opinion]) -> String {
     let record = &bundle.record;
     let mut parts = vec![
         format!("# {}", record.title()),
-        format!("- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}", record.analyzer, record.version, record.expected(), record.actual()),
+        format!(
+            "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
+            record.analyzer,
+            record.version,
+            record.expected(),
+            record.actual()
+        ),
     ];
     let mut section = |heading: &str, language: &str, text: &[u8]| {
         parts.extend((!text.is_empty()).then(|| format!("## {heading}\n\n{}", fenced(language, &text.to_str_lossy()))));
@@ -36,8 +42,13 @@ pub fn report(bundle: &Bundle, opinions: &[Opinion]) -> String {
         parts.push(format!("`cc {REPRODUCE} -lm && ./a.out` fails its assertion. {}", record.confirmation()));
     }
     if !opinions.is_empty() {
-        let rows = opinions.iter().map(|opinion| format!("| {} {} | {} |", opinion.analyzer, opinion.version, opinion.says.replace('|', "\\|")));
-        parts.push(format!("## Other analyzers on the same program\n\n| Analyzer | Says |\n|---|---|\n{}", rows.collect::<Vec<_>>().join("\n")));
+        let rows = opinions.iter().map(|opinion| {
+            format!("| {} {} | {} |", opinion.analyzer, opinion.version, opinion.says.replace('|', "\\|"))
+        });
+        parts.push(format!(
+            "## Other analyzers on the same program\n\n| Analyzer | Says |\n|---|---|\n{}",
+            rows.collect::<Vec<_>>().join("\n")
+        ));
     }
     parts.push("Found by interrogation testing with Sherlock.\n".into());
     parts.join("\n\n")
@@ -54,9 +65,11 @@ impl Bundle {
 }
 
 impl Record {
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let what = match self.kind {
-            Kind::Soundness if self.evidence.verdict == Some(Verdict::Unreachable) => "calls reachable code unreachable",
+            Kind::Soundness if self.evidence.verdict == Some(Verdict::Unreachable) => {
+                "calls reachable code unreachable"
+            }
             Kind::Soundness => "proves an assertion that fails",
             Kind::Crash => "crashes on a valid program",
             Kind::Precision | Kind::Imprecision => "gives contradictory verdicts",
@@ -68,23 +81,45 @@ impl Record {
         format!("the assertion `{}`", self.evidence.assertion.as_deref().unwrap_or_default())
     }
 
-    pub fn expected(&self) -> String {
+    pub(crate) fn expected(&self) -> String {
         let assertion = self.assertion();
         match (self.kind, self.transformation) {
             (Kind::Soundness, _) => format!("{assertion} is not proved, since it fails {}.", self.inputs()),
             (Kind::Crash, _) => "verdicts, or an error message.".into(),
-            (_, Transformation::Strengthen) => format!("{assertion} stays proved, since the second program only adds or strengthens assumptions and other assertions."),
-            (_, Transformation::Weaken) => format!("{assertion} is proved in the first program if it is in the second, which only weakens assumptions and other assertions."),
-            (_, Transformation::WeakenInvariant) => format!("{assertion} is proved in both programs or in neither, since the second only weakens or assumes what was proved in the first."),
+            (_, Transformation::Strengthen) => format!(
+                "{assertion} stays proved, since the second program only adds or strengthens assumptions and other assertions."
+            ),
+            (_, Transformation::Weaken) => format!(
+                "{assertion} is proved in the first program if it is in the second, which only weakens assumptions and other assertions."
+            ),
+            (_, Transformation::WeakenInvariant) => format!(
+                "{assertion} is proved in both programs or in neither, since the second only weakens or assumes what was proved in the first."
+            ),
         }
     }
 
-    pub fn actual(&self) -> String {
+    pub(crate) fn actual(&self) -> String {
         let said = |verdict: Option<Verdict>| verdict.map_or("given no verdict", Verdict::in_words);
         match (&self.evidence.crash, self.kind) {
             (Some(crash), _) => format!("it crashes: {crash}"),
             (_, Kind::Soundness) => format!("it is {}.", said(self.evidence.verdict)),
-            _ => format!("it is {} in the first and {} in the second.", said(self.evidence.initial_verdict), said(self.evidence.verdict)),
+            _ => format!(
+                "it is {} in the first and {} in the second.",
+                said(self.evidence.initial_verdict),
+                said(self.evidence.verdict)
+            ),
+        }
+    }
+
+    /// The violation in one sentence.
+    pub(crate) fn in_brief(&self) -> String {
+        let actual = self.actual();
+        match (self.kind, self.evidence.line) {
+            (Kind::Soundness, Some(line)) => {
+                format!("{} at line {line} fails {}, but {actual}", self.assertion(), self.inputs())
+            }
+            (_, Some(line)) => format!("{} at line {line} {}", self.assertion(), actual.trim_start_matches("it ")),
+            (_, None) => actual,
         }
     }
 
@@ -97,10 +132,13 @@ impl Record {
         }
     }
 
-    pub fn confirmation(&self) -> String {
+    pub(crate) fn confirmation(&self) -> String {
         let builds = &self.evidence.confirmed_under;
-        let lacking = ["gcc", "clang"].into_iter().find(|compiler| !builds.iter().any(|build| build.starts_with(compiler)));
-        let caveat = lacking.map_or(String::new(), |compiler| format!(" It is confirmed under one compiler only: {compiler} with its sanitizers was not installed."));
+        let lacking =
+            ["gcc", "clang"].into_iter().find(|compiler| !builds.iter().any(|build| build.starts_with(compiler)));
+        let caveat = lacking.map_or(String::new(), |compiler| {
+            format!(" It is confirmed under one compiler only: {compiler} with its sanitizers was not installed.")
+        });
         format!("No sanitizer reports anything before that, under `{}`.{caveat}", builds.join("`, `"))
     }
 }
@@ -114,7 +152,8 @@ fn fenced(language: &str, text: &str) -> String {
 
 /// Without a backtrace's addresses, and without the middle of a long log.
 fn excerpt(output: &[u8]) -> Vec<u8> {
-    let mut lines: Vec<&[u8]> = output.lines().filter(|line| !line.trim().is_empty() && !line.contains_str(") [0x")).collect();
+    let mut lines: Vec<&[u8]> =
+        output.lines().filter(|line| !line.trim().is_empty() && !line.contains_str(") [0x")).collect();
     if lines.len() > MOST_OUTPUT_LINES {
         let kept = MOST_OUTPUT_LINES / 2;
         lines.splice(kept..lines.len() - kept, ["[…]".as_bytes()]);

@@ -77,12 +77,7 @@ pub struct Status {
 
 impl Status {
     pub(crate) fn starting() -> Self {
-        Self {
-            format: FORMAT,
-            started_at: Self::now(),
-            heartbeat_at: Self::now(),
-            ..Self::default()
-        }
+        Self { format: FORMAT, started_at: Self::now(), heartbeat_at: Self::now(), ..Self::default() }
     }
 
     pub fn now() -> f64 {
@@ -105,7 +100,9 @@ impl Store {
         for folder in files::entries(&self.campaigns())? {
             statuses.extend(files::read_versioned(&folder.join(STATUS))?);
         }
-        let is_silent = |status: &&mut Status| status.state == State::Running && Status::now() - status.heartbeat_at > HEARTBEAT_LIMIT_S;
+        let is_silent = |status: &&mut Status| {
+            status.state == State::Running && Status::now() - status.heartbeat_at > HEARTBEAT_LIMIT_S
+        };
         statuses.iter_mut().filter(is_silent).for_each(|status| status.state = State::Dead);
         Ok(statuses)
     }

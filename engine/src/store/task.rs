@@ -95,16 +95,19 @@ impl Task {
 
     pub fn log(&self, message: &str) -> Result<()> {
         let path = self.folder.join("log");
-        let line = format!("{} {}\n", humantime::format_rfc3339_seconds(SystemTime::now()), message.replace(char::is_control, " "));
-        files::open_to_append(&path)?.write_all(line.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+        let line = format!(
+            "{} {}\n",
+            humantime::format_rfc3339_seconds(SystemTime::now()),
+            message.replace(char::is_control, " ")
+        );
+        files::open_to_append(&path)?
+            .write_all(line.as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn count_hits(&mut self, id: u64, count: u64) -> Result<()> {
         *self.hits.entry(id).or_default() += count;
-        let hits = Hits {
-            format: FORMAT,
-            hits: self.hits.clone(),
-        };
+        let hits = Hits { format: FORMAT, hits: self.hits.clone() };
         files::write(&self.folder.join(HITS), &serde_json::to_vec(&hits)?)
     }
 

@@ -1,5 +1,30 @@
 //! What the user does outside a campaign: look at seeds, and check, shrink and report findings.
 
+mod check;
+mod describe;
+mod minimize;
 mod seeds;
 
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub use check::{Check, Checked, Outcome};
+pub use describe::{report, show};
+pub use minimize::{Minimize, Minimized};
 pub use seeds::{SeedReport, inspect_seeds};
+
+/// Pads `initial` in place so that the lines it shares with `transformed` have the same numbers.
+pub fn equalize(initial: &Path, transformed: &Path) -> Result<()> {
+    let read = |path: &Path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let before = read(initial)?;
+    let after = crate::reduce::padded(&before, &read(transformed)?);
+    let after =
+        after.with_context(|| format!("cannot equalize {} and {}", initial.display(), transformed.display()))?;
+    if after != before {
+        let permissions = initial.metadata()?.permissions();
+        crate::store::write_file(&initial.canonicalize()?, &after)?;
+        std::fs::set_permissions(initial, permissions)?;
+    }
+    Ok(())
+}

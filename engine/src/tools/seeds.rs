@@ -27,15 +27,26 @@ pub struct SeedReport {
 }
 
 /// Works on `jobs` seeds at once, and tells `on_seed` of each as it is done.
-pub fn inspect_seeds(seeds: &[SeedFile], include: &[PathBuf], jobs: Option<NonZeroUsize>, stop: &Stop, on_seed: &(dyn Fn() + Sync)) -> Result<Vec<SeedReport>> {
+pub fn inspect_seeds(
+    seeds: &[SeedFile],
+    include: &[PathBuf],
+    jobs: Option<NonZeroUsize>,
+    stop: &Stop,
+    on_seed: &(dyn Fn() + Sync),
+) -> Result<Vec<SeedReport>> {
     let context = Context::until(stop);
     let subjects = Subjects::new(Toolchain::detect(&context)?);
     let next = AtomicUsize::new(0);
     let work = |(): &()| -> Result<Vec<(usize, SeedReport)>> {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < seeds.len());
-        indices.map(|index| Ok((index, inspect(&seeds[index], include, &subjects, &context)?))).inspect(|_| on_seed()).collect()
+        let indices =
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < seeds.len());
+        indices
+            .map(|index| Ok((index, inspect(&seeds[index], include, &subjects, &context)?)))
+            .inspect(|_| on_seed())
+            .collect()
     };
-    let mut reports = in_parallel(&vec![(); worker_count(jobs)], work).into_iter().collect::<Result<Vec<_>>>()?.concat();
+    let mut reports =
+        in_parallel(&vec![(); worker_count(jobs)], work).into_iter().collect::<Result<Vec<_>>>()?.concat();
     reports.sort_by_key(|(index, _)| *index);
     Ok(reports.into_iter().map(|(_, report)| report).collect())
 }
@@ -43,7 +54,8 @@ pub fn inspect_seeds(seeds: &[SeedFile], include: &[PathBuf], jobs: Option<NonZe
 fn inspect(file: &SeedFile, include: &[PathBuf], subjects: &Subjects, context: &Context) -> Result<SeedReport> {
     let subject = subjects.prepare(file, include, 0, 0, context)?;
     let observation = subject.as_ref().and_then(|subject| subject.observation.as_ref());
-    let has_values = observation.is_ok_and(|observation| observation.defined_terms.values().any(|terms| !terms.is_empty()));
+    let has_values =
+        observation.is_ok_and(|observation| observation.defined_terms.values().any(|terms| !terms.is_empty()));
     Ok(SeedReport {
         path: file.path().display().to_string(),
         usable: subject.is_ok(),

@@ -56,7 +56,11 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
     let mut items: Vec<(Node, Range<usize>)> = Vec::new();
     for item in view.root.children() {
         let after = lexer::skip_blanks(view.text, item.end());
-        let end = if item.kind().ends_with("_specifier") && view.text.get(after) == Some(&b';') { after + 1 } else { item.end() };
+        let end = if item.kind().ends_with("_specifier") && view.text.get(after) == Some(&b';') {
+            after + 1
+        } else {
+            item.end()
+        };
         let start = items.last().map_or(0, |(_, range)| range.end);
         items.push((item, lexer::skip_blanks(view.text, start).min(item.start())..end));
     }
@@ -64,15 +68,19 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
     let mut pending = Vec::new();
     for (index, (item, range)) in items.iter().enumerate() {
         let names = defined_names(*item);
-        let is_root = item.is("function_definition") && (["main", "ma"].contains(&names[0]) || crate::reduce::view::holds_question(*item));
+        let is_root = item.is("function_definition")
+            && (["main", "ma"].contains(&names[0]) || crate::reduce::view::holds_question(*item));
         let has_header = view.text[range.clone()].starts_with(b"#") || item.kind().starts_with("preproc_");
-        pending.extend((is_root || has_header || names.is_empty() && !item.is("expression_statement")).then_some(index));
+        pending
+            .extend((is_root || has_header || names.is_empty() && !item.is("expression_statement")).then_some(index));
         names.into_iter().for_each(|name| definers.entry(name).or_default().push(index));
     }
     let mut is_needed = vec![false; items.len()];
     while let Some(index) = pending.pop() {
         if !std::mem::replace(&mut is_needed[index], true) {
-            let words = lexer::tokens(&view.text[items[index].1.clone()]).into_iter().filter(|token| token.class == Class::Word);
+            let words = lexer::tokens(&view.text[items[index].1.clone()])
+                .into_iter()
+                .filter(|token| token.class == Class::Word);
             pending.extend(words.filter_map(|word| definers.remove(word.text())).flatten());
         }
     }
@@ -90,13 +98,16 @@ fn unused_inside(view: &View) -> Vec<Step> {
         let is_unused = |name: Option<Node>| name.is_some_and(|name| counts.get(name.text()) == Some(&1));
         for node in function.descendants() {
             if node.is("labeled_statement") && is_unused(node.field("label")) {
-                steps.extend(node.children().pop().map(|statement| vec![Edit::delete(node.start()..statement.start())]));
+                steps
+                    .extend(node.children().pop().map(|statement| vec![Edit::delete(node.start()..statement.start())]));
             }
             for statement in node.children().into_iter().filter(|_| node.is("compound_statement")) {
                 let declarators = statement.fields("declarator");
                 let is_idle = match statement.kind() {
                     "declaration" if statement.field("type").is_some_and(|ty| ty.field("body").is_some()) => false,
-                    "declaration" => declarators.iter().all(|d| is_unused(d.declared_name()) && is_harmless(d.field("value"))),
+                    "declaration" => {
+                        declarators.iter().all(|d| is_unused(d.declared_name()) && is_harmless(d.field("value")))
+                    }
                     "expression_statement" | "compound_statement" => statement.children().is_empty(),
                     _ => false,
                 };
@@ -122,7 +133,9 @@ pub fn split(view: &View) -> Vec<Step> {
     let edits = splittable.flat_map(|declaration| {
         let declarators = declaration.fields("declarator");
         let specifiers = declarators.first().map_or(&b""[..], |first| &view.text[declaration.start()..first.start()]);
-        let gaps = declarators.windows(2).map(|pair| Edit::replace(pair[0].end()..pair[1].start(), [b"; ", specifiers].concat()));
+        let gaps = declarators
+            .windows(2)
+            .map(|pair| Edit::replace(pair[0].end()..pair[1].start(), [b"; ", specifiers].concat()));
         gaps.collect::<Vec<_>>()
     });
     vec![edits.collect()]

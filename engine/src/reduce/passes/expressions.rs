@@ -1,9 +1,7 @@
 //! Replaces expressions by their values, by inputs or by their operands.
 
-use super::{Step, as_operand, declare_input, replace};
-use crate::native::MOST_WATCHED_VALUES;
+use super::{Step, as_operand, input_of, replace};
 use crate::question::{Type, Value};
-use crate::reduce::draft::INPUT;
 use crate::reduce::view::{View, ancestors, is_input, is_literal, is_question};
 use crate::seed::edit::Edit;
 use crate::seed::lexer::{self, Constant};
@@ -17,39 +15,49 @@ fn question_of(node: Node) -> Option<Node> {
 fn replace_twins(node: Node, text: &str) -> Step {
     match question_of(node) {
         Some(question) => {
-            let twins = question.descendants().filter(|other| other.kind() == node.kind() && other.text() == node.text());
+            let twins =
+                question.descendants().filter(|other| other.kind() == node.kind() && other.text() == node.text());
             twins.flat_map(|twin| replace(twin, text)).collect()
         }
         None => replace(node, text),
     }
 }
 
-fn input_name(ty: Type) -> &'static str {
-    ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"][ty as usize]
-}
-
 /// Cuts an expression off from all that it was computed from.
 pub fn frozen(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
     for operand in view.operands().into_iter().filter(|operand| !is_literal(*operand) && !is_input(*operand)) {
-        let is_whole = operand.parent().is_some_and(|parent| !parent.kind().ends_with("_expression") || parent.is("assignment_expression"));
+        let is_whole = operand
+            .parent()
+            .is_some_and(|parent| !parent.kind().ends_with("_expression") || parent.is("assignment_expression"));
         let is_negated_literal = operand.is("unary_expression") && operand.children().into_iter().all(is_literal);
         let in_question = question_of(operand).is_some();
-        // Smaller parts wait for `simpler`, by when few are left.
-        if is_negated_literal || in_question || !is_whole && !operand.is("call_expression") && !operand.is("identifier") {
+        // Smaller parts wait for `known_parts`, by when few are left.
+        if is_negated_literal || in_question || !is_whole && !operand.is("call_expression") && !operand.is("identifier")
+        {
             continue;
         }
         let values = view.values(operand);
         let last = values.last().copied().unwrap_or(Value::integer(Type::Int, 0));
         steps.extend(last.is_finite().then(|| replace(operand, spelled(last))));
         if is_whole || operand.is("call_expression") {
-            let tape: Vec<String> = values.iter().take(MOST_WATCHED_VALUES).map(Value::to_string).collect();
-            let (name, tape) = (input_name(last.ty), if tape.is_empty() { "0".into() } else { tape.join(", ") });
-            let input = replace(operand, format!("{INPUT}(__VERIFIER_nondet_{name}(), {tape})"));
-            steps.push(input.into_iter().chain(declare_input(view, name, last.ty.name())).collect());
+            let (input, declaration) =
+                input_of(view, if values.is_empty() { std::slice::from_ref(&last) } else { &values });
+            steps.push(replace(operand, input).into_iter().chain(declaration).collect());
         }
     }
     steps
+}
+
+/// Puts in the value of any operand, also inside a question.
+pub fn known_parts(view: &View) -> Vec<Step> {
+    let is_constant = |node: &Node| node.descendants().all(|part| !part.is("identifier"));
+    let operands = view.operands().into_iter().filter(|operand| !is_constant(operand) && !is_input(*operand));
+    let steps = operands.filter_map(|operand| {
+        let last = view.values(operand).pop().unwrap_or(Value::integer(Type::Int, 0));
+        last.is_finite().then(|| replace_twins(operand, &spelled(last)))
+    });
+    steps.collect()
 }
 
 fn spelled(value: Value) -> String {
@@ -62,7 +70,9 @@ fn spelled(value: Value) -> String {
 pub fn simpler(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
     for &node in &view.nodes {
-        steps.extend(replacements(node).iter().filter(|text| *text != node.text()).map(|text| replace_twins(node, text)));
+        steps.extend(
+            replacements(node).iter().filter(|text| *text != node.text()).map(|text| replace_twins(node, text)),
+        );
         // A question that changes may do with one of its conditions on both sides.
         if let [old, new] = node.children()[..]
             && node.is("argument_list")
@@ -75,31 +85,58 @@ pub fn simpler(view: &View) -> Vec<Step> {
 }
 
 fn replacements(node: Node) -> Vec<String> {
-    let operands = |fields: &[&str]| fields.iter().filter_map(|field| node.field(field)).map(as_operand).collect::<Vec<_>>();
-    let address_of = |field| node.field(field).map(Node::unparenthesized).filter(|inner| inner.operator() == "&" && inner.is("pointer_expression"));
-    let is_whole_question = || node.parent().is_some_and(|parent| parent.is("argument_list")) && question_of(node).is_some();
+    let operands =
+        |fields: &[&str]| fields.iter().filter_map(|field| node.field(field)).map(as_operand).collect::<Vec<_>>();
+    let address_of = |field| {
+        node.field(field)
+            .map(Node::unparenthesized)
+            .filter(|inner| inner.operator() == "&" && inner.is("pointer_expression"))
+    };
+    let is_whole_question =
+        || node.parent().is_some_and(|parent| parent.is("argument_list")) && question_of(node).is_some();
     let mut texts = match (node.kind(), node.operator()) {
         ("binary_expression", "<" | "<=" | "==" | "!=" | ">=" | ">") if is_whole_question() => Vec::new(),
         ("binary_expression" | "comma_expression", _) => operands(&["left", "right"]),
         ("conditional_expression", _) => operands(&["consequence", "alternative", "condition"]),
         ("cast_expression", _) => operands(&["value"]),
         ("unary_expression", _) => operands(&["argument"]),
-        ("pointer_expression", "*") => address_of("argument").and_then(|inner| inner.field("argument")).map(as_operand).into_iter().collect(),
+        ("pointer_expression", "*") => {
+            address_of("argument").and_then(|inner| inner.field("argument")).map(as_operand).into_iter().collect()
+        }
         ("field_expression", "->") => {
             let record = address_of("argument").and_then(|inner| inner.field("argument"));
-            Vec::from_iter(record.zip(node.field("field")).map(|(record, field)| format!("{}.{}", as_operand(record), field.text())))
+            Vec::from_iter(
+                record
+                    .zip(node.field("field"))
+                    .map(|(record, field)| format!("{}.{}", as_operand(record), field.text())),
+            )
         }
-        ("assignment_expression", "=") if node.parent().is_some_and(|parent| !parent.is("expression_statement")) => operands(&["right"]),
-        ("assignment_expression", "=") => node.field("right").filter(|value| value.has_effect() && !is_input(*value)).map(as_operand).into_iter().collect(),
+        ("assignment_expression", "=") if node.parent().is_some_and(|parent| !parent.is("expression_statement")) => {
+            operands(&["right"])
+        }
+        ("assignment_expression", "=") => node
+            .field("right")
+            .filter(|value| value.has_effect() && !is_input(*value))
+            .map(as_operand)
+            .into_iter()
+            .collect(),
         // Spelled out, a compound assignment can lose either operand like any other expression.
         ("assignment_expression", operator) => match &operands(&["left", "right"])[..] {
-            [left, right] => vec![format!("{left} = {right}"), format!("{left} = {left} {} {right}", operator.trim_end_matches('='))],
+            [left, right] => {
+                vec![format!("{left} = {right}"), format!("{left} = {left} {} {right}", operator.trim_end_matches('='))]
+            }
             _ => Vec::new(),
         },
-        ("update_expression", operator) => operands(&["argument"]).iter().map(|target| format!("{target} = {target} {} 1", &operator[..1])).collect(),
+        ("update_expression", operator) => {
+            operands(&["argument"]).iter().map(|target| format!("{target} = {target} {} 1", &operator[..1])).collect()
+        }
         ("initializer_list", _) => vec!["{0}".into()],
-        ("call_expression", _) if is_input(node) => Vec::from_iter(node.field("arguments").and_then(|list| list.children().get(1).copied()).map(as_operand)),
-        ("call_expression", _) if !node.text().starts_with("__sherlock_") => node.field("arguments").map_or(Vec::new(), Node::children).into_iter().map(as_operand).collect(),
+        ("call_expression", _) if is_input(node) => {
+            Vec::from_iter(node.field("arguments").and_then(|list| list.children().get(1).copied()).map(as_operand))
+        }
+        ("call_expression", _) if !node.text().starts_with("__sherlock_") => {
+            node.field("arguments").map_or(Vec::new(), Node::children).into_iter().map(as_operand).collect()
+        }
         ("subscript_expression", _) => operands(&["argument"]).iter().map(|array| format!("{array}[0]")).collect(),
         ("sizeof_expression" | "string_literal", _) => vec!["1".into()],
         _ => Vec::new(),
@@ -113,31 +150,49 @@ fn replacements(node: Node) -> Vec<String> {
 pub fn parentheses(view: &View) -> Vec<Step> {
     let idle = view.all("parenthesized_expression").filter(|node| {
         let (Some(parent), Some(inner)) = (node.parent(), node.children().pop()) else { return false };
-        let stands_alone = ["argument_list", "init_declarator", "return_statement", "expression_statement", "parenthesized_expression"].contains(&parent.kind())
+        let stands_alone = [
+            "argument_list",
+            "init_declarator",
+            "return_statement",
+            "expression_statement",
+            "parenthesized_expression",
+        ]
+        .contains(&parent.kind())
             || parent.is("assignment_expression");
-        let is_unary = ["cast_expression", "unary_expression", "pointer_expression", "number_literal"].contains(&inner.kind());
-        let is_needless = stands_alone || as_operand(inner) == inner.text() || is_unary && parent.is("binary_expression");
-        is_needless && parent.field("condition") != Some(*node).filter(|_| parent.kind().ends_with("_statement")) && !inner.is("comma_expression") && !inner.is("compound_statement")
+        let is_unary =
+            ["cast_expression", "unary_expression", "pointer_expression", "number_literal"].contains(&inner.kind());
+        let is_needless =
+            stands_alone || as_operand(inner) == inner.text() || is_unary && parent.is("binary_expression");
+        let is_syntax = parent.field("condition") == Some(*node) && parent.kind().ends_with("_statement");
+        is_needless && !is_syntax && !inner.is("comma_expression") && !inner.is("compound_statement")
     });
-    idle.map(|node| vec![Edit::replace(node.start()..node.start() + 1, " "), Edit::delete(node.end() - 1..node.end())]).collect()
+    idle.map(|node| vec![Edit::replace(node.start()..node.start() + 1, " "), Edit::delete(node.end() - 1..node.end())])
+        .collect()
 }
 
 pub fn smaller_constants(view: &View) -> Vec<Step> {
     let literals = view.all("number_literal").flat_map(|node| {
         let magnitude = lexer::tokens(node.text().as_bytes()).last().and_then(lexer::constant);
         let sign = if node.text().starts_with('-') { "-" } else { "" };
-        let is_width = node.parent().is_some_and(|parent| parent.is("bitfield_clause") || parent.is("array_declarator"));
+        let is_width =
+            node.parent().is_some_and(|parent| parent.is("bitfield_clause") || parent.is("array_declarator"));
         let bare = match magnitude {
             Some(Constant::Integer(size)) => Some(format!("{sign}{size}")),
             _ => None,
         };
-        let smaller = ["0", "1"].into_iter().skip(usize::from(is_width)).take_while(|text| Some(*text) != bare.as_deref());
-        let texts: Vec<String> = smaller.map(str::to_owned).chain(bare.clone()).filter(|text| text != node.text()).collect();
+        let smaller =
+            ["0", "1"].into_iter().skip(usize::from(is_width)).take_while(|text| Some(*text) != bare.as_deref());
+        let texts: Vec<String> =
+            smaller.map(str::to_owned).chain(bare.clone()).filter(|text| text != node.text()).collect();
         texts.into_iter().map(move |text| replace_twins(node, &text))
     });
-    let tapes = view.nodes.iter().filter(|node| is_input(**node)).filter_map(|input| match &input.field("arguments")?.children()[..] {
-        [_, first, .., last] => Some([first, last].map(|kept| vec![Edit::replace(first.start()..last.end(), kept.text())])),
-        _ => None,
+    let tapes = view.nodes.iter().filter(|node| is_input(**node)).filter_map(|input| {
+        match &input.field("arguments")?.children()[..] {
+            [_, first, .., last] => {
+                Some([first, last].map(|kept| vec![Edit::replace(first.start()..last.end(), kept.text())]))
+            }
+            _ => None,
+        }
     });
     literals.chain(tapes.flatten()).collect()
 }

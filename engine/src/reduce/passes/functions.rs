@@ -41,13 +41,20 @@ fn inline(function: Node, call: Node) -> Option<Step> {
     let result = format!("{name}_result");
     let stars = declarator.text().split(name).next()?;
     let result_type = format!("{} {stars}", function.field("type")?.text());
-    let is_used = result_type.trim() != "void" && call.parent() != Some(statement).filter(|s| s.is("expression_statement"));
+    let is_used =
+        result_type.trim() != "void" && call.parent() != Some(statement).filter(|s| s.is("expression_statement"));
 
     // Parameters get new names, since an argument may mention a variable of the old one.
     let parameters = named_parameters(function);
-    let old_names: Vec<&str> = parameters.iter().filter_map(|parameter| Some(parameter.field("declarator")?.declared_name()?.text())).collect();
+    let old_names: Vec<&str> = parameters
+        .iter()
+        .filter_map(|parameter| Some(parameter.field("declarator")?.declared_name()?.text()))
+        .collect();
     let locals = body.descendants().filter(|node| node.is("declaration")).flat_map(|node| node.fields("declarator"));
-    let locals = locals.filter(|declarator| !declarator.is("function_declarator")).filter_map(Node::declared_name).map(Node::text);
+    let locals = locals
+        .filter(|declarator| !declarator.is("function_declarator"))
+        .filter_map(Node::declared_name)
+        .map(Node::text);
     let old_names: Vec<&str> = old_names.into_iter().chain(locals).collect();
     let suffix = format!("_{}", call.start());
     let rewritten = |node: Node, mut edits: Vec<Edit>| {
@@ -64,7 +71,9 @@ fn inline(function: Node, call: Node) -> Option<Step> {
     // An early return becomes one from the caller, which is right if the caller has little left to do.
     let last = body.children().pop();
     let returns = body.descendants().filter(|node| node.is("return_statement")).map(|node| match Some(node) == last {
-        true if is_used => Edit::replace(node.start()..node.start() + "return".len(), format!("{result_type} {result}{suffix} =")),
+        true if is_used => {
+            Edit::replace(node.start()..node.start() + "return".len(), format!("{result_type} {result}{suffix} ="))
+        }
         true => Edit::delete(node.start()..node.start() + "return".len()),
         false => Edit::replace(node.range(), "return 0;"),
     });
@@ -91,7 +100,11 @@ pub fn fewer_parameters(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
     for function in view.all("function_definition") {
         let (parameters, calls) = (named_parameters(function), calls_of(view, function));
-        let prototypes = view.root.children().into_iter().filter(|item| item.is("declaration") && function_name(*item) == function_name(function));
+        let prototypes = view
+            .root
+            .children()
+            .into_iter()
+            .filter(|item| item.is("declaration") && function_name(*item) == function_name(function));
         let prototypes: Vec<_> = prototypes.collect();
         steps.extend(prototypes.iter().map(|prototype| replace(*prototype, "")));
         let is_unused = |parameter: &Node| {
@@ -99,11 +112,14 @@ pub fn fewer_parameters(view: &View) -> Vec<Step> {
             name.is_some_and(|name| view.mentions(name.text(), function.range()).len() == 1)
         };
         if let ("main", [first, .., last]) = (function_name(function), &parameters[..]) {
-            steps.extend(parameters.iter().all(is_unused).then(|| vec![Edit::replace(first.start()..last.end(), "void")]));
+            steps.extend(
+                parameters.iter().all(is_unused).then(|| vec![Edit::replace(first.start()..last.end(), "void")]),
+            );
             continue;
         }
         for index in (0..parameters.len()).filter(|&index| is_unused(&parameters[index])) {
-            let declared = prototypes.iter().chain([&function]).filter_map(|item| without(&item.parameters(), index, "void"));
+            let declared =
+                prototypes.iter().chain([&function]).filter_map(|item| without(&item.parameters(), index, "void"));
             steps.push(declared.chain(calls.iter().filter_map(|call| without(&arguments(*call), index, ""))).collect());
         }
     }

@@ -9,7 +9,9 @@ mod statements;
 mod types;
 mod variables;
 
+use super::draft::INPUT;
 use super::view::View;
+use crate::question::Value;
 use crate::seed::edit::Edit;
 use crate::seed::syntax::Node;
 
@@ -29,19 +31,11 @@ pub struct Pass {
 }
 
 const fn one_by_one(name: &'static str, propose: fn(&View) -> Vec<Step>) -> Pass {
-    Pass {
-        name,
-        propose,
-        in_bulk: false,
-        watches: false,
-    }
+    Pass { name, propose, in_bulk: false, watches: false }
 }
 
 const fn in_bulk(name: &'static str, propose: fn(&View) -> Vec<Step>) -> Pass {
-    Pass {
-        in_bulk: true,
-        ..one_by_one(name, propose)
-    }
+    Pass { in_bulk: true, ..one_by_one(name, propose) }
 }
 
 const fn watching(pass: Pass) -> Pass {
@@ -78,6 +72,7 @@ pub const DETAILS: &[Pass] = &[
     one_by_one("globals", variables::localized),
     one_by_one("parameters", functions::fewer_parameters),
     one_by_one("operators", expressions::simpler),
+    watching(one_by_one("known operands", expressions::known_parts)),
     one_by_one("types", types::ints),
     in_bulk("parentheses", expressions::parentheses),
     one_by_one("constants", expressions::smaller_constants),
@@ -89,7 +84,15 @@ fn replace(node: Node, text: impl Into<bstr::BString>) -> Step {
 
 /// An expression's text, fit to stand as an operand.
 fn as_operand(expression: Node) -> String {
-    let is_loose = ["binary_expression", "conditional_expression", "assignment_expression", "comma_expression", "cast_expression", "pointer_expression", "unary_expression"];
+    let is_loose = [
+        "binary_expression",
+        "conditional_expression",
+        "assignment_expression",
+        "comma_expression",
+        "cast_expression",
+        "pointer_expression",
+        "unary_expression",
+    ];
     if is_loose.contains(&expression.kind()) || expression.text().starts_with('-') {
         format!("({})", expression.text())
     } else {
@@ -102,6 +105,15 @@ fn assignment(statement: Node) -> Option<(Node, Node)> {
     let expression = statement.children().pop().filter(|_| statement.is("expression_statement"))?.unparenthesized();
     let is_plain = expression.is("assignment_expression") && expression.operator() == "=";
     is_plain.then_some((expression.field("left")?, expression.field("right")?))
+}
+
+/// An input call that returns `values`, of which there must be one, and the declaration that it lacks.
+fn input_of(view: &View, values: &[Value]) -> (String, Option<Edit>) {
+    let ty = values[0].ty;
+    let name =
+        ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"][ty as usize];
+    let tape: Vec<String> = values.iter().map(Value::to_string).collect();
+    (format!("{INPUT}(__VERIFIER_nondet_{name}(), {})", tape.join(", ")), declare_input(view, name, ty.name()))
 }
 
 /// Puts a declaration of `__VERIFIER_nondet_NAME` first, unless there is one.

@@ -20,13 +20,21 @@ pub fn plain_names(view: &View) -> BString {
             }
             "enumerator" => declared.extend(own_name("name").map(|name| (name, "ABCDE"))),
             "labeled_statement" => declared.extend(own_name("label").map(|name| (name, "LMN"))),
-            "declaration" | "parameter_declaration" | "field_declaration" | "type_definition" | "function_definition" => {
+            "declaration"
+            | "parameter_declaration"
+            | "field_declaration"
+            | "type_definition"
+            | "function_definition" => {
                 for name in node.fields("declarator").into_iter().filter_map(Node::declared_name) {
                     let letters = match name.parent().map_or("", Node::kind) {
                         _ if node.is("type_definition") => "STU",
                         _ if node.is("field_declaration") => "mnkl",
                         // A library function keeps its name, and so does `main`.
-                        "function_declarator" if !defined.contains(name.text()) || ["main", "ma"].contains(&name.text()) => continue,
+                        "function_declarator"
+                            if !defined.contains(name.text()) || ["main", "ma"].contains(&name.text()) =>
+                        {
+                            continue;
+                        }
                         "function_declarator" => "fgh",
                         "pointer_declarator" => "pqr",
                         _ => "abcdexyzuvw",
@@ -40,7 +48,8 @@ pub fn plain_names(view: &View) -> BString {
     let tokens = lexer::tokens(view.text);
     let words = || tokens.iter().filter(|token| token.class == Class::Word);
     let renamed: HashSet<&str> = declared.iter().map(|(name, _)| *name).collect();
-    let mut taken: HashSet<String> = words().filter(|word| !renamed.contains(word.text())).map(|word| word.text().to_owned()).collect();
+    let mut taken: HashSet<String> =
+        words().filter(|word| !renamed.contains(word.text())).map(|word| word.text().to_owned()).collect();
     let mut names: HashMap<&str, String> = HashMap::new();
     for (old, letters) in declared {
         let numbered = (1..).map(|number| format!("{}{number}", &letters[..1]));

@@ -72,7 +72,9 @@ fn slice(view: &View, keeps_jumps: bool) -> Step {
         kept.sort_by_key(|node| node.start());
     }
     let statements = view.nodes.iter().flat_map(|block| statements_in(*block));
-    let is_target = |node: Node| node.descendants().any(|part| part.is("labeled_statement") || part.is("case_statement") && part == node);
+    let is_target = |node: Node| {
+        node.descendants().any(|part| part.is("labeled_statement") || part.is("case_statement") && part == node)
+    };
     let doomed = statements.filter(|&node| is_deletable(node) && !holds_any(node, &kept) && !is_target(node));
     doomed.flat_map(|node| replace(node, ";")).collect()
 }

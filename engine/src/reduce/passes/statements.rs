@@ -14,7 +14,10 @@ pub fn never_ran(view: &View) -> Vec<Step> {
     let dead: Vec<_> = statements.filter(|&node| is_deletable(node) && view.never_ran(node)).collect();
     // A jump that never ran is often what tells the analyzer the range of a variable.
     let steady = dead.iter().filter(|node| !node.descendants().any(is_jump));
-    vec![dead.iter().flat_map(|node| replace(*node, ";")).collect(), steady.flat_map(|node| replace(*node, ";")).collect()]
+    vec![
+        dead.iter().flat_map(|node| replace(*node, ";")).collect(),
+        steady.flat_map(|node| replace(*node, ";")).collect(),
+    ]
 }
 
 pub fn is_jump(node: Node) -> bool {
@@ -24,7 +27,8 @@ pub fn is_jump(node: Node) -> bool {
 /// Declarations go when nothing uses them, and a function that returns a value keeps its last `return`.
 pub fn is_deletable(statement: Node) -> bool {
     let ends_function = || {
-        let function = statement.parent().filter(|block| block.children().last() == Some(&statement)).and_then(Node::parent);
+        let function =
+            statement.parent().filter(|block| block.children().last() == Some(&statement)).and_then(Node::parent);
         function.is_some_and(|function| function.is("function_definition") && function_name(function) != "main")
     };
     match statement.kind() {
@@ -42,7 +46,8 @@ fn is_outer(block: Node) -> bool {
 /// Last first: what follows a question matters least, and uses go before what they use.
 fn deletions(view: &View, outer: bool) -> Vec<Step> {
     let blocks = view.nodes.iter().filter(|node| !statements_in(**node).is_empty() && is_outer(**node) == outer);
-    let mut statements: Vec<_> = blocks.flat_map(|block| statements_in(*block)).filter(|node| is_deletable(*node)).collect();
+    let mut statements: Vec<_> =
+        blocks.flat_map(|block| statements_in(*block)).filter(|node| is_deletable(*node)).collect();
     statements.sort_by_key(|statement| std::cmp::Reverse(statement.start()));
     let leaves_a_label_bare = |node: &Node| node.parent().is_some_and(|parent| parent.is("case_statement"));
     statements.into_iter().map(|node| replace(node, if leaves_a_label_bare(&node) { ";" } else { "" })).collect()
@@ -72,10 +77,17 @@ fn parts_of(view: &View, node: Node) -> Vec<String> {
             if last_value.is_some_and(|value| value.bits == 0) {
                 branches.reverse();
             }
-            let mut parts: Vec<_> = branches.into_iter().filter(keeps_questions).map(|branch| branch.text().to_owned()).collect();
+            let mut parts: Vec<_> =
+                branches.into_iter().filter(keeps_questions).map(|branch| branch.text().to_owned()).collect();
             if let Some(otherwise) = otherwise {
-                parts.extend(node.field("consequence").filter(keeps_questions).map(|then| format!("if {} {}", text("condition"), then.text())));
-                parts.extend(keeps_questions(&otherwise).then(|| format!("if (!{}) {}", text("condition"), otherwise.text())));
+                parts.extend(
+                    node.field("consequence")
+                        .filter(keeps_questions)
+                        .map(|then| format!("if {} {}", text("condition"), then.text())),
+                );
+                parts.extend(
+                    keeps_questions(&otherwise).then(|| format!("if (!{}) {}", text("condition"), otherwise.text())),
+                );
             }
             parts
         }
@@ -83,7 +95,9 @@ fn parts_of(view: &View, node: Node) -> Vec<String> {
             let start = text("initializer").trim_end_matches(';');
             let body = node.field("body").map_or(String::new(), without_loop_jumps);
             let once = format!("{{ {start}; {body} }}");
-            let guarded = node.field("condition").map(|condition| format!("{{ {start}; if ({}) {body} }}", condition.unparenthesized().text()));
+            let guarded = node
+                .field("condition")
+                .map(|condition| format!("{{ {start}; if ({}) {body} }}", condition.unparenthesized().text()));
             let plainer = node.field("condition").filter(|_| node.is("for_statement")).map(|condition| {
                 format!("{{ {start}; while ({}) {{ {} {}; }} }}", condition.text(), text("body"), text("update"))
             });
@@ -94,7 +108,8 @@ fn parts_of(view: &View, node: Node) -> Vec<String> {
             let parts = cases.into_iter().filter(keeps_questions).flat_map(|case| {
                 let body: Vec<_> = statements_in(case).into_iter().map(without_loop_jumps).collect();
                 let body = format!("{{ {} }}", body.join(" "));
-                let guarded = case.field("value").map(|value| format!("if ({} == {}) {body}", text("condition"), value.text()));
+                let guarded =
+                    case.field("value").map(|value| format!("if ({} == {}) {body}", text("condition"), value.text()));
                 std::iter::once(body).chain(guarded)
             });
             parts.collect()
@@ -105,7 +120,9 @@ fn parts_of(view: &View, node: Node) -> Vec<String> {
             let declarator = node.field("declarator");
             let name = declarator.and_then(Node::declared_name).map_or("", Node::text);
             let is_unused = node.parent().is_some_and(|block| view.mentions(name, block.range()).len() == 1);
-            let call = declarator.and_then(|d| d.field("value")).filter(|value| is_unused && value.has_effect() && !is_input(*value));
+            let call = declarator
+                .and_then(|d| d.field("value"))
+                .filter(|value| is_unused && value.has_effect() && !is_input(*value));
             Vec::from_iter(call.map(|call| format!("{};", call.text())))
         }
         _ => Vec::new(),
@@ -118,17 +135,22 @@ fn without_loop_jumps(body: Node) -> String {
         let mut between = ancestors(*jump).take_while(|outer| outer.start() >= body.start());
         !between.any(|outer| outer.field("body").is_some())
     };
-    let jumps = body.descendants().filter(|node| node.is("break_statement") || node.is("continue_statement")).filter(is_own);
+    let jumps =
+        body.descendants().filter(|node| node.is("break_statement") || node.is("continue_statement")).filter(is_own);
     let edits = jumps.map(|jump| Edit::replace(jump.start() - body.start()..jump.end() - body.start(), ";"));
     crate::seed::edit::apply(body.text().as_bytes(), edits.collect()).to_string()
 }
 
 pub fn braces(view: &View) -> Vec<Step> {
-    let blocks = view.all("compound_statement").filter(|block| match (block.parent().map_or("", Node::kind), &block.children()[..]) {
-        ("compound_statement", _) => true,
-        ("function_definition" | "switch_statement" | "parenthesized_expression", _) => false,
-        (_, [only]) => !is_question(*only) && (only.is("expression_statement") || is_jump(*only)),
-        _ => false,
+    let blocks = view.all("compound_statement").filter(|block| {
+        match (block.parent().map_or("", Node::kind), &block.children()[..]) {
+            ("compound_statement", _) => true,
+            ("function_definition" | "switch_statement" | "parenthesized_expression", _) => false,
+            (_, [only]) => !is_question(*only) && (only.is("expression_statement") || is_jump(*only)),
+            _ => false,
+        }
     });
-    blocks.map(|block| vec![Edit::delete(block.start()..block.start() + 1), Edit::delete(block.end() - 1..block.end())]).collect()
+    blocks
+        .map(|block| vec![Edit::delete(block.start()..block.start() + 1), Edit::delete(block.end() - 1..block.end())])
+        .collect()
 }

@@ -7,7 +7,17 @@ use crate::seed::lexer;
 use crate::seed::syntax::Node;
 
 const QUALIFIERS: &[&str] = &[
-    "static", "extern", "const", "volatile", "register", "inline", "restrict", "__restrict", "__inline", "__const", "__extension__",
+    "static",
+    "extern",
+    "const",
+    "volatile",
+    "register",
+    "inline",
+    "restrict",
+    "__restrict",
+    "__inline",
+    "__const",
+    "__extension__",
 ];
 
 /// Spells out typedefs, and drops qualifiers, attributes and members that nothing names.
@@ -18,49 +28,75 @@ pub fn plainer(view: &View) -> Vec<Step> {
         if QUALIFIERS.contains(&token.text()) {
             steps.push(vec![Edit::delete(token.range())]);
         } else if token.is("__attribute__") {
-            steps.extend(lexer::closing(&tokens, index + 1).map(|end| vec![Edit::delete(token.start..tokens[end].end())]));
+            steps.extend(
+                lexer::closing(&tokens, index + 1).map(|end| vec![Edit::delete(token.start..tokens[end].end())]),
+            );
         }
     }
-    let aliases: Vec<(Node, Node, Node)> = view.all("type_definition").filter_map(|d| Some((d, d.field("type")?, d.field("declarator")?))).collect();
+    let aliases: Vec<(Node, Node, Node)> =
+        view.all("type_definition").filter_map(|d| Some((d, d.field("type")?, d.field("declarator")?))).collect();
     for &(definition, meaning, name) in &aliases {
         // A chain of typedefs is spelled out from its end, a link at a time.
-        if name.inner_declarator().is_some() || meaning.field("body").is_some() || aliases.iter().any(|alias| alias.2.text() == meaning.text()) {
+        if name.inner_declarator().is_some()
+            || meaning.field("body").is_some()
+            || aliases.iter().any(|alias| alias.2.text() == meaning.text())
+        {
             continue;
         }
         let uses = tokens.iter().filter(|token| token.is(name.text()) && token.start >= definition.end());
-        steps.push(uses.map(|token| Edit::replace(token.range(), meaning.text())).chain(replace(definition, "")).collect());
+        steps.push(
+            uses.map(|token| Edit::replace(token.range(), meaning.text())).chain(replace(definition, "")).collect(),
+        );
     }
     let is_unnamed = |member: &Node| {
         let names = member.fields("declarator").into_iter().filter_map(Node::declared_name);
         names.into_iter().all(|name| tokens.iter().filter(|token| token.is(name.text())).count() <= 1)
     };
-    let has_siblings = |member: &Node| member.parent().is_some_and(|list| !list.children().iter().all(is_unnamed) || list.children()[0] != *member);
-    steps.extend(view.all("field_declaration").filter(is_unnamed).filter(has_siblings).map(|member| replace(member, "")));
+    let has_siblings = |member: &Node| {
+        member.parent().is_some_and(|list| !list.children().iter().all(is_unnamed) || list.children()[0] != *member)
+    };
+    steps.extend(
+        view.all("field_declaration").filter(is_unnamed).filter(has_siblings).map(|member| replace(member, "")),
+    );
     steps
 }
 
 /// Tries `int` for every arithmetic type, and then a plainer spelling of the same kind of type.
 pub fn ints(view: &View) -> Vec<Step> {
-    let is_arithmetic = |node: &Node| node.is("sized_type_specifier") || node.is("enum_specifier") || node.is("primitive_type") || node.text() == "_Bool";
-    let is_of_input = |holder: &Node| holder.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"));
+    let is_arithmetic = |node: &Node| {
+        node.is("sized_type_specifier")
+            || node.is("enum_specifier")
+            || node.is("primitive_type")
+            || node.text() == "_Bool"
+    };
+    let is_of_input = |holder: &Node| {
+        holder.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
+    };
     let holders = view.nodes.iter().filter(|holder| !holder.is("sized_type_specifier") && !is_of_input(holder));
     let typed = holders.filter_map(|holder| Some((*holder, holder.field("type").filter(is_arithmetic)?)));
     let typed: Vec<_> = typed.filter(|(_, ty)| !["int", "void"].contains(&ty.text())).collect();
 
     let as_int = |input: Node| -> Step {
         let function = input.field("arguments").and_then(|list| list.children().first()?.field("function"));
-        let renamed = function.filter(|function| !function.text().ends_with("nondet_int")).map(|function| replace(function, "__VERIFIER_nondet_int"));
+        let renamed = function
+            .filter(|function| !function.text().ends_with("nondet_int"))
+            .map(|function| replace(function, "__VERIFIER_nondet_int"));
         renamed.unwrap_or_default()
     };
     let declared = |mut step: Step| {
-        step.extend(declare_input(view, "int", "int").filter(|_| step.iter().any(|edit| edit.text.ends_with(b"nondet_int"))));
+        step.extend(
+            declare_input(view, "int", "int").filter(|_| step.iter().any(|edit| edit.text.ends_with(b"nondet_int"))),
+        );
         step
     };
     let inputs = || view.nodes.iter().copied().filter(|node| is_input(*node));
     let everything = typed.iter().flat_map(|(_, ty)| replace(*ty, "int")).chain(inputs().flat_map(as_int));
     let mut steps = vec![declared(everything.collect())];
     for &(holder, ty) in &typed {
-        let input = holder.field("declarator").and_then(|declarator| declarator.field("value")).filter(|value| is_input(*value));
+        let input = holder
+            .field("declarator")
+            .and_then(|declarator| declarator.field("value"))
+            .filter(|value| is_input(*value));
         steps.extend(input.map(|input| declared([replace(ty, "int"), as_int(input)].concat())));
         steps.push(replace(ty, "int"));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Step, as_operand, assignment, replace};
+use super::{Step, as_operand, assignment, input_of, replace};
 use crate::reduce::view::{View, ancestors, is_input, is_literal};
 use crate::seed::edit::Edit;
 use crate::seed::syntax::Node;
@@ -70,10 +70,17 @@ fn is_changed(mention: &Node) -> bool {
 pub fn substituted(view: &View) -> Vec<Step> {
     let constant = variables(view).into_iter().filter(|variable| !variable.mentions.iter().any(is_changed));
     let steps = constant.filter_map(|variable| {
-        let value = variable.value.filter(|value| !value.is("initializer_list") && !variable.declarator.is("array_declarator"))?.unparenthesized();
+        let value = variable
+            .value
+            .filter(|value| !value.is("initializer_list") && !variable.declarator.is("array_declarator"))?
+            .unparenthesized();
         let is_cheap = is_literal(value) || value.is("identifier") || value.is("pointer_expression");
         // An input in a variable of its own reads better, unless it only moves to another variable.
-        let only_moves = || variable.mentions[0].parent().is_some_and(|parent| parent.is("init_declarator") || parent.is("assignment_expression"));
+        let only_moves = || {
+            variable.mentions[0]
+                .parent()
+                .is_some_and(|parent| parent.is("init_declarator") || parent.is("assignment_expression"))
+        };
         if !is_cheap && (variable.mentions.len() != 1 || is_input(value) && !only_moves()) {
             return None;
         }
@@ -92,7 +99,14 @@ pub fn localized(view: &View) -> Vec<Step> {
     let steps = globals.filter_map(|variable| {
         let function = ancestors(*variable.mentions.first()?).find(|outer| outer.is("function_definition"))?;
         variable.mentions.last().filter(|last| last.end() < function.end())?;
-        let zero = if variable.declarator.is("array_declarator") || variable.head().contains("struct ") || variable.head().contains("union ") { "{0}" } else { "0" };
+        let zero = if variable.declarator.is("array_declarator")
+            || variable.head().contains("struct ")
+            || variable.head().contains("union ")
+        {
+            "{0}"
+        } else {
+            "0"
+        };
         let local = format!(" {} = {};", variable.head(), variable.value.map_or(zero, Node::text));
         Some(vec![Edit::delete(variable.declaration.range()), Edit::insert(function.field("body")?.start() + 1, local)])
     });
@@ -100,7 +114,9 @@ pub fn localized(view: &View) -> Vec<Step> {
 }
 
 fn is_access(node: &Node) -> bool {
-    node.is("subscript_expression") || node.is("field_expression") || node.is("pointer_expression") && node.operator() == "*"
+    node.is("subscript_expression")
+        || node.is("field_expression")
+        || node.is("pointer_expression") && node.operator() == "*"
 }
 
 /// An access's text without its indices, so that `a[0]` and `a[i]` are one.
@@ -120,14 +136,23 @@ pub fn scalars(view: &View) -> Vec<Step> {
     let steps = accesses.filter_map(|access| {
         let first = *view.values(access).first().filter(|value| value.is_finite())?;
         let name = format!("scalar_{}", access.start());
-        let with = |is_same: &dyn Fn(&Node) -> bool| {
+        let with = |is_same: &dyn Fn(&Node) -> bool, (value, declared): (String, Option<Edit>)| {
             let twins: Vec<Node> = view.nodes.iter().copied().filter(is_access).filter(is_same).collect();
             let body = ancestors(*twins.first()?).find(|outer| outer.is("function_definition"))?.field("body")?;
             let at = if twins.last()?.end() < body.end() { body.start() + 1 } else { 0 };
-            let declaration = Edit::insert(at, format!(" {} {name} = {first};", first.ty.name()));
-            Some(twins.into_iter().flat_map(|twin| replace(twin, &name[..])).chain([declaration]).collect::<Step>())
+            let declaration = Edit::insert(at, format!(" {} {name} = {value};", first.ty.name()));
+            Some(
+                twins
+                    .into_iter()
+                    .flat_map(|twin| replace(twin, &name[..]))
+                    .chain(declared)
+                    .chain([declaration])
+                    .collect::<Step>(),
+            )
         };
-        Some([with(&|other| shape(*other) == shape(access))?, with(&|other| other.text() == access.text())?])
+        let (constant, is_alike) = ((first.to_string(), None), |other: &Node| shape(*other) == shape(access));
+        let by_text = with(&|other| other.text() == access.text(), constant.clone())?;
+        Some([with(&is_alike, constant)?, by_text, with(&is_alike, input_of(view, &[first]))?])
     });
     steps.flatten().collect()
 }

@@ -1,0 +1,141 @@
+//! Reduces what campaigns left pending, and reduces findings further.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+use sherlock_config::Adapter;
+
+use crate::analyzer::Analyzer;
+use crate::campaign::reduce_folder;
+use crate::native::Toolchain;
+use crate::process::{Context, Stop, worker_count};
+use crate::reduce::{Case, Dismissal, Effort, ExternalReducer, Judge};
+use crate::store::{Bundle, Finding, Label, Record, Store};
+
+const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
+
+/// What to reduce, and how.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Minimize {
+    /// Without any: the pending hits, and then the findings that `with` or more time could shrink.
+    pub ids: Vec<u64>,
+    pub with: Option<ExternalReducer>,
+    /// Start `with` from the example as it is, to compare the reducers.
+    pub skip_built_in: bool,
+    /// In place of the binary that each finding names.
+    pub bin: Option<PathBuf>,
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// One entry of `sherlock min --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Minimized {
+    /// The finding that it is or has joined; `None` for a pending hit that came to nothing.
+    pub id: Option<u64>,
+    pub lines_before: usize,
+    pub lines: usize,
+    pub execs: u64,
+    pub seconds: f64,
+    /// Why it could not be reduced.
+    pub problem: Option<String>,
+}
+
+struct Workshop<'a> {
+    plan: &'a Minimize,
+    store: &'a Store,
+    toolchain: Toolchain,
+    context: Context,
+    on_progress: &'a (dyn Fn(&str) + Sync),
+}
+
+impl Minimize {
+    /// Tells `on_progress` of each smaller example, and `on_done` of each that is finished.
+    pub fn run(
+        &self,
+        store: &Store,
+        stop: &Stop,
+        on_progress: &(dyn Fn(&str) + Sync),
+        on_done: &mut dyn FnMut(Minimized) -> Result<()>,
+    ) -> Result<()> {
+        let mut findings = self.ids.iter().map(|&id| store.finding(id)).collect::<Result<Vec<_>>>()?;
+        self.with.map(ExternalReducer::locate).transpose()?;
+        let context = Context::until(stop);
+        let workshop = Workshop { plan: self, store, toolchain: Toolchain::detect(&context)?, context, on_progress };
+        if self.ids.is_empty() {
+            workshop.finish_pending(on_done)?;
+            findings = store.findings()?;
+            findings.retain(|Finding { record, triage, .. }| {
+                triage.label == Label::New && (!record.reduced || self.with.is_some() && record.kind.is_bug())
+            });
+        }
+        for Finding { id, folder, record, .. } in findings {
+            let (mut done, bundle) = workshop.reduce(&format!("finding {id}"), &folder, &record, self.with)?;
+            done.id = Some(id);
+            // An example that is no smaller is not worth a change under the user's eyes.
+            match bundle {
+                Ok(bundle) if bundle.is_better_than(&Bundle::read(&folder)?) => store.replace(id, &bundle)?,
+                _ => done.lines = record.lines,
+            }
+            on_done(done)?;
+            stop.check()?;
+        }
+        Ok(())
+    }
+}
+
+impl Workshop<'_> {
+    fn finish_pending(&self, on_done: &mut dyn FnMut(Minimized) -> Result<()>) -> Result<()> {
+        for mut task in self.store.idle_tasks()? {
+            let mut pending = task.pending()?;
+            pending.sort_by_key(|(_, record)| (record.kind, record.lines));
+            for (folder, record) in pending {
+                let (mut done, bundle) = self.reduce("a pending hit", &folder, &record, None)?;
+                if let Ok(bundle) = bundle {
+                    let id = self.store.file_reduced(&bundle, &folder, None)?.id;
+                    task.count_hits(id, 1)?;
+                    done.id = Some(id);
+                }
+                task.remove_pending(&folder)?;
+                on_done(done)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn reduce(
+        &self,
+        name: &str,
+        folder: &Path,
+        record: &Record,
+        with: Option<ExternalReducer>,
+    ) -> Result<(Minimized, Result<Bundle, Dismissal>)> {
+        let bin = self.plan.bin.as_deref().unwrap_or(&record.program);
+        let analyzer = Analyzer::open(Adapter::find(&record.adapter)?, Some(bin), &self.context)?;
+        let mut judge = Judge::new(&analyzer, &self.toolchain, FIRST_EXEC_LIMIT, &self.context);
+        let (started, on_progress) = (Instant::now(), self.on_progress);
+        let effort = Effort {
+            workers: worker_count(self.plan.jobs),
+            deadline: None,
+            built_in: !(self.plan.skip_built_in && with.is_some()),
+            external: with,
+            on_progress: &|case: &Case, pass: &str| {
+                on_progress(&format!("{name}: {} of {} lines left ({pass})", case.lines(), record.lines))
+            },
+        };
+        let bundle = reduce_folder(folder, record, &mut judge, effort, self.store)?;
+        let done = Minimized {
+            id: None,
+            lines_before: record.lines,
+            lines: bundle.as_ref().map_or(record.lines, |bundle| bundle.record.lines),
+            execs: judge.execs(),
+            seconds: started.elapsed().as_secs_f64(),
+            problem: bundle.as_ref().err().map(ToString::to_string),
+        };
+        Ok((done, bundle))
+    }
+}
