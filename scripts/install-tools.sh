@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the compilers and analyzers that Sherlock uses and this machine lacks.
-# Usage: install-tools.sh run|test|ci      (each needs a little more than the one before)
+# Usage: install-tools.sh run|test|lint
 set -euo pipefail
 
 purpose=${1:-run}
@@ -86,7 +86,9 @@ has_clang_sanitizers || missing+=(libclang-rt-dev)
 has frama-c || missing+=(frama-c-base)
 has cbmc || missing+=(cbmc)
 [ -e /usr/include/csmith/csmith.h ] || missing+=(libcsmith-dev)
-[ "$purpose" != ci ] || has shellcheck || missing+=(shellcheck)
+[ "$purpose" != lint ] || has shellcheck || missing+=(shellcheck)
+[ "$purpose" != test ] || has creduce || missing+=(creduce)
+[ "$purpose" != test ] || has cvise || missing+=(cvise)
 
 if [ ${#missing[@]} -gt 0 ]; then
   if ! has apt-get || { [ "$(id -u)" != 0 ] && ! has sudo; }; then
@@ -110,6 +112,6 @@ if [ ${#missing[@]} -gt 0 ]; then
   has cbmc || unpack_cbmc_6 || echo "Could not get cbmc; going on without it"
 fi
 
-if [ "$purpose" != run ] && ! has cbmc-5.12 && has apt-get && [ -n "$(debian_mirror)" ]; then
+if [ "$purpose" = test ] && ! has cbmc-5.12 && has apt-get && [ -n "$(debian_mirror)" ]; then
   unpack_cbmc_5 || echo "Could not get cbmc 5.12; going on without it"
 fi

@@ -22,6 +22,9 @@ mod campaign;
 
 mod tools;
 
+#[cfg(test)]
+mod testing;
+
 pub use campaign::{Plan, Summary, run};
 pub use process::{STACK_SIZE, Stop, Stopped};
 pub use reduce::{ExternalReducer, Kind, run_as_interestingness_test};

@@ -1,8 +1,7 @@
 //! When an analyzer's answers may be held against a native run, or against each other.
 
-use std::collections::BTreeSet;
-
 use super::{Analyzer, Setting};
+use crate::native::Compiled;
 use crate::seed::Outline;
 
 /// These end the program or only print, so nothing that follows depends on how they are modelled.
@@ -24,18 +23,16 @@ impl Analyzer {
     }
 
     /// Why the analyzer may rightly differ from a native run of this program.
-    pub fn unmodelled(&self, code: &[u8], externals: &BTreeSet<String>) -> Option<String> {
+    pub fn unmodelled(&self, code: &[u8], compiled: &Compiled) -> Option<String> {
         let model = &self.adapter.model;
         let is_known = |name: &&String| model.functions.contains(name) || HARMLESS_EXTERNALS.contains(&name.as_str());
-        if let Some(name) = externals.iter().find(|name| !is_known(name)) {
+        if let Some(name) = compiled.externals.iter().find(|name| !is_known(name)) {
             return Some(format!("it uses `{name}`, which {} does not model exactly", self.name()));
         }
-        let outline = Outline::of(code);
-        let library = model.functions.iter().map(String::as_str).chain(HARMLESS_EXTERNALS.iter().copied());
-        if let Some(name) = library.into_iter().find(|name| outline.defines_function(name)) {
+        if let Some(name) = compiled.definitions.iter().find(is_known) {
             return Some(format!("it defines `{name}`, which {} may take for the library's", self.name()));
         }
-        let feature = outline.features().into_iter().find(|feature| model.unmodelled.contains(feature))?;
+        let feature = Outline::of(code).features().into_iter().find(|feature| model.unmodelled.contains(feature))?;
         Some(format!("it has the feature {feature:?}, which {} does not model exactly", self.name()))
     }
 }

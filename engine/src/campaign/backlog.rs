@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
+
 use crate::analyzer::Setting;
-use crate::interrogate::{Charge, Iteration, Suspicion};
+use crate::interrogate::{Charge, Iteration};
+use crate::question::QuestionId;
 use crate::reduce::Kind;
 use crate::store::Record;
 
@@ -17,17 +20,6 @@ pub enum Trail {
     Crash(String),
     /// The seed, and the terms of the assertion.
     Verdict(usize, Charge, BTreeSet<String>),
-}
-
-impl Trail {
-    pub fn of(seed: usize, iteration: &Iteration, suspicion: &Suspicion) -> Self {
-        match (&suspicion.charge, suspicion.culprits.first()) {
-            (Charge::Crash(description), _) => Self::Crash(description.clone()),
-            (charge, culprit) => {
-                Self::Verdict(seed, charge.clone(), culprit.map(|id| iteration.term_texts(*id)).unwrap_or_default())
-            }
-        }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,8 +37,38 @@ pub struct Hit {
     pub count: u64,
 }
 
-/// A finding, and the options without which it does not show.
-type Explanation = (u64, Kind, Vec<Vec<String>>);
+/// The finding that a trail has led to.
+struct Explanation {
+    id: u64,
+    kind: Kind,
+    /// Those without which it does not show.
+    options: Vec<Vec<String>>,
+    lines: usize,
+    seed: Option<usize>,
+}
+
+/// What is known of a suspicion before any reduction.
+pub struct Sighting {
+    pub trail: Trail,
+    pub seed: usize,
+    seed_lines: usize,
+    setting: Setting,
+}
+
+impl Sighting {
+    pub fn new(seed: usize, iteration: &Iteration, charge: &Charge, culprit: Option<QuestionId>) -> Self {
+        let trail = match charge {
+            Charge::Crash(description) => Trail::Crash(description.clone()),
+            _ => Trail::Verdict(seed, charge.clone(), culprit.map(|id| iteration.term_texts(id)).unwrap_or_default()),
+        };
+        let seed_lines = iteration.subject.seed.text.lines().count();
+        Self { trail, seed, seed_lines, setting: iteration.setting.clone() }
+    }
+
+    fn is_crash(&self) -> bool {
+        matches!(self.trail, Trail::Crash(_))
+    }
+}
 
 #[derive(Default)]
 pub struct Backlog {
@@ -88,23 +110,30 @@ impl Backlog {
         alike().count() < CAPACITY && alike().filter(|hit| hit.seed == Some(*seed)).count() < CAPACITY_PER_SEED
     }
 
-    pub fn explanation(&self, trail: &Trail, setting: &Setting) -> Option<(u64, Kind)> {
-        let mut explanations = self.explained.get(trail)?.iter();
-        let fitting = explanations.find(|(.., needed)| {
-            matches!(trail, Trail::Crash(_)) || needed.iter().all(|option| setting.options.contains(option))
-        });
-        fitting.map(|(id, kind, _)| (*id, *kind))
+    /// The finding that this is taken for, unless its seed promises a smaller example of it.
+    pub fn explanation(&self, sighting: &Sighting) -> Option<(u64, Kind)> {
+        let fits = |known: &&Explanation| {
+            let has_options =
+                sighting.is_crash() || known.options.iter().all(|option| sighting.setting.options.contains(option));
+            has_options && (known.seed == Some(sighting.seed) || known.lines < sighting.seed_lines)
+        };
+        self.explained.get(&sighting.trail)?.iter().find(fits).map(|known| (known.id, known.kind))
     }
 
-    pub fn explain(&mut self, trail: Trail, id: u64, record: &Record) {
-        self.explained.entry(trail).or_default().push((id, record.kind, record.options.clone()));
+    pub fn explain(&mut self, trail: Trail, seed: Option<usize>, id: u64, record: &Record) {
+        let known = Explanation { id, kind: record.kind, options: record.options.clone(), lines: record.lines, seed };
+        self.explained.entry(trail).or_default().push(known);
     }
 
-    /// Counts one more iteration for a hit with this trail that is still to be reduced, if there is one.
-    pub fn count_again(&mut self, trail: &Trail, setting: &Setting) -> bool {
+    /// Counts one more iteration for a hit like this one that is still to be reduced, if there is one.
+    pub fn count_again(&mut self, sighting: &Sighting) -> bool {
         let is_same = |hit: &&mut Hit| {
-            hit.trail.as_ref() == Some(trail)
-                && (matches!(trail, Trail::Crash(_)) || hit.record.options == setting.options)
+            let is_alike = match sighting.is_crash() {
+                // A much smaller seed will be much quicker to reduce.
+                true => hit.seed == Some(sighting.seed) || hit.record.lines < 4 * sighting.seed_lines + 100,
+                false => hit.record.options == sighting.setting.options,
+            };
+            hit.trail.as_ref() == Some(&sighting.trail) && is_alike
         };
         self.in_reduction.iter_mut().chain(&mut self.waiting).find(is_same).map(|hit| hit.count += 1).is_some()
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 
-use super::backlog::{Hit, Trail};
+use super::backlog::{Hit, Sighting};
 use super::setup::Setup;
 use super::subjects::Subjects;
 use crate::analyzer::Exec;
@@ -28,8 +28,7 @@ pub enum Job {
 /// What a campaign needs in order to go on after a suspicion's trial.
 pub struct Trial {
     pub visit: u64,
-    pub seed: usize,
-    pub trail: Trail,
+    pub sighting: Sighting,
     pub row: Row,
 }
 
@@ -61,7 +60,7 @@ impl Job {
                 let hit = confirm(&iteration, &suspicion, &judge)?.map(|proven| {
                     let origin = Origin {
                         campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
-                        seed: setup.seeds[trial.seed].path().display().to_string(),
+                        seed: setup.seeds[trial.sighting.seed].path().display().to_string(),
                         random_seed: setup.random_seed.to_string(),
                         iteration: iteration.id,
                         found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::backlog::{Backlog, Hit, Trail};
+use super::backlog::{Backlog, Hit, Sighting, Trail};
 use super::jobs::{Job, Report, Trial};
 use super::roster::Roster;
 use super::setup::Setup;
 use super::visit::{self, Turn, Visit};
 use crate::analyzer::{Exec, Reply};
-use crate::interrogate::{Iteration, Ruling};
+use crate::interrogate::{Charge, Iteration, Ruling};
 use crate::native::Subject;
 use crate::reduce::{Dismissal, Kind};
 use crate::store::{Bundle, Record, Row, State, Status, Store, Task};
@@ -81,7 +81,7 @@ impl Campaign {
             self.task.pending()?.into_iter().map(|(folder, record)| (folder, record, None)).collect();
         for finding in self.store.findings()?.into_iter().filter(|finding| is_ours(&finding.record)) {
             if let Some(description) = &finding.record.evidence.crash {
-                self.backlog.explain(Trail::Crash(description.clone()), finding.id, &finding.record);
+                self.backlog.explain(Trail::Crash(description.clone()), None, finding.id, &finding.record);
             }
             if !finding.record.reduced && finding.triage.label == crate::store::Label::New {
                 hits.push((finding.folder, finding.record, Some(finding.id)));
@@ -210,20 +210,20 @@ impl Campaign {
         iteration.variant.questions.iter().for_each(|question| self.roster.mark_asked(seed, question.site));
 
         if let Some(description) = ruling.repeated_crash {
-            row.is_hit = self.count_if_known(&Trail::Crash(description), &iteration)?;
+            row.is_hit = self.count_if_known(&Sighting::new(seed, &iteration, &Charge::Crash(description), None))?;
             row.suspicion = if row.is_hit { "known" } else { "dismissed" };
         }
         if let Some(suspicion) = ruling.suspicion {
-            let trail = Trail::of(seed, &iteration, &suspicion);
+            let sighting = Sighting::new(seed, &iteration, &suspicion.charge, suspicion.culprits.first().copied());
             // Without -c, a seed is left only for a bug that it has itself been shown to have.
             let takes_short_cuts = !self.setup.is_repeatable() && self.setup.config.continue_after_bug;
-            if takes_short_cuts && self.count_if_known(&trail, &iteration)? {
+            if takes_short_cuts && self.count_if_known(&sighting)? {
                 (row.is_hit, row.suspicion) = (true, "known");
-            } else if takes_short_cuts && !self.backlog.has_room_for(&trail) {
+            } else if takes_short_cuts && !self.backlog.has_room_for(&sighting.trail) {
                 row.suspicion = "untried";
             } else {
                 self.set_waiting(visit, true);
-                let trial = Trial { visit, seed, trail, row }.into();
+                let trial = Trial { visit, sighting, row }.into();
                 return Ok(Some(Job::Confirm { trial, iteration, suspicion }));
             }
         }
@@ -231,10 +231,10 @@ impl Campaign {
         Ok(None)
     }
 
-    fn count_if_known(&mut self, trail: &Trail, iteration: &Iteration) -> Result<bool> {
-        match self.backlog.explanation(trail, &iteration.setting) {
+    fn count_if_known(&mut self, sighting: &Sighting) -> Result<bool> {
+        match self.backlog.explanation(sighting) {
             Some((id, kind)) => self.count(id, kind, 1).map(|()| true),
-            None => Ok(self.backlog.count_again(trail, &iteration.setting)),
+            None => Ok(self.backlog.count_again(sighting)),
         }
     }
 
@@ -248,7 +248,7 @@ impl Campaign {
     }
 
     fn take_trial(&mut self, trial: Trial, hit: Result<Box<Bundle>, Dismissal>) -> Result<()> {
-        let Trial { visit, seed, trail, mut row } = trial;
+        let Trial { visit, sighting, mut row } = trial;
         (row.is_hit, row.suspicion) = if hit.is_ok() { (true, "confirmed") } else { (false, "dismissed") };
         let place = format!("iteration {} of {}", row.id, row.seed.display());
         self.rows.push(row);
@@ -260,12 +260,12 @@ impl Campaign {
                 return self.task.log(&format!("dismissed the suspicion of {place}: {dismissal}"));
             }
         };
-        let (setting, goes_on) = (bundle.record.setting(), self.setup.config.continue_after_bug);
-        if let Some((id, kind)) = self.backlog.explanation(&trail, &setting) {
+        let goes_on = self.setup.config.continue_after_bug;
+        if let Some((id, kind)) = self.backlog.explanation(&sighting) {
             self.count(id, kind, 1)?;
             return if !goes_on && kind.is_bug() { self.leave_seed(visit) } else { Ok(()) };
         }
-        if goes_on && self.backlog.count_again(&trail, &setting) {
+        if goes_on && self.backlog.count_again(&sighting) {
             return Ok(());
         }
         self.set_waiting(visit, !goes_on);
@@ -273,8 +273,8 @@ impl Campaign {
             folder: self.task.add_pending(&bundle)?,
             record: bundle.record,
             finding: None,
-            trail: Some(trail),
-            seed: Some(seed),
+            trail: Some(sighting.trail),
+            seed: Some(sighting.seed),
             visit: (!goes_on).then_some(visit),
             count: 1,
         });
@@ -296,7 +296,7 @@ impl Campaign {
                 let published = self.store.file_reduced(&bundle, &hit.folder, hit.finding)?;
                 let (hit, record) = (self.backlog.end_reduction(hit, published.is_new), &bundle.record);
                 self.count(published.id, record.kind, hit.count)?;
-                hit.trail.iter().for_each(|trail| self.backlog.explain(trail.clone(), published.id, record));
+                hit.trail.iter().for_each(|trail| self.backlog.explain(trail.clone(), hit.seed, published.id, record));
                 self.task.log(&format!(
                     "reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}",
                     record.lines, published.id

@@ -51,7 +51,7 @@ impl Visit {
     pub fn new(setup: &Setup, seed: usize, subject: Arc<Subject>, pass: u64) -> (Self, Option<String>) {
         let (analyzer, fixed) = (setup.analyzer.clone(), setup.setting.clone());
         let obstacle = match &subject.observation {
-            Ok(_) => analyzer.unmodelled(&subject.seed.text, &subject.externals),
+            Ok(_) => analyzer.unmodelled(&subject.seed.text, &subject.compiled),
             Err(reason) => Some(reason.clone()),
         };
         let rules = Rules {

@@ -233,12 +233,11 @@ impl<'a> Asker<'a> {
             }
             _ => {
                 // Signed arithmetic could overflow, and a product of two unknowns stalls solvers.
+                let operator = *[Arithmetic::Add, Arithmetic::Subtract, Arithmetic::Multiply].choose(self.rng)?;
+                let (other, common) =
+                    if operator == Arithmetic::Multiply { (small, ty.promoted()) } else { (other, common) };
                 let unsigned = if common.bits() > 32 { Type::UnsignedLong } else { Type::Unsigned };
-                let term = if common.is_signed() { Operand::Cast(unsigned, term.into()) } else { term };
-                match *[Arithmetic::Add, Arithmetic::Subtract, Arithmetic::Multiply].choose(self.rng)? {
-                    Arithmetic::Multiply => apply(term, Arithmetic::Multiply, small),
-                    operator => apply(term, operator, other),
-                }
+                apply(if common.is_signed() { Operand::Cast(unsigned, term.into()) } else { term }, operator, other)
             }
         })
     }

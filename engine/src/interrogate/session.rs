@@ -124,7 +124,7 @@ impl Session {
     /// Asks only which sites are reachable, so that a wrongly dead region is reported once.
     fn opening(&mut self, variant: Variant) -> Draft {
         let mut asker = Asker::new(&self.subject, &self.muted, &variant, &mut self.rng);
-        let mut draft = Draft { variant, chain: Vec::new() };
+        let mut draft = Draft::of(variant);
         for site in asker.sites(OPENING_SITES) {
             draft.variant.add(site, Role::Assertion, Condition::False);
         }

@@ -1,5 +1,7 @@
 //! The three transformations.
 
+use std::collections::BTreeSet;
+
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
@@ -16,11 +18,13 @@ pub struct Draft {
     pub variant: Variant,
     /// The name of each mutation so far.
     pub chain: Vec<&'static str>,
+    /// The text shows that one mutation strengthens or weakens a question, but not always that two do.
+    mutated: BTreeSet<usize>,
 }
 
 /// Applies 1, 2, 4 … 32 mutations. Without `answer`, it knows nothing of which assertions hold.
 pub fn transform(parent: &Variant, answer: Option<&Answer>, asker: &mut Asker) -> (Transformation, Draft) {
-    let mut draft = Draft { variant: parent.clone(), chain: Vec::new() };
+    let mut draft = Draft::of(parent.clone());
     let count = 1 << asker.rng.random_range(0..=5);
     let transformation = match (asker.rng.random_range(0..5), answer) {
         (0, _) => {
@@ -43,6 +47,10 @@ pub fn transform(parent: &Variant, answer: Option<&Answer>, asker: &mut Asker) -
 }
 
 impl Draft {
+    pub fn of(variant: Variant) -> Self {
+        Self { variant, chain: Vec::new(), mutated: BTreeSet::new() }
+    }
+
     pub fn strengthen(&mut self, count: usize, asker: &mut Asker) {
         // Assumptions first, so that the assertions can be fitted to what they let through.
         for _ in 0..count.min(*[0, 0, 0, 1, 1, 2].choose(asker.rng).unwrap_or(&0)) {
@@ -116,6 +124,9 @@ impl Draft {
     }
 
     fn mutate(&mut self, index: usize, direction: Direction, name: &'static str, asker: &mut Asker) -> bool {
+        if !self.mutated.insert(index) {
+            return false;
+        }
         let question = &mut self.variant.questions[index];
         let aim = if asker.rng.random() { Aim::Fails } else { Aim::Holds };
         let extra = asker.condition(question.site, aim);

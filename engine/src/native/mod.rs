@@ -5,6 +5,7 @@ mod observe;
 mod probe;
 mod replay;
 mod subject;
+pub mod survey;
 mod toolchain;
 mod trace;
 mod watch;
@@ -12,7 +13,7 @@ mod witness;
 
 pub use inputs::input_type;
 pub use replay::{Outcome, Replay, Rigor};
-pub use subject::{Subject, Survey};
+pub use subject::Subject;
 pub use toolchain::{Compiled, Toolchain};
 pub use watch::WATCH;
 pub use witness::{Observation, Witness};

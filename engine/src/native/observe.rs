@@ -20,6 +20,7 @@ use crate::seed::{Seed, SiteId};
 const RUNS_PER_ROUND: usize = 24;
 const FEWEST_ROUNDS: usize = 2;
 const MOST_ROUNDS: usize = 12;
+const MOST_IDLE_ROUNDS: usize = 3;
 const MOST_WITNESSES: usize = 24;
 
 /// Loading an unwritten `_Bool` or enum is the probes' doing, not the seed's.
@@ -96,8 +97,8 @@ impl<'a> Observer<'a> {
             let is_slow = witnesses.len() < RUNS_PER_ROUND;
             witnesses.into_iter().for_each(|witness| kept.offer(witness));
             idle_rounds = if kept.reached.len() > reached { 0 } else { idle_rounds + 1 };
-            let is_covered = kept.reached.len() == self.seed.sites.len();
-            if is_slow || round + 1 >= FEWEST_ROUNDS && (is_covered || idle_rounds >= 2) {
+            let is_covered = kept.reached.len() >= self.seed.sites.iter().filter(|site| !site.is_dead).count();
+            if is_slow || round + 1 >= FEWEST_ROUNDS && (is_covered || idle_rounds >= MOST_IDLE_ROUNDS) {
                 break;
             }
         }
@@ -108,9 +109,10 @@ impl<'a> Observer<'a> {
     fn frontier_constants(&self, reached: &BTreeSet<SiteId>) -> Vec<Constant> {
         let (sites, constants) = (&self.seed.sites, &self.seed.constants);
         let position = |offset| constants.partition_point(|(at, _)| *at < offset);
-        let unreached = (1..sites.len()).filter(|site| !reached.contains(site));
+        let unreached = (1..sites.len()).filter(|&site| !reached.contains(&site) && !sites[site].is_dead);
         let guards = unreached.filter_map(|site| {
-            let guard = reached.range(..site).next_back().filter(|&&guard| site - guard <= 3)?;
+            // Its condition stands before one of the last reached sites.
+            let guard = reached.range(site.saturating_sub(4)..site).next()?;
             constants.get(position(sites[*guard].statement.start)..position(sites[site].statement.start))
         });
         guards.flatten().map(|(_, constant)| *constant).collect()

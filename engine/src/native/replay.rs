@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::time::Duration;
 
 use anyhow::Result;
 use bstr::{BString, ByteSlice};
@@ -24,6 +25,13 @@ pub enum Rigor {
     Quick,
     /// Each compiler, and MemorySanitizer too.
     Full,
+}
+
+impl Rigor {
+    /// Many steps of a reduction make a loop endless, and a witness's run takes milliseconds.
+    pub(super) fn cpu_limit(self) -> Duration {
+        Duration::from_millis(if self == Self::Quick { 120 } else { 1000 })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,7 +119,7 @@ impl Replay {
         }
         let (mut agreed, mut seen, mut names) = (None, Compiled::default(), Vec::new());
         for (compiler, sanitizers) in builds {
-            let outcome = self.run_under(compiler, sanitizers, &mut seen, context)?;
+            let outcome = self.run_under(compiler, sanitizers, rigor, &mut seen, context)?;
             let name = format!("{} {}", compiler.family.name(), sanitizers.split(",float").next().unwrap_or_default());
             match (&agreed, &outcome) {
                 (_, Outcome::Spoilt(_) | Outcome::Undefined(_)) => return Ok((outcome, seen, names)),
@@ -129,6 +137,7 @@ impl Replay {
         &self,
         compiler: &Compiler,
         sanitizers: &str,
+        rigor: Rigor,
         seen: &mut Compiled,
         context: &Context,
     ) -> Result<Outcome> {
@@ -142,6 +151,7 @@ impl Replay {
         match compiler.compile(folder.path(), FILE, &flags, context)? {
             Ok(compiled) => {
                 seen.externals.extend(compiled.externals);
+                seen.definitions.extend(compiled.definitions);
                 seen.warnings.extend(compiled.warnings);
             }
             Err(refusal) => return Ok(Outcome::Spoilt(format!("it does not compile: {refusal}"))),
@@ -150,7 +160,7 @@ impl Replay {
             return Ok(Outcome::Spoilt(format!("it does not link: {refusal}")));
         }
         let child = sanitized_child(folder.path(), Confinement::SingleProcess, "detect_invalid_pointer_pairs=1");
-        let run = child.cpu_seconds(1).run(&context.stop, &context.other_cpu)?;
+        let run = child.cpu_limit(rigor.cpu_limit()).run(&context.stop, &context.other_cpu)?;
         let errors = run.errors();
         if let Some(report) = errors.lines().find(|line| line.contains("runtime error:") || line.contains("Sanitizer"))
         {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use bstr::{BString, ByteSlice};
-use object::{Object, ObjectSymbol};
+use object::{Object, ObjectSymbol, SymbolKind};
 use regex::Regex;
 use tempfile::TempDir;
 
@@ -75,6 +75,7 @@ pub struct Toolchain {
 pub struct Compiled {
     /// The functions and variables that it uses but does not define.
     pub externals: BTreeSet<String>,
+    pub definitions: BTreeSet<String>,
     /// The compiler's name for each worrying warning.
     pub warnings: BTreeSet<String>,
 }
@@ -125,13 +126,15 @@ impl Compiler {
         let bytes = std::fs::read(folder.join("program.o"))?;
         let file = object::File::parse(&*bytes).context("cannot read the compiler's object file")?;
         let undefined = file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok());
+        let defined = file.symbols().filter(|symbol| symbol.is_definition() && symbol.kind() == SymbolKind::Text);
+        let definitions = defined.filter_map(|symbol| Some(symbol.name().ok()?.to_owned())).collect();
         let is_compilers_own = |name: &&str| {
             let prefixes =
                 ["__asan", "__ubsan", "__msan", "__sanitizer", "__stack_chk", "__start_", "__stop_", "_GLOBAL_"];
             name.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix))
         };
         let externals = undefined.filter(|name| !is_compilers_own(name)).map(str::to_owned).collect();
-        Ok(Ok(Compiled { externals, warnings }))
+        Ok(Ok(Compiled { externals, definitions, warnings }))
     }
 
     /// Links `objects` in `folder` to `./program`.
@@ -165,7 +168,7 @@ pub(super) fn sanitized_child(folder: &Path, confinement: Confinement, asan_opti
     Child::new(folder.join("program"), folder, RUN_LIMIT)
         .confined(confinement)
         .env("ASAN_OPTIONS", &format!("{common}:{asan}:{asan_options}"))
-        .env("MSAN_OPTIONS", &format!("{common}:mmap_limit_mb=1024"))
+        .env("MSAN_OPTIONS", common)
 }
 
 impl Toolchain {
@@ -212,6 +215,9 @@ impl Toolchain {
                 "witnesses will be confirmed under {} alone; install gcc, clang and libclang-rt-dev to use both",
                 only.family.name()
             )),
+            _ if !self.compilers.iter().any(|compiler| compiler.has_memory_sanitizer) => {
+                Some("MemorySanitizer does not run here, so witnesses may read uninitialised memory unnoticed".into())
+            }
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::replay::Replay;
+use super::replay::{Replay, Rigor};
 use super::toolchain::{Toolchain, sanitized_child};
 use crate::process::{self, Confinement, Context};
 use crate::question::{Type, Value};
@@ -44,7 +44,9 @@ impl Replay {
         if compiler.link(folder.path(), &["watch.c"], &["-w"], context)?.is_err() {
             return Ok(None);
         }
-        let child = sanitized_child(folder.path(), Confinement::SingleProcess, "").cpu_seconds(1).memory(1 << 30);
+        let child = sanitized_child(folder.path(), Confinement::SingleProcess, "")
+            .cpu_limit(Rigor::Quick.cpu_limit())
+            .memory(1 << 30);
         let run = child.run(&context.stop, &context.other_cpu)?;
         let mut watched = Watched::new();
         for (number, value) in run.stdout.lines().filter_map(note) {

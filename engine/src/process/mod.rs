@@ -104,6 +104,8 @@ pub struct Child {
     command: Command,
     limit: Duration,
     resources: Vec<(Resource, u64)>,
+    /// Zero for none.
+    cpu_limit: Duration,
     confinement: Option<Confinement>,
 }
 
@@ -113,7 +115,7 @@ impl Child {
         // Frama-C resolves paths against PWD, and a killed compiler leaves its files in TMPDIR.
         command.current_dir(folder).env("LC_ALL", "C");
         command.env("PWD", folder).env("TMPDIR", folder);
-        Self { command, limit, resources: vec![(Resource::Core, 0)], confinement: None }
+        Self { command, limit, resources: vec![(Resource::Core, 0)], cpu_limit: Duration::ZERO, confinement: None }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
@@ -131,8 +133,9 @@ impl Child {
         self
     }
 
-    pub fn cpu_seconds(mut self, seconds: u64) -> Self {
-        self.resources.push((Resource::Cpu, seconds));
+    /// Ends the child with SIGPROF once it has computed for this long, however busy the machine is.
+    pub fn cpu_limit(mut self, limit: Duration) -> Self {
+        self.cpu_limit = limit;
         self
     }
 
@@ -170,6 +173,8 @@ impl Child {
 
     fn spawn(&mut self) -> Result<std::process::Child> {
         let resources = self.resources.clone();
+        let time = |time: Duration| libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros().into() };
+        let timer = libc::itimerval { it_interval: time(Duration::ZERO), it_value: time(self.cpu_limit) };
         let mut filter = self.confinement.map(Confinement::filter).transpose()?;
         let prepare = move || {
             let exactly = |value| Rlimit { current: Some(value), maximum: Some(value) };
@@ -179,6 +184,8 @@ impl Child {
                 // This fails only if a lower limit is in force already.
                 let _ = os::setrlimit(resource, exactly(limit));
             }
+            // SAFETY: `timer` outlives the call, and the old value is not asked for.
+            unsafe { libc::syscall(libc::SYS_setitimer, libc::ITIMER_PROF, &timer, 0_usize) };
             filter.as_mut().map_or(Ok(()), confine::apply)
         };
         // SAFETY: between fork and exec, `prepare` only makes system calls.

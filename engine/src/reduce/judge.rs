@@ -11,7 +11,7 @@ use bstr::BString;
 use super::case::Case;
 use crate::analyzer::{Analyzer, Answer, Exec, Reply, Scope, Setting};
 use crate::interrogate::{Charge, oracle};
-use crate::native::{Compiled, Outcome, Replay, Rigor, Survey, Toolchain};
+use crate::native::{Outcome, Replay, Rigor, Toolchain, survey};
 use crate::process::Context;
 use crate::question::{Listing, QuestionId, Side};
 use crate::seed::Outline;
@@ -152,7 +152,7 @@ impl<'a> Judge<'a> {
             "it needs exactly one plain assertion"
         ));
         require!(unless(self.analyzer.is_unsound_by_design(&case.setting), "the options are unsound by design"));
-        require!(Survey::unfaithful(&listing.code).map_or(Ok(()), |why| unless(true, why)));
+        require!(survey::unfaithful(&listing.code).map_or(Ok(()), |why| unless(true, why)));
 
         // Most steps of a reduction fail natively, and that spares an exec.
         let early = match rigor {
@@ -185,8 +185,11 @@ impl<'a> Judge<'a> {
             if self.toolchain.exposes_addresses(&replay.0, self.context)? {
                 blemishes.doubts.insert("it turns an address into a number");
             }
-            if self.analyzer.adapter.model.own_headers && Outline::of(&listing.code).includes_headers() {
-                blemishes.doubts.insert("the analyzer has headers of its own");
+            let outline = Outline::of(&listing.code);
+            if survey::calls_built_ins(&outline)
+                || self.analyzer.adapter.model.own_headers && outline.includes_headers()
+            {
+                blemishes.doubts.insert("it needs headers or built-ins that the analyzer may define otherwise");
             }
             blemishes.doubts.extend(doubt_from_warnings(&blemishes.warnings));
         }
@@ -202,15 +205,15 @@ impl<'a> Judge<'a> {
         allowed: Option<&Blemishes>,
     ) -> Result<Result<Witnessed, Dismissal>> {
         let replay = Replay::new(listing, &case.inputs, checked);
-        let (outcome, Compiled { externals, warnings }, builds) = replay.run(self.toolchain, rigor, self.context)?;
+        let (outcome, compiled, builds) = replay.run(self.toolchain, rigor, self.context)?;
         let culprit = require!(match outcome {
             Outcome::Fails(culprit) => Ok(culprit),
             Outcome::Passes => Err(Dismissal::Holds("no proved assertion fails on the witness's inputs".into())),
             Outcome::Undefined(why) | Outcome::Spoilt(why) =>
                 Err(Dismissal::Void(format!("the native run is no witness: {why}"))),
         });
-        require!(self.analyzer.unmodelled(&listing.code, &externals).map_or(Ok(()), |why| unless(true, &why)));
-        let blemishes = Blemishes { warnings, ..Blemishes::default() };
+        require!(self.analyzer.unmodelled(&listing.code, &compiled).map_or(Ok(()), |why| unless(true, &why)));
+        let blemishes = Blemishes { warnings: compiled.warnings, ..Blemishes::default() };
         Ok(blemishes.within(allowed).map(|()| (culprit, (replay.text, builds), blemishes)))
     }
 
@@ -256,7 +259,7 @@ impl<'a> Judge<'a> {
         let listing = case.evaluating_every_condition();
         let text = listing.fill(&listing.code, |_, claim| format!("if (!({})) __builtin_trap();", claim.condition));
         let mut blemishes = Blemishes::default();
-        for compiled in self.toolchain.compile(&Survey::closed(&text), rigor == Rigor::Full, self.context)? {
+        for compiled in self.toolchain.compile(&survey::closed(&text), rigor == Rigor::Full, self.context)? {
             let compiled =
                 require!(compiled.map_err(|refusal| Dismissal::Void(format!("it does not compile: {refusal}"))));
             blemishes.warnings.extend(compiled.warnings);

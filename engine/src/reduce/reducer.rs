@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use bstr::BString;
 
 use super::case::Case;
 use super::draft::Draft;
@@ -175,8 +176,8 @@ impl<'a> Reducer<'a> {
         let has_directives = lexer::tokens(&draft.text).iter().any(|token| token.directive.is_some());
         let expanded =
             if has_directives { self.judge.toolchain.preprocess(&draft.text, self.judge.context)? } else { None };
-        let texts =
-            expanded.into_iter().chain([draft.text.clone()]).flat_map(|text| [passes::without_unused(&text), text]);
+        let texts = expanded.into_iter().flat_map(|text| [without_directives(&text), text]).chain([draft.text.clone()]);
+        let texts = texts.flat_map(|text| [passes::without_unused(&text), text]);
         self.accept_first("headers and unused declarations", texts.map(|text| draft.with_text(text))).map(drop)
     }
 
@@ -257,6 +258,12 @@ impl<'a> Reducer<'a> {
     fn trial(&self, draft: &Draft, rigor: Rigor) -> Result<Option<(Case, Judgement)>> {
         trial(self.judge, draft, &self.charge, rigor, &self.allowed)
     }
+}
+
+/// After preprocessing, those are pragmas.
+fn without_directives(text: &[u8]) -> BString {
+    let tokens = lexer::tokens(text).into_iter().filter(|token| token.directive.is_some());
+    edit::apply(text, tokens.map(|token| edit::Edit::delete(token.range())).collect())
 }
 
 /// `None` if the draft is no longer a pair.

@@ -61,9 +61,7 @@ fn most_telling(text: &[u8]) -> Result<String> {
     let library_call = view.nodes.iter().filter_map(|node| callee(*node)).filter(is_library).min();
     Ok(match library_call {
         _ if features.contains(&Feature::Recursion) => "recursion".into(),
-        _ if features.contains(&Feature::FunctionPointers) && outline.defines_function("main") => {
-            "a function pointer".into()
-        }
+        _ if features.contains(&Feature::FunctionPointers) => "a function pointer".into(),
         Some("calloc" | "malloc" | "realloc" | "free") => "the heap".into(),
         Some(name) => format!("a call of {name}"),
         None => {
@@ -76,8 +74,10 @@ fn most_telling(text: &[u8]) -> Result<String> {
 }
 
 fn in_input_declaration(node: Node) -> bool {
-    let declared = node.parent().and_then(|parent| parent.field("declarator")).and_then(Node::declared_name);
-    declared.is_some_and(|name| name.text().contains("nondet_"))
+    let name = |outer: Node| {
+        outer.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
+    };
+    ancestors(node).any(|outer| outer.is("declaration") && name(outer))
 }
 
 fn in_question(node: Node) -> bool {

@@ -173,6 +173,16 @@ pub fn constant(token: &Token) -> Option<Constant> {
     integer.ok().map(|value| Constant::Integer(value.into())).or_else(float)
 }
 
+/// The value of the last token, with the unary minus before it.
+pub fn signed_constant(tokens: &[Token]) -> Option<Constant> {
+    let is_negated = matches!(tokens, [.., before, minus, _] if minus.is("-") && before.class == Class::Punctuation && before.nesting() >= 0);
+    Some(match constant(tokens.last()?)? {
+        Constant::Integer(number) if is_negated => Constant::Integer(-number),
+        Constant::Float(number) if is_negated => Constant::Float(-number),
+        plain => plain,
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Constant {
     Integer(i128),

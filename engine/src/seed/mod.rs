@@ -47,6 +47,8 @@ pub struct Site {
     pub terms: Vec<Term>,
     /// Whether the statement before it reads an input.
     pub follows_input: bool,
+    /// Whether the statement before it always jumps away.
+    pub is_dead: bool,
     point: Point,
     braces: Option<usize>,
 }
@@ -75,17 +77,18 @@ impl Seed {
                 statement: spot.statement(),
                 terms: if id % stride == 0 { finder.terms(spot, per_site) } else { Vec::new() },
                 follows_input,
+                is_dead: spot.previous.is_some_and(syntax::Node::is_jump),
                 point: spot.point,
                 braces: spot.braces,
             }
         });
         let sites = sites.collect();
         let headers = source::header_ranges(&text);
-        let constants = lexer::tokens(&text)
-            .iter()
-            .filter(|token| !headers.iter().any(|header| header.contains(&token.start)))
-            .filter_map(|token| Some((token.start, lexer::constant(token)?)))
-            .collect();
+        let tokens = lexer::tokens(&text);
+        let own =
+            (0..tokens.len()).filter(|&index| !headers.iter().any(|header| header.contains(&tokens[index].start)));
+        let constants =
+            own.filter_map(|index| Some((tokens[index].start, lexer::signed_constant(&tokens[..=index])?))).collect();
         let braces = walk.braces;
         Ok(Self { text, sites, constants, braces })
     }

@@ -49,10 +49,6 @@ impl<'a> Outline<'a> {
         self.definitions.iter().any(|definition| definition.name == name)
     }
 
-    pub fn defines_function(&self, name: &str) -> bool {
-        self.functions().any(|function| function.name == name)
-    }
-
     pub fn mentions(&self, word: &str) -> bool {
         self.tokens.iter().any(|token| token.is(word))
     }

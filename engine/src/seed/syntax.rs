@@ -64,8 +64,11 @@ fn mask(text: &[u8]) -> Vec<u8> {
         stretch[..word.len()].copy_from_slice(word.as_bytes());
     };
     let tokens = lexer::tokens(text);
-    let mut depth = 0;
+    let (mut depth, mut masked_until) = (0, 0);
     for (index, token) in tokens.iter().enumerate().filter(|(_, t)| t.directive.is_none()) {
+        if token.start < masked_until {
+            continue;
+        }
         let end_of_operand = || {
             tokens.get(index + 1).filter(|next| next.is("("))?;
             lexer::closing(&tokens, index + 1)
@@ -77,7 +80,8 @@ fn mask(text: &[u8]) -> Vec<u8> {
             "__restrict" | "__restrict__" | "__extension__" => overwrite(token.range(), ""),
             "__attribute__" | "__attribute" => {
                 if let Some(end) = end_of_operand() {
-                    overwrite(token.start..tokens[end].end(), "");
+                    masked_until = tokens[end].end();
+                    overwrite(token.start..masked_until, "");
                 }
             }
             // `main() {`, from before C99: the parser needs a type, and `x ma()` gives it one.
@@ -200,6 +204,10 @@ impl<'t> Node<'t> {
         let declarators = std::iter::successors(self.field("declarator"), |d| d.inner_declarator());
         let innermost = declarators.filter_map(|d| d.field("parameters")).last();
         innermost.map_or(Vec::new(), Self::children)
+    }
+
+    pub fn is_jump(self) -> bool {
+        ["return_statement", "break_statement", "continue_statement", "goto_statement"].contains(&self.kind())
     }
 
     /// Whether evaluating it may change something.

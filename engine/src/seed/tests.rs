@@ -46,6 +46,12 @@ fn no_site_stands_in_a_statement_expression() {
 }
 
 #[test]
+fn the_extensions_of_system_headers_do_not_trip_the_parser() {
+    let text = b"extern int abs(int __x) __attribute__ ((__const__)); __extension__ extern __const char *__restrict s;";
+    assert!(!syntax::Tree::parse(text).unwrap().root().has_error());
+}
+
+#[test]
 fn old_style_definitions_have_sites() {
     check_sites("int f(a) int a; { @return a; @}\nmain() { @return f(1); @}");
 }

@@ -122,8 +122,22 @@ fn is_harmless(initializer: Option<Node>) -> bool {
     initializer.is_none_or(|value| is_input(value.unparenthesized()) || !value.has_effect())
 }
 
-/// One step that gives each name a declaration of its own, as the other passes expect.
-pub fn split(view: &View) -> Vec<Step> {
+/// Brings declarations into the form that the other passes expect.
+pub fn tidied(view: &View) -> Vec<Step> {
+    vec![split(view), hoisted(view)].into_iter().filter(|step| !step.is_empty()).collect()
+}
+
+/// Puts the functions last, so that the body of any can be moved into any other.
+fn hoisted(view: &View) -> Step {
+    let items = view.root.children();
+    let last = items.iter().rposition(|item| !item.is("function_definition")).unwrap_or(0);
+    let early = || items[..last].iter().filter(|item| item.is("function_definition"));
+    let prototypes = early().filter_map(|function| Some(Edit::replace(function.field("body")?.range(), ";")));
+    prototypes.chain(early().map(|function| Edit::insert(view.text.len(), function.text()))).collect()
+}
+
+/// Gives each name a declaration of its own.
+fn split(view: &View) -> Step {
     let declarations = view.all("declaration").chain(view.all("field_declaration"));
     let splittable = declarations.filter(|declaration| {
         let has_body = declaration.field("type").is_some_and(|ty| ty.field("body").is_some());
@@ -138,5 +152,5 @@ pub fn split(view: &View) -> Vec<Step> {
             .map(|pair| Edit::replace(pair[0].end()..pair[1].start(), [b"; ", specifiers].concat()));
         gaps.collect::<Vec<_>>()
     });
-    vec![edits.collect()]
+    edits.collect()
 }

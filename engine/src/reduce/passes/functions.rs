@@ -1,7 +1,7 @@
 //! Inlines functions, and drops their parameters.
 
-use super::{Step, replace};
-use crate::reduce::view::{View, ancestors, callee, function_name, holds_question};
+use super::{Step, input_of, replace};
+use crate::reduce::view::{View, ancestors, callee, function_name, holds_question, is_literal};
 use crate::seed::edit::{self, Edit};
 use crate::seed::syntax::Node;
 
@@ -15,6 +15,49 @@ fn named_parameters(function: Node) -> Vec<Node> {
 
 fn arguments(call: Node) -> Vec<Node> {
     call.field("arguments").map_or(Vec::new(), Node::children)
+}
+
+/// `None` for `main`, and for a function with a question.
+pub fn empty_body(function: Node) -> Option<Edit> {
+    let (ty, is_pointer) = (function.field("type")?, function.field("declarator")?.is("pointer_declarator"));
+    let body = match ty.kind() {
+        _ if ["main", "ma"].contains(&function_name(function)) || holds_question(function) => return None,
+        _ if ty.text() == "void" && !is_pointer => "{}".to_owned(),
+        "struct_specifier" | "union_specifier" | "type_identifier" if !is_pointer => {
+            format!("{{ return ({}){{0}}; }}", ty.text())
+        }
+        _ => "{ return 0; }".to_owned(),
+    };
+    function.field("body").filter(|old| old.text() != body).map(|old| Edit::replace(old.range(), body))
+}
+
+pub fn emptied(view: &View) -> Vec<Step> {
+    view.all("function_definition").filter_map(empty_body).map(|edit| vec![edit]).collect()
+}
+
+/// Makes `main` do nothing but call the function with the questions, as it was last called.
+pub fn called_directly(view: &View) -> Vec<Step> {
+    let main = view.all("function_definition").find(|function| function_name(*function) == "main");
+    let Some(main) = main.filter(|main| !holds_question(*main)) else { return Vec::new() };
+    let targets = view.all("function_definition").filter(|function| holds_question(*function));
+    let calls = targets.flat_map(|function| calls_of(view, function));
+    let steps = calls.filter_map(|call| {
+        let values: Vec<_> =
+            arguments(call).into_iter().map(|argument| (argument, view.values(argument).pop())).collect();
+        let (mut step, mut texts) = (Vec::new(), Vec::new());
+        for (argument, value) in values {
+            let (text, declaration) = match value {
+                Some(value) => input_of(view, &[value]),
+                None if is_literal(argument) => (argument.text().to_owned(), None),
+                None => ("0".to_owned(), None),
+            };
+            texts.push(text);
+            step.extend(declaration.filter(|new| step.iter().all(|old: &Edit| old.text != new.text)));
+        }
+        let call = format!("\nint main(void) {{ {}({}); }}", callee(call)?, texts.join(", "));
+        Some([step, replace(main, ""), vec![Edit::insert(view.text.len(), call)]].concat())
+    });
+    steps.take(3).collect()
 }
 
 pub fn inlined(view: &View) -> Vec<Step> {

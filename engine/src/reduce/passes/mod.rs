@@ -49,16 +49,19 @@ pub const UNUSED: Pass = in_bulk("unused declarations", declarations::unused);
 pub const COARSE: &[Pass] = &[
     watching(one_by_one("code that never ran", statements::never_ran)),
     one_by_one("what the questions do not depend on", slice::irrelevant),
-    one_by_one("declarations of several names", declarations::split),
+    watching(one_by_one("the way to the questions", functions::called_directly)),
+    in_bulk("function bodies", functions::emptied),
+    one_by_one("order of declarations", declarations::tidied),
 ];
 
 /// Run until none makes progress.
 pub const STRUCTURE: &[Pass] = &[
+    in_bulk("braces", statements::braces),
     in_bulk("outer statements", statements::outer),
+    watching(in_bulk("branches always taken", statements::taken)),
     one_by_one("calls", functions::inlined),
     watching(one_by_one("control flow", statements::unwrapped)),
     in_bulk("inner statements", statements::inner),
-    in_bulk("braces", statements::braces),
     watching(one_by_one("known values", expressions::frozen)),
     one_by_one("first assignments", variables::declared_when_assigned),
     one_by_one("copies", variables::substituted),

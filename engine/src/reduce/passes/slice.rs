@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::statements::{is_deletable, is_jump};
+use super::statements::is_deletable;
 use super::{Step, replace};
 use crate::reduce::view::{View, ancestors, callee, function_name, is_question, statements_in};
 use crate::seed::syntax::Node;
@@ -28,7 +28,7 @@ fn names<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
 fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
     let heads: Vec<Node> = match node.kind() {
         "expression_statement" | "declaration" => vec![node],
-        _ if is_jump(node) => vec![node],
+        _ if node.is_jump() => vec![node],
         "if_statement" | "while_statement" | "do_statement" | "for_statement" | "switch_statement" => {
             ["initializer", "condition", "update"].iter().filter_map(|field| node.field(field)).collect()
         }
@@ -57,7 +57,7 @@ fn slice(view: &View, keeps_jumps: bool) -> Step {
             let returns_value = unit.node.is("return_statement") && !["main", "ma"].contains(&unit.function);
             is_question(unit.node)
                 || unit.affects.iter().any(|name| relevant.contains(name))
-                || (returns_value || keeps_jumps && is_jump(unit.node)) && relevant.contains(unit.function)
+                || (returns_value || keeps_jumps && unit.node.is_jump()) && relevant.contains(unit.function)
                 || holds_any(unit.node, &kept)
         };
         let (needed, rest): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_needed);

@@ -12,16 +12,17 @@ pub fn questions(view: &View) -> Vec<Step> {
 pub fn never_ran(view: &View) -> Vec<Step> {
     let statements = view.nodes.iter().flat_map(|block| statements_in(*block));
     let dead: Vec<_> = statements.filter(|&node| is_deletable(node) && view.never_ran(node)).collect();
+    let idle = view.all("function_definition").filter(|function| {
+        let first = function.field("body").and_then(|body| body.children().first().copied());
+        first.is_some_and(|first| view.never_ran(first))
+    });
+    let emptied: Step = idle.filter_map(super::functions::empty_body).collect();
+    let deleting = |keeps_jumps: bool| {
+        let doomed = dead.iter().filter(|node| !(keeps_jumps && node.descendants().any(Node::is_jump)));
+        doomed.flat_map(|node| replace(*node, ";")).chain(emptied.clone()).collect()
+    };
     // A jump that never ran is often what tells the analyzer the range of a variable.
-    let steady = dead.iter().filter(|node| !node.descendants().any(is_jump));
-    vec![
-        dead.iter().flat_map(|node| replace(*node, ";")).collect(),
-        steady.flat_map(|node| replace(*node, ";")).collect(),
-    ]
-}
-
-pub fn is_jump(node: Node) -> bool {
-    ["return_statement", "break_statement", "continue_statement", "goto_statement"].contains(&node.kind())
+    vec![deleting(false), deleting(true), emptied.clone()]
 }
 
 /// Declarations go when nothing uses them, and a function that returns a value keeps its last `return`.
@@ -59,6 +60,21 @@ pub fn outer(view: &View) -> Vec<Step> {
 
 pub fn inner(view: &View) -> Vec<Step> {
     deletions(view, false)
+}
+
+/// Replaces an `if` by the branch that the native run always took.
+pub fn taken(view: &View) -> Vec<Step> {
+    let steps = view.all("if_statement").filter_map(|node| {
+        let values = view.values(node.field("condition")?);
+        let is_true = values.first()?.bits != 0;
+        let otherwise = node.field("alternative").and_then(|clause| clause.children().pop());
+        let branch = if is_true { node.field("consequence") } else { otherwise };
+        let branch = branch.filter(|branch| holds_question(*branch) || !holds_question(node))?;
+        let is_steady = values.iter().all(|value| (value.bits != 0) == is_true);
+        // As deletions, so that the steps for nested statements go together.
+        is_steady.then(|| vec![Edit::delete(node.start()..branch.start()), Edit::delete(branch.end()..node.end())])
+    });
+    steps.collect()
 }
 
 pub fn unwrapped(view: &View) -> Vec<Step> {
@@ -146,7 +162,7 @@ pub fn braces(view: &View) -> Vec<Step> {
         match (block.parent().map_or("", Node::kind), &block.children()[..]) {
             ("compound_statement", _) => true,
             ("function_definition" | "switch_statement" | "parenthesized_expression", _) => false,
-            (_, [only]) => !is_question(*only) && (only.is("expression_statement") || is_jump(*only)),
+            (_, [only]) => !is_question(*only) && (only.is("expression_statement") || only.is_jump()),
             _ => false,
         }
     });

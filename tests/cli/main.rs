@@ -1,0 +1,11 @@
+//! The `sherlock` command, tried as a user would: on real analyzers, in an empty folder.
+
+mod bad_input;
+mod campaigns;
+mod check;
+mod findings;
+mod min;
+mod oracles;
+mod stopping;
+mod support;
+mod traps;

@@ -1,0 +1,53 @@
+//! `sherlock min` with the real C-Reduce and C-Vise.
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Folder, installed, wait_until};
+
+/// Starts the reducer on the unreduced hit, and interrupts it once it has made progress.
+fn keeps_the_best_result_on_ctrl_c(reducer: &str) {
+    installed(reducer);
+    let folder = Folder::with_clang_finding();
+    folder.shell("cp bug_files/1/original/* bug_files/1/ && rm -r bug_files/0").exits(0);
+    let lines = |folder: &Folder| folder.findings()[0]["lines"].as_u64().unwrap() as usize;
+    let before = lines(&folder);
+
+    let mut run = folder
+        .command(&format!("min 1 --with {reducer} --alone"))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let shown = || {
+        std::fs::read_to_string(folder.path("bug_files/0/strengthen.c"))
+            .map(|text| text.lines().filter(|line| !line.trim().is_empty()).count())
+    };
+    wait_until("the pair is smaller", || shown().is_ok_and(|count| count < before));
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    assert_eq!(run.wait().unwrap().code(), Some(0));
+
+    assert!(lines(&folder) < before);
+    folder.sherlock("check clang bug_files/1").exits(0);
+    folder.assert_reproduces(1);
+}
+
+#[test]
+fn creduce_shrinks_a_finding_and_its_best_result_is_kept_on_ctrl_c() {
+    keeps_the_best_result_on_ctrl_c("creduce");
+}
+
+#[test]
+fn cvise_shrinks_a_finding_and_its_best_result_is_kept_on_ctrl_c() {
+    keeps_the_best_result_on_ctrl_c("cvise");
+}
+
+#[test]
+fn a_finding_that_no_longer_shows_is_left_as_it_is() {
+    let folder = Folder::with_clang_finding();
+    let before = folder.read("bug_files/1/strengthen.c");
+    folder.sherlock("min 1 --bin /bin/false").exits(1).says("Finding 1 is unchanged");
+    assert_eq!(folder.read("bug_files/1/strengthen.c"), before);
+    folder.sherlock("min").exits(0).says("Nothing is left to reduce");
+}

@@ -1,0 +1,185 @@
+use std::collections::HashMap;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const INPUT: &str = "int __VERIFIER_nondet_int(void);\n";
+
+/// Small enough that its first variant asks about every site, and with one that is dead.
+pub const PLAIN_SEED: &str = "int __VERIFIER_nondet_int(void);
+int main(void) {
+  int x = __VERIFIER_nondet_int() & 7;
+  if (x > 9)
+    x = 0;
+  return x;
+}
+";
+
+/// Clang forgets the conversion, and takes `low` for `wide`.
+pub const CAST_SEED: &str = "int __VERIFIER_nondet_int(void);
+struct tally { int seen; int total; };
+static int twice(int n) { return 2 * n; }
+int main(void) {
+  struct tally tally = {0, 0};
+  for (int i = 0; i < 2; i++)
+    tally.total += twice(i);
+  int wide = __VERIFIER_nondet_int();
+  if (wide < 100 || wide > 200)
+    return 0;
+  signed char low = wide;
+  if (low < 0)
+    tally.seen = 1;
+  return tally.seen;
+}
+";
+
+pub struct Folder(TempDir);
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout: {}\nstderr: {}", self.stdout, self.stderr);
+        self
+    }
+
+    /// On standard output or error.
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.stdout.contains(words) || self.stderr.contains(words),
+            "no `{words}` in: {}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+pub fn finish(command: &mut Command) -> Ran {
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout: String::from_utf8_lossy(&output.stdout).into(),
+        stderr: String::from_utf8_lossy(&output.stderr).into(),
+    }
+}
+
+/// Where Sherlock would find it. A missing tool fails the test.
+pub fn installed(program: &str) -> PathBuf {
+    let data =
+        std::env::var_os("XDG_DATA_HOME").map_or(std::env::home_dir().unwrap().join(".local/share"), PathBuf::from);
+    let path = std::env::var_os("PATH").unwrap();
+    let mut candidates =
+        std::env::split_paths(&path).chain([data.join("sherlock/bin")]).map(|folder| folder.join(program));
+    candidates
+        .find(|path| path.is_file())
+        .unwrap_or_else(|| panic!("{program} is not installed; `make test` installs it"))
+}
+
+/// Patient enough for any machine: these tests time nothing.
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let came = (0..12_000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        condition()
+    });
+    assert!(came, "waited in vain until {what}");
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With `seed.c` in it.
+    pub fn with_seed(text: &str) -> Self {
+        let folder = Self::new();
+        folder.write("seed.c", text);
+        folder
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Writes the script `./wrapper`, in which `real` runs the real analyzer.
+    pub fn wrap(&self, analyzer: &str, body: &str) {
+        let real = shell_words::quote(installed(analyzer).to_str().unwrap()).into_owned();
+        // Written by a child, so that no thread of ours holds it open while another forks.
+        self.write(
+            "wrapper.txt",
+            format!("#!/bin/sh\nreal() {{ {real} \"$@\"; }}\n[ -e input.c ] || exec {real} \"$@\"\n{body}\n"),
+        );
+        self.shell("cp wrapper.txt wrapper").exits(0);
+        std::fs::set_permissions(self.path("wrapper"), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sherlock"));
+        command.args(shell_words::split(line).unwrap()).current_dir(self.0.path());
+        command
+    }
+
+    pub fn sherlock(&self, line: &str) -> Ran {
+        finish(&mut self.command(line))
+    }
+
+    pub fn shell(&self, line: &str) -> Ran {
+        finish(Command::new("sh").args(["-c", line]).current_dir(self.0.path()))
+    }
+
+    pub fn findings(&self) -> Vec<Value> {
+        self.sherlock("summary --all --json").exits(0).json().as_array().unwrap().clone()
+    }
+
+    pub fn kinds(&self) -> Vec<String> {
+        self.findings().iter().map(|finding| finding["kind"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn rows(&self) -> Vec<HashMap<String, String>> {
+        csv::Reader::from_path(self.path("out.csv")).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// Holds Clang's wrong proof on [`CAST_SEED`] as finding 1.
+    pub fn with_clang_finding() -> Self {
+        let folder = Self::with_seed(CAST_SEED);
+        folder.sherlock("-t clang -o '' -s 1 -b 20 -w 60 seed.c").exits(2);
+        folder
+    }
+
+    /// As the report promises: under both compilers, the assertion fails and no sanitizer speaks.
+    #[track_caller]
+    pub fn assert_reproduces(&self, id: u64) {
+        for build in
+            ["gcc -fsanitize=address,undefined", "clang -fsanitize=address,undefined", "clang -fsanitize=memory"]
+        {
+            let ran =
+                self.shell(&format!("{build} -w bug_files/{id}/reproduce.c -lm && ./a.out; echo $?")).says("Assertion");
+            assert_eq!(ran.stdout, "134\n");
+            assert!(!ran.stderr.contains("Sanitizer") && !ran.stderr.contains("runtime error"), "{}", ran.stderr);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Programs on which an analyzer rightly differs from a native run, or from itself. None is a bug.
+//!
+//! Each test also checks a sign that the trap was really sprung.
+
+use crate::support::{Folder, INPUT, Ran};
+
+#[track_caller]
+fn finds_no_bug(analyzer: &str, options: &str, seed: &str) -> (Folder, Ran) {
+    let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
+    let budget = if analyzer == "eva" { 8 } else { 25 };
+    let ran = folder.sherlock(&format!("-t {analyzer} -o '{options}' -s 1 -b {budget} -w 60 seed.c")).exits(0);
+    assert_eq!(folder.kinds(), [""; 0]);
+    (folder, ran)
+}
+
+#[track_caller]
+fn finds_no_bug_because(reason: &str, analyzer: &str, options: &str, seed: &str) {
+    let log = finds_no_bug(analyzer, options, seed).0.read(format!("campaigns/{analyzer}/log"));
+    assert!(log.contains(reason), "{log}");
+}
+
+#[test]
+fn an_address_is_no_fact() {
+    // CBMC numbers its objects in the top bits, which no real address has.
+    let seed = "int main(void) { int x = 0; if ((unsigned long)&x >> 56) x = 1; else x = 2; return x; }";
+    finds_no_bug_because("turns an address into a number", "cbmc", "", seed);
+}
+
+#[test]
+fn the_order_of_evaluation_is_no_fact() {
+    let seed = "int n; int bump(void) { return ++n; } int first(int a, int b) { return a; }
+                int main(void) { int x = first(bump(), bump()) + (n + bump()); return x; }";
+    // Eva evaluates arguments as gcc does, and the witnesses come from clang.
+    finds_no_bug_because("dismissed", "eva", "", seed);
+}
+
+#[test]
+fn padding_is_no_fact() {
+    let seed = "struct s { char c; int i; }; int main(void) { struct s v = {1, 2}; int pad = ((char *)&v)[1] == 0; return pad; }";
+    let (folder, _) = finds_no_bug("cbmc", "", seed);
+    assert!(folder.rows().iter().all(|row| row["outcome"] == "complete"));
+}
+
+#[test]
+fn the_clock_is_no_fact() {
+    finds_no_bug_because(
+        "it uses `time`",
+        "cbmc",
+        "",
+        "long time(long *); int main(void) { long now = 0; time(&now); return now > 5; }",
+    );
+}
+
+#[test]
+fn code_after_an_uninitialised_read_is_rightly_dead_for_eva() {
+    finds_no_bug_because("own alarms", "eva", "", "int main(void) { int x; int y = x; int z = 1; return z; }");
+}
+
+#[test]
+fn code_after_a_dangling_pointer_is_rightly_dead_for_eva() {
+    let seed = "#include <stdlib.h>\nint main(void) {\n int *p = malloc(4);\n if (!p) exit(0);\n free(p);\n int y = p != 0;\n return y;\n}";
+    finds_no_bug_because("own alarms", "eva", "", seed);
+}
+
+#[test]
+fn code_after_a_core_warning_is_rightly_dead_for_clang() {
+    finds_no_bug_because("own alarms", "clang", "", "int main(void) { int x; int y = x; int z = 1; return z; }");
+}
+
+#[test]
+fn a_branch_on_unwritten_memory_is_caught_by_memory_sanitizer() {
+    let seed = "int main(void) { int a[2], y = 1; a[0] = 0; if (a[1] != 7) y = 2; return y; }";
+    finds_no_bug_because("MemorySanitizer", "eva", "", seed);
+}
+
+#[test]
+fn infinities_and_nan_are_defined_for_eva() {
+    let (folder, _) = finds_no_bug(
+        "eva",
+        "",
+        "int main(void) { double big = 1e308; double inf = big * 10; double nan = inf - inf; return nan != nan; }",
+    );
+    assert!(folder.rows().iter().all(|row| row["outcome"] == "complete" && row["suspicion"].is_empty()));
+}
+
+#[test]
+fn an_approximated_library_function_gets_no_witnesses() {
+    finds_no_bug_because(
+        "it uses `sin`",
+        "cbmc",
+        "",
+        "double sin(double); int main(void) { double s = sin(0.5); return s > 0; }",
+    );
+}
+
+#[test]
+fn a_merely_declared_qsort_gets_no_witnesses() {
+    let seed = "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
+                int by_size(const void *a, const void *b) { return *(int *)a - *(int *)b; }
+                int main(void) { int a[2] = {2, 1}; qsort(a, 2, sizeof *a, by_size); return a[0]; }";
+    finds_no_bug_because("it uses `qsort`", "eva", "", seed);
+}
+
+#[test]
+fn a_seed_that_cannot_run_still_gets_the_pair_oracles() {
+    let threads = "#include <pthread.h>\nint g; void *run(void *unused) { g = 1; return 0; }
+                   int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); return g; }";
+    for (analyzer, seed, reason) in
+        [("cbmc", threads, "starts threads"), ("gcc", "int f(int x) { return x; }", "has no main")]
+    {
+        let (folder, ran) = finds_no_bug(analyzer, "", seed);
+        ran.says(reason);
+        assert!(
+            folder.rows().iter().any(|row| row["transformation type"] == "strengthen" && row["PASS/FAIL"] == "PASS")
+        );
+    }
+}
+
+#[test]
+fn a_seeds_own_checks_mean_the_same_on_both_sides() {
+    let seed = "#include <assert.h>\nvoid reach_error(void), __VERIFIER_assume(int); extern void __VERIFIER_error();
+        int main(void) { int x = __VERIFIER_nondet_int(); __goblint_check(x != 0); __VERIFIER_assume(x >= 0);
+          if (x == 1) __VERIFIER_error(); if (x == 2) reach_error(); __VERIFIER_assert(x != 3); assert(x != 4); return x; }"
+        .replace("reach_error(void), __VERIFIER_assume(int);", "reach_error(void); void __VERIFIER_assume(int);");
+    for analyzer in ["cbmc", "goto-analyzer", "eva", "clang", "gcc"] {
+        let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
+        let ran = folder.sherlock(&format!("-t {analyzer} -o '' -s 1 -b 1 -w 60 seed.c")).exits(0);
+        assert!(!ran.stderr.contains("no witnesses"), "{}", ran.stderr);
+        assert_eq!(
+            (&folder.rows()[0]["outcome"][..], &folder.rows()[0]["suspicion"][..]),
+            ("complete", ""),
+            "{analyzer}"
+        );
+    }
+    finds_no_bug("cbmc", "", &seed);
+}
+
+#[test]
+fn a_counterexample_that_does_not_replay_is_not_reported() {
+    let seed = "int minus(int a, int b) { return (a & 255) - (b & 15); }
+                int main(void) { int unused = __VERIFIER_nondet_int(); int d = minus(__VERIFIER_nondet_int(), __VERIFIER_nondet_int()); return d; }";
+    let (folder, _) = finds_no_bug("cbmc", "--slice-formula", seed);
+    assert!(folder.rows().iter().all(|row| row["#failing assertions"] != "0" && row["suspicion"].is_empty()));
+}
+
+#[test]
+fn a_proof_within_a_bound_is_no_proof() {
+    let seed = "int main(void) { int i = 0; while (i < 20) i++; return i; }";
+    let (folder, _) = finds_no_bug("cbmc", "--unwind 3", seed);
+    assert!(folder.rows().iter().any(|row| row["outcome"] == "bounded" && row["transformation type"] != "init"));
+    let (folder, _) = finds_no_bug("clang", "-Xclang -analyzer-max-loop -Xclang 3", seed);
+    assert!(folder.rows().iter().all(|row| row["outcome"] == "gave up"));
+}
+
+#[test]
+fn recursion_beyond_gccs_silent_limit_gets_no_witnesses() {
+    let folder =
+        Folder::with_seed("int down(int n) { return n ? down(n - 1) : 0; } int main(void) { return down(5); }");
+    folder.sherlock("-t gcc -o '' -s 1 -b 1 seed.c").exits(0).says("Recursion");
+}
+
+#[test]
+fn widening_is_an_imprecision_which_is_kept_but_is_no_bug() {
+    let folder = Folder::new();
+    let program = |assumption: &str| {
+        format!(
+            "{INPUT}int main(void) {{\nint n = 1000, x = __VERIFIER_nondet_int();\nif (x < 0 || x > n) return 0;\n{assumption}\n\
+                 while (__VERIFIER_nondet_int()) if (x != n) x++;\n__VERIFIER_assert(x <= n);\n}}\n"
+        )
+    };
+    folder.write("pair/initial.c", program(""));
+    folder.write("pair/strengthen.c", program("__VERIFIER_assume(x == 0);"));
+    folder.sherlock("check eva pair").exits(0).says("is proved in the first and not proved in the second");
+
+    // A campaign meets the same in an inexact CBMC that loses its proofs after a loop and an assumption.
+    let folder = Folder::with_seed(&format!(
+        "{INPUT}int main(void) {{ int x = 1; while (__VERIFIER_nondet_int()) x = 1; return x; }}"
+    ));
+    folder.wrap("goto-analyzer", "if grep -q while input.c && grep -q 'assume(.*x' input.c; then real \"$@\" | sed 's/: SUCCESS.*/: UNKNOWN/'; else real \"$@\"; fi");
+    folder.sherlock("-t goto-analyzer --bin ./wrapper -o --constants -s 1 -b 20 -w 60 seed.c").exits(0);
+    assert_eq!(folder.rows().len(), 20, "it stops no run");
+    assert!(
+        !folder.kinds().is_empty() && folder.kinds().iter().all(|kind| kind == "imprecision"),
+        "{:?}",
+        folder.kinds()
+    );
+    assert_eq!(folder.sherlock("summary --json").json(), serde_json::json!([]));
+}
+
+#[test]
+fn options_that_are_unsound_by_design_are_named_once_and_leave_witnesses_out() {
+    for (options, seed) in [
+        ("--partial-loops --unwind 2", "int main(void) { int i = 0; while (i < 9) i++; return i; }"),
+        ("--32", "int main(void) { unsigned long size = sizeof(long); return size; }"),
+        ("--unsigned-char", "int main(void) { char c = -1; int i = c; return i; }"),
+        ("--depth 12", "int main(void) { int i = 0; while (i < 9) i++; return i; }"),
+    ] {
+        let (_, ran) = finds_no_bug("cbmc", options, seed);
+        assert_eq!(ran.stderr.matches("unsound by design").count(), 1, "{options}");
+    }
+}
+
+#[test]
+fn a_constant_from_an_analyzers_own_headers_is_no_fact() {
+    let seed = "#include <stdlib.h>\nint main(void) { int big = 0; if (RAND_MAX > 40000) big = 1; return big; }";
+    finds_no_bug_because("headers", "eva", "", seed);
+}
