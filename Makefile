@@ -17,5 +17,5 @@ lint:
 	@scripts/install-tools.sh lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	shellcheck scripts/*.sh benchmarks/*.sh .ci/run
+	shellcheck -x scripts/*.sh benchmarks/*.sh .ci/run
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/harness.c -o /dev/null

@@ -165,7 +165,11 @@ impl Folder {
 
     /// Holds Clang's wrong proof on [`CAST_SEED`] as finding 1.
     pub fn with_clang_finding() -> Self {
-        let folder = Self::with_seed(CAST_SEED);
+        Self::with_clang_finding_in(CAST_SEED)
+    }
+
+    pub fn with_clang_finding_in(seed: &str) -> Self {
+        let folder = Self::with_seed(seed);
         folder.sherlock("-t clang -o '' -s 1 -b 20 -w 60 seed.c").exits(2);
         folder
     }

@@ -57,7 +57,7 @@ impl Inputs {
         let mut inputs = self.clone();
         for _ in 0..*[1, 1, 1, 2, 3].choose(rng).unwrap_or(&1) {
             // What ended a run or sent it astray is most often what it read last.
-            let earliest = if rng.random() { reads.len().saturating_sub(3) } else { 0 };
+            let earliest = reads.len().saturating_sub(*[1, 3, usize::MAX].choose(rng).unwrap_or(&1));
             let read = rng.random_range(earliest..reads.len());
             let other = reads.choose(rng).and_then(|&call| self.0[call].choose(rng)).copied();
             let turn = reads[..read].iter().filter(|&&call| call == reads[read]).count();
@@ -68,6 +68,10 @@ impl Inputs {
                 (0, _) => other.and_then(|other| other.convert(old.ty)).unwrap_or(old),
                 (1, Some(number)) => Value::integer(old.ty, number + rng.random_range(-2..=2)),
                 (2, Some(number)) => Value::integer(old.ty, number ^ 1 << rng.random_range(0..old.ty.bits())),
+                (3 | 4, _) => match constants.choose(rng) {
+                    Some(Constant::Integer(number)) => Value::integer(old.ty, *number),
+                    _ => draw(old.ty, constants, rng),
+                },
                 _ => draw(old.ty, constants, rng),
             };
         }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use bstr::{BString, ByteSlice};
 
 use super::inputs::input_type;
-use super::toolchain::{Compiled, Compiler, Family, Toolchain, sanitized_child};
+use super::toolchain::{Compiled, Compiler, Toolchain, sanitized_child};
 use crate::process::{self, Confinement, Context, Ending};
 use crate::question::{Listing, QuestionId, Role};
 use crate::seed::conventions::{define_checks, input_calls};
@@ -143,11 +143,7 @@ impl Replay {
     ) -> Result<Outcome> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join(FILE), &self.text)?;
-        let mut flags = vec![sanitizers, "-fno-sanitize-recover=all", "-fno-builtin"];
-        if compiler.family == Family::Gcc {
-            // Unused static functions would count with the library functions that they call.
-            flags.push("-ftoplevel-reorder");
-        }
+        let flags = [sanitizers, "-fno-sanitize-recover=all", "-fno-builtin"];
         match compiler.compile(folder.path(), FILE, &flags, context)? {
             Ok(compiled) => {
                 seen.externals.extend(compiled.externals);

@@ -52,7 +52,10 @@ pub struct Reducer<'a> {
     charge: Charge,
     /// Every accepted draft since the last full trial, which the first has passed.
     history: Vec<Draft>,
+    /// The start's, by which full trials go.
     allowed: Blemishes,
+    /// The best draft's, by which quick trials go: what a step has removed may not come back.
+    remaining: Blemishes,
     rigor: Rigor,
     tried: HashSet<u64>,
     hasher: RandomState,
@@ -73,6 +76,7 @@ impl<'a> Reducer<'a> {
             charge: start.case.charge.clone(),
             history: vec![Draft::of(&start.case)],
             allowed: start.evidence.blemishes.clone(),
+            remaining: start.evidence.blemishes.clone(),
             rigor: Rigor::Quick,
             tried: HashSet::new(),
             hasher: RandomState::new(),
@@ -85,6 +89,7 @@ impl<'a> Reducer<'a> {
         // Some step brought in what only a full trial sees, so from there on each step gets one.
         reducer.history = vec![Draft::of(&proven.case)];
         reducer.rigor = Rigor::Full;
+        reducer.remaining = proven.evidence.blemishes.clone();
         reducer.tried.clear();
         reducer.run_all_passes()?;
         Ok(reducer.last_that_passes_in_full(proven)?.0)
@@ -127,6 +132,7 @@ impl<'a> Reducer<'a> {
                 break;
             }
         }
+        self.run_each(passes::FINISH)?;
         let draft = self.best().clone();
         let tree = Tree::parse(&draft.text)?;
         let renamed = passes::plain_names(&View::new(&draft.text, &tree));
@@ -230,7 +236,7 @@ impl<'a> Reducer<'a> {
             if batch.is_empty() {
                 break;
             }
-            let (judge, charge, allowed, rigor) = (self.judge, &self.charge, &self.allowed, self.rigor);
+            let (judge, charge, allowed, rigor) = (self.judge, &self.charge, &self.remaining, self.rigor);
             let trials = in_parallel(&batch, |(_, draft, _)| trial(judge, draft, charge, rigor, allowed));
             for ((index, draft, fingerprint), outcome) in batch.into_iter().zip(trials) {
                 self.tried.insert(fingerprint);
@@ -239,7 +245,8 @@ impl<'a> Reducer<'a> {
                     judgement.as_ref().err().map_or("kept".into(), ToString::to_string)
                 });
                 tracing::debug!("{pass}, {} bytes, {} execs: {why}", draft.text.len(), judge.execs());
-                if let Some((case, Ok(_))) = outcome {
+                if let Some((case, Ok(evidence))) = outcome {
+                    self.remaining = evidence.blemishes;
                     (self.effort.on_progress)(&case, pass);
                     self.history.push(draft);
                     return Ok(Some(index));

@@ -8,7 +8,7 @@ use sherlock_config::adapter::Feature;
 
 use super::draft::Draft;
 use super::reducer::Proven;
-use super::view::{View, ancestors, callee, is_input, is_question};
+use super::view::{View, ancestors, callee, is_input, is_question, is_tested_for_truth};
 use crate::interrogate::Charge;
 use crate::seed::Outline;
 use crate::seed::syntax::{Node, Tree};
@@ -21,20 +21,24 @@ pub fn of(Proven { case, evidence }: &Proven) -> Result<String> {
         (Charge::WrongProof, _) => "",
     };
     let construct = most_telling(&Draft::of(case).text)?;
-    Ok(match shell_words::join(case.setting.words()) {
-        options if options.is_empty() => format!("{relation}{construct}"),
-        options => format!("{relation}{construct}, with {options}"),
+    // Adapters list first the options that choose an algorithm. The others mostly carry values too.
+    Ok(match case.setting.options.first() {
+        Some(option) => format!("{relation}{construct}, with {}", shell_words::join(option)),
+        None => format!("{relation}{construct}"),
     })
 }
 
+type Test = fn(Node) -> bool;
+
 /// From the most telling to the least.
-const CONSTRUCTS: &[(&str, fn(Node) -> bool)] = &[
+const CONSTRUCTS: &[(&str, Test)] = &[
     ("a union", |node| node.is("union_specifier")),
     ("a cast pointer", is_pointer_cast),
     ("a bit-field", |node| node.is("bitfield_clause")),
     ("an enum", |node| node.is("enum_specifier")),
     ("floating point", is_floating),
     ("a logical operator", |node| is_logical(node) && in_question(node)),
+    ("a number as a truth value", |node| is_tested_for_truth(node) || node.text() == "_Bool"),
     ("an integer conversion", is_other_integer),
     ("a pointer", |node| node.is("pointer_declarator") || node.is("pointer_expression")),
     ("a division", |node| has_operator(node, &["/", "%"])),
@@ -94,7 +98,7 @@ fn has_operator(node: Node, operators: &[&str]) -> bool {
 }
 
 fn is_logical(node: Node) -> bool {
-    has_operator(node, &["&&", "||", "!"])
+    has_operator(node, &["&&", "||"])
 }
 
 fn input_type(node: Node<'_>) -> Option<&str> {
@@ -120,7 +124,6 @@ fn is_other_integer(node: Node) -> bool {
     match node.kind() {
         "sized_type_specifier" => true,
         "primitive_type" => !["int", "void"].contains(&node.text()),
-        "type_identifier" => node.text() == "_Bool",
         "number_literal" => {
             node.text().ends_with(['u', 'U', 'l', 'L']) || node.text().trim_start_matches('-').parse::<i32>().is_err()
         }
@@ -146,7 +149,7 @@ mod tests {
     fn what_only_carries_a_value_does_not_change_the_name() {
         for body in [
             "int a = 300; __sherlock_assert((char)a > 99);",
-            "struct { short m; } s; while (s.m < 3) s.m++; __sherlock_assert(s.m);",
+            "struct { short m; } s; while (s.m < 3) s.m++; __sherlock_assert(s.m > 4);",
             "int a = -1; __sherlock_assert(a < 1u);",
         ] {
             assert_eq!(name(body), "an integer conversion", "{body}");
@@ -157,11 +160,12 @@ mod tests {
     fn different_constructs_get_different_names() {
         assert_eq!(name("int a = 512; *(char *)&a = 1; __sherlock_assert(a == 1);"), "a cast pointer");
         assert_eq!(
-            name("int a = __sherlock_input(__VERIFIER_nondet_uchar(), 1); __sherlock_assert(a % 3);"),
+            name("int a = __sherlock_input(__VERIFIER_nondet_uchar(), 1); __sherlock_assert(a % 3 > 1);"),
             "a division"
         );
         assert_eq!(name("int a = 1, b = 2; __sherlock_assert(a == b);"), "a comparison of two variables");
         assert_eq!(name("char a[2]; memset(a, 0, 2); __sherlock_assert(*a);"), "a call of memset");
+        assert_eq!(name("int a = 2; while (a) __sherlock_assert(0);"), "a number as a truth value");
         assert_eq!(name("__sherlock_assert(0); main();"), "recursion");
     }
 }

@@ -43,6 +43,18 @@ pub fn is_literal(node: Node) -> bool {
     node.kind().ends_with("_literal") || ["null", "true", "false"].contains(&node.kind())
 }
 
+/// Whether a computed number, rather than a comparison, stands where C wants true or false.
+pub fn is_tested_for_truth(node: Node) -> bool {
+    let is_truth = |node: Node| ["<", "<=", "==", "!=", ">=", ">", "&&", "||", "!"].contains(&node.operator());
+    let mut outer = ancestors(node).scan(node, |inner, outer| Some((std::mem::replace(inner, outer), outer)));
+    let is_tested = outer.find(|(_, outer)| !outer.is("parenthesized_expression")).is_some_and(|(operand, user)| {
+        let is_condition = user.field("condition") == Some(operand) && !user.is("switch_statement");
+        let is_asked = user.is("argument_list") && user.parent().and_then(callee).is_some_and(draft::is_question);
+        is_condition || is_asked || ["&&", "||", "!"].contains(&user.operator())
+    });
+    is_tested && !is_truth(node) && !is_literal(node) && !node.is("parenthesized_expression")
+}
+
 pub fn ancestors(node: Node) -> impl Iterator<Item = Node> {
     std::iter::successors(node.parent(), |node| node.parent())
 }

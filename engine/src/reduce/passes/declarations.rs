@@ -91,13 +91,16 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
 fn unused_inside(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
     for function in view.all("function_definition") {
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        for word in lexer::tokens(&view.text[function.range()]) {
-            *counts.entry(word.text()).or_default() += 1;
+        let mut mentions: HashMap<&str, Vec<usize>> = HashMap::new();
+        for name in function.descendants().filter(|node| node.is("identifier") || node.is("statement_identifier")) {
+            mentions.entry(name.text()).or_default().push(name.start());
         }
-        let is_unused = |name: Option<Node>| name.is_some_and(|name| counts.get(name.text()) == Some(&1));
+        let is_unused = |name: Option<Node>, scope: Range<usize>| {
+            let offsets = name.and_then(|name| mentions.get(name.text()));
+            offsets.is_some_and(|offsets| offsets.iter().filter(|offset| scope.contains(offset)).count() == 1)
+        };
         for node in function.descendants() {
-            if node.is("labeled_statement") && is_unused(node.field("label")) {
+            if node.is("labeled_statement") && is_unused(node.field("label"), function.range()) {
                 steps
                     .extend(node.children().pop().map(|statement| vec![Edit::delete(node.start()..statement.start())]));
             }
@@ -105,9 +108,9 @@ fn unused_inside(view: &View) -> Vec<Step> {
                 let declarators = statement.fields("declarator");
                 let is_idle = match statement.kind() {
                     "declaration" if statement.field("type").is_some_and(|ty| ty.field("body").is_some()) => false,
-                    "declaration" => {
-                        declarators.iter().all(|d| is_unused(d.declared_name()) && is_harmless(d.field("value")))
-                    }
+                    "declaration" => declarators
+                        .iter()
+                        .all(|d| is_unused(d.declared_name(), d.start()..node.end()) && is_harmless(d.field("value"))),
                     "expression_statement" | "compound_statement" => statement.children().is_empty(),
                     _ => false,
                 };

@@ -2,7 +2,7 @@
 
 use super::{Step, as_operand, input_of, replace};
 use crate::question::{Type, Value};
-use crate::reduce::view::{View, ancestors, is_input, is_literal, is_question};
+use crate::reduce::view::{View, ancestors, is_input, is_literal, is_question, is_tested_for_truth};
 use crate::seed::edit::Edit;
 use crate::seed::lexer::{self, Constant};
 use crate::seed::syntax::Node;
@@ -145,6 +145,19 @@ fn replacements(node: Node) -> Vec<String> {
         texts.insert(0, "0".into());
     }
     texts
+}
+
+/// `x` becomes `x != 0`. It is longer, but where it fails, the bug is known to be about truth values.
+pub fn explicit_tests(view: &View) -> Vec<Step> {
+    let steps = view.nodes.iter().filter(|node| is_tested_for_truth(**node)).map(|&node| {
+        let negation =
+            ancestors(node).find(|outer| !outer.is("parenthesized_expression")).filter(|outer| outer.operator() == "!");
+        match negation {
+            Some(negation) => replace_twins(negation, &format!("({} == 0)", as_operand(node))),
+            None => replace_twins(node, &format!("{} != 0", as_operand(node))),
+        }
+    });
+    steps.collect()
 }
 
 pub fn parentheses(view: &View) -> Vec<Step> {

@@ -73,6 +73,7 @@ pub const DETAILS: &[Pass] = &[
     in_bulk("typedefs and qualifiers", types::plainer),
     watching(one_by_one("members and elements", variables::scalars)),
     one_by_one("globals", variables::localized),
+    one_by_one("unwritten variables", variables::initialized),
     one_by_one("parameters", functions::fewer_parameters),
     one_by_one("operators", expressions::simpler),
     watching(one_by_one("known operands", expressions::known_parts)),
@@ -80,6 +81,10 @@ pub const DETAILS: &[Pass] = &[
     in_bulk("parentheses", expressions::parentheses),
     one_by_one("constants", expressions::smaller_constants),
 ];
+
+/// Run once, at the end.
+pub const FINISH: &[Pass] =
+    &[in_bulk("truth values", expressions::explicit_tests), in_bulk("parentheses", expressions::parentheses)];
 
 fn replace(node: Node, text: impl Into<bstr::BString>) -> Step {
     vec![Edit::replace(node.range(), text)]

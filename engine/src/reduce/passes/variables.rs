@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Step, as_operand, assignment, input_of, replace};
+use crate::question::{Type, Value};
 use crate::reduce::view::{View, ancestors, is_input, is_literal};
 use crate::seed::edit::Edit;
 use crate::seed::syntax::Node;
@@ -18,6 +19,12 @@ struct Variable<'a> {
 }
 
 impl Variable<'_> {
+    fn zero(&self) -> &'static str {
+        let is_record =
+            self.declaration.field("type").is_some_and(|ty| !ty.is("primitive_type") && !ty.is("sized_type_specifier"));
+        if self.declarator.is("array_declarator") || is_record && self.declarator == self.name { "{0}" } else { "0" }
+    }
+
     /// As in `int *p`.
     fn head(&self) -> &str {
         &self.declaration.text()[..self.declarator.end() - self.declaration.start()]
@@ -93,21 +100,28 @@ pub fn substituted(view: &View) -> Vec<Step> {
     steps.collect()
 }
 
+/// Gives a value to each local that is read before it gets one, as far as the text shows.
+pub fn initialized(view: &View) -> Vec<Step> {
+    let bare = variables(view)
+        .into_iter()
+        .filter(|variable| variable.value.is_none() && variable.declaration.parent() != Some(view.root));
+    let steps = bare.filter(|variable| variable.mentions.first().is_some_and(|first| !is_changed(first))).flat_map(
+        |variable| {
+            let with = |value: &str| Edit::insert(variable.declarator.end(), format!(" = {value}"));
+            let (input, declaration) = input_of(view, &[Value::integer(Type::Int, 0)]);
+            [vec![with(variable.zero())], declaration.into_iter().chain([with(&input)]).collect()]
+        },
+    );
+    steps.collect()
+}
+
 /// Moves a global that one function uses into it.
 pub fn localized(view: &View) -> Vec<Step> {
     let globals = variables(view).into_iter().filter(|variable| variable.declaration.parent() == Some(view.root));
     let steps = globals.filter_map(|variable| {
         let function = ancestors(*variable.mentions.first()?).find(|outer| outer.is("function_definition"))?;
         variable.mentions.last().filter(|last| last.end() < function.end())?;
-        let zero = if variable.declarator.is("array_declarator")
-            || variable.head().contains("struct ")
-            || variable.head().contains("union ")
-        {
-            "{0}"
-        } else {
-            "0"
-        };
-        let local = format!(" {} = {};", variable.head(), variable.value.map_or(zero, Node::text));
+        let local = format!(" {} = {};", variable.head(), variable.value.map_or(variable.zero(), Node::text));
         Some(vec![Edit::delete(variable.declaration.range()), Edit::insert(function.field("body")?.start() + 1, local)])
     });
     steps.collect()
