@@ -19,7 +19,7 @@ as_root() {
 }
 
 apt_offers() {
-  apt-cache show "$1" 2>/dev/null | grep -q '^Package:'
+  [[ $(apt-cache show "$1" 2>/dev/null) == *Package:* ]]
 }
 
 debian_mirror() {
