@@ -34,7 +34,7 @@ pub struct Trial {
 
 pub enum Report {
     Prepared { seed: usize, pass: u64, subject: Result<Arc<Subject>, String> },
-    Answered { visit: u64, iteration: Iteration, exec: Exec },
+    Answered { visit: u64, iteration: Iteration, exec: Box<Exec> },
     Tried { trial: Box<Trial>, hit: Result<Box<Bundle>, Dismissal>, execs: u64 },
     Reduced { hit: Box<Hit>, bundle: Result<Box<Bundle>, Dismissal>, execs: u64 },
 }
@@ -54,7 +54,7 @@ impl Job {
             Self::Ask { visit, iteration } => {
                 let listing = iteration.variant.listing(&iteration.subject.seed);
                 let exec = setup.analyzer.ask(&listing, &iteration.setting, true, setup.timeout, context)?;
-                Report::Answered { visit, iteration, exec }
+                Report::Answered { visit, iteration, exec: exec.into() }
             }
             Self::Confirm { trial, iteration, suspicion } => {
                 let hit = confirm(&iteration, &suspicion, &judge)?.map(|proven| {

@@ -33,7 +33,7 @@ pub struct Visit {
     is_repeatable: bool,
     proposed: u64,
     absorbed: u64,
-    arrived: BTreeMap<u64, (Iteration, Exec)>,
+    arrived: BTreeMap<u64, (Iteration, Box<Exec>)>,
     analyzer_time: Duration,
     suspicions: u32,
 }
@@ -41,7 +41,7 @@ pub struct Visit {
 pub enum Turn {
     Run(Iteration),
     /// An iteration has had its ruling.
-    Ruled(Iteration, Exec, Ruling),
+    Ruled(Iteration, Box<Exec>, Ruling),
     Wait,
     Done,
 }
@@ -80,7 +80,7 @@ impl Visit {
         (visit, obstacle)
     }
 
-    pub fn receive(&mut self, iteration: Iteration, exec: Exec) {
+    pub fn receive(&mut self, iteration: Iteration, exec: Box<Exec>) {
         self.arrived.insert(iteration.id, (iteration, exec));
     }
 

@@ -75,8 +75,11 @@ fn bounds(stronger: &[Token], weaker: &[Token]) -> Option<bool> {
     Some(from_class == to_class && weak.loosens() == Some(to.cmp(&from)))
 }
 
-/// A decimal constant, and its class: within one, every conversion that C applies keeps the order.
-fn integer<'a>(tokens: &[Token<'a>]) -> Option<(i128, (bool, &'a str, bool, bool))> {
+/// A constant's sign, suffix and width. Within one class, every conversion that C applies keeps the order.
+type IntegerClass<'a> = (bool, &'a str, bool, bool);
+
+/// A decimal constant, and its class.
+fn integer<'a>(tokens: &[Token<'a>]) -> Option<(i128, IntegerClass<'a>)> {
     let (is_negative, token) = match tokens {
         [token] => (false, token),
         [minus, token] if minus.is("-") => (true, token),

@@ -119,9 +119,10 @@ fn question(line: &[u8], number: usize, needs_mark: bool) -> Option<Asked<'_>> {
 
 /// For each question of `transformed`, the index of what it was in `initial`, unless it is new.
 pub fn align(initial: &Stretch, transformed: &Stretch) -> Result<Vec<Option<usize>>> {
+    type Sign<'a> = &'a dyn Fn(&Asked, &Asked) -> bool;
     let is_in_step = initial.line == transformed.line;
     // From the surest sign to the least.
-    let signs: [&dyn Fn(&Asked, &Asked) -> bool; 5] = [
+    let signs: [Sign; 5] = [
         &|old, new| is_in_step && old.is_ours && old.line == new.line,
         &|old, new| old.claim == new.claim,
         &|old, new| old.claim.condition == new.claim.condition,
