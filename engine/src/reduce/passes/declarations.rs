@@ -1,6 +1,6 @@
 //! Removes declarations that nothing uses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use bstr::BString;
@@ -76,8 +76,11 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
         names.into_iter().for_each(|name| definers.entry(name).or_default().push(index));
     }
     let mut is_needed = vec![false; items.len()];
+    let mut spellings = HashSet::new();
+    let is_repeat: Vec<bool> =
+        items.iter().map(|(item, _)| item.is("declaration") && !spellings.insert(item.text())).collect();
     while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut is_needed[index], true) {
+        if !is_repeat[index] && !std::mem::replace(&mut is_needed[index], true) {
             let words = lexer::tokens(&view.text[items[index].1.clone()])
                 .into_iter()
                 .filter(|token| token.class == Class::Word);
@@ -156,4 +159,20 @@ fn split(view: &View) -> Step {
         gaps.collect::<Vec<_>>()
     });
     edits.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_main_does_not_lead_to_goes_and_so_does_a_repeated_declaration() {
+        let text =
+            "void abort(void); int g; int f(void) { return g; } void abort(void); int main(void) { int x; abort(); }";
+        let left = without_unused(text.as_bytes()).to_string();
+        assert_eq!(
+            left.split_whitespace().collect::<Vec<_>>().join(" "),
+            "void abort(void); int main(void) { abort(); }"
+        );
+    }
 }

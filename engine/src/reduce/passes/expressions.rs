@@ -179,7 +179,20 @@ pub fn parentheses(view: &View) -> Vec<Step> {
         let is_syntax = parent.field("condition") == Some(*node) && parent.kind().ends_with("_statement");
         is_needless && !is_syntax && !inner.is("comma_expression") && !inner.is("compound_statement")
     });
-    idle.map(|node| vec![Edit::replace(node.start()..node.start() + 1, " "), Edit::delete(node.end() - 1..node.end())])
+    // The parser takes `(a) && b` for a cast of `&&b`.
+    let typedefs: Vec<_> = view
+        .all("type_definition")
+        .flat_map(|typedef| typedef.fields("declarator"))
+        .filter_map(Node::declared_name)
+        .map(Node::text)
+        .collect();
+    let false_casts = view.all("cast_expression").filter_map(|cast| {
+        let name = cast.field("type").filter(|ty| matches!(ty.children()[..], [only] if only.is("type_identifier")))?;
+        (!typedefs.contains(&name.text())).then(|| cast.start()..lexer::skip_blanks(view.text, name.end()) + 1)
+    });
+    let pairs = idle.map(Node::range).chain(false_casts);
+    pairs
+        .map(|pair| vec![Edit::replace(pair.start..pair.start + 1, " "), Edit::delete(pair.end - 1..pair.end)])
         .collect()
 }
 
@@ -208,4 +221,21 @@ pub fn smaller_constants(view: &View) -> Vec<Step> {
         }
     });
     literals.chain(tapes.flatten()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seed::syntax::Tree;
+
+    #[test]
+    fn parentheses_go_from_a_name_that_the_parser_takes_for_a_type() {
+        let text = b"typedef long T; int f(int a) { return (a) && (T)a > (a) * 2; }";
+        let tree = Tree::parse(text).unwrap();
+        let edits = parentheses(&View::new(text, &tree)).concat();
+        assert_eq!(
+            crate::seed::edit::apply(text, edits),
+            "typedef long T; int f(int a) { return  a && (T)a >  a * 2; }"
+        );
+    }
 }
