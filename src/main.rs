@@ -111,7 +111,7 @@ fn start() -> ExitCode {
             return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
-    terminal::start_logging();
+    terminal::start_logging(matches!(&cli.command, Command::Run(args) if args.quiet));
     cli.execute().unwrap_or_else(|error| {
         // Whoever read our output, `head` say, has had enough.
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

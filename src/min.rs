@@ -34,7 +34,8 @@ pub fn main(args: Args, out: &Path) -> Result<()> {
     let mut plan = Minimize::default();
     (plan.ids, plan.with, plan.skip_built_in, plan.bin, plan.jobs) =
         (args.ids, args.with, args.alone, args.bin, args.jobs);
-    let (progress, mut results) = (Progress::start(), Vec::new());
+    let progress = if plan.with.is_some() { Progress::of_every_step() } else { Progress::start() };
+    let mut results = Vec::new();
     let mut on_done = |done: Minimized| {
         let line = describe(&done);
         results.push(done);

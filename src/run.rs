@@ -19,6 +19,12 @@ pub struct Args {
     /// The analyzer to test: cbmc, goto-analyzer, eva, clang, gcc, or an adapter's .toml file
     #[arg(short = 't', long)]
     analyzer: Option<String>,
+    /// Without a sherlock.toml, test each analyzer that is installed
+    #[arg(long, conflicts_with_all = ["analyzer", "config", "options", "bin"])]
+    all: bool,
+    /// The campaign's name [default: the analyzer's]
+    #[arg(long, requires = "analyzer")]
+    name: Option<String>,
     /// The random seed [default: a random one]
     #[arg(short = 's', long, value_name = "N")]
     random_seed: Option<u64>,
@@ -40,6 +46,9 @@ pub struct Args {
     /// Go through the seeds once, rather than for ever
     #[arg(short = '1', long)]
     once: bool,
+    /// End the run at its first bug
+    #[arg(long)]
+    until_bug: bool,
     /// How many workers to use [default: one for each core]
     #[arg(short, long)]
     jobs: Option<NonZeroUsize>,
@@ -58,17 +67,34 @@ pub struct Args {
     /// The campaigns to run [default: sherlock.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Print only what the campaigns' logs do not hold
+    #[arg(short, long)]
+    pub quiet: bool,
     /// C files, or folders of them [default: the built-in seeds]
     #[arg(value_name = "PATH")]
     seeds: Vec<PathBuf>,
 }
 
 pub fn main(args: Args, out: &Path) -> Result<ExitCode> {
-    let plan = Plan::new(args.into_config()?, crate::seeds::built_in(), Store::at(out));
+    let (config, quiet) = (args.load()?, args.quiet);
+    ensure!(
+        !config.campaigns.is_empty(),
+        "name an analyzer with -t ({}), or put a [[campaign]] table in {}",
+        Adapter::built_in_names().join(", "),
+        args.config_file().unwrap_or(Path::new(DEFAULT_CONFIG)).display()
+    );
+    let mut plan = Plan::new(config, crate::seeds::built_in(), Store::at(out));
+    if let Some(file) = args.config_file().or(args.all.then_some(Path::new(DEFAULT_CONFIG))).map(Path::to_owned) {
+        plan = plan.following(&file, move || args.load())?;
+    }
     let stop = crate::interrupt::stop_on_signals()?;
     let progress = Progress::start();
-    let campaigns =
-        sherlock_engine::run(plan, &stop, &mut |campaigns| progress.show(&progress_line(campaigns)))?.campaigns;
+    let mut show = |campaigns: &[Status]| {
+        if !quiet {
+            progress.show(&progress_line(campaigns));
+        }
+    };
+    let campaigns = sherlock_engine::run(plan, &stop, &mut show)?.campaigns;
     drop(progress);
     let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
     terminal::print(&progress_line(&campaigns))?;
@@ -98,21 +124,24 @@ fn progress_line(campaigns: &[Status]) -> String {
 }
 
 impl Args {
-    fn into_config(self) -> Result<Config> {
+    fn config_file(&self) -> Option<&Path> {
         let default = Path::new(DEFAULT_CONFIG);
-        let file = self.config.as_deref().or(default.exists().then_some(default));
-        let mut config = file.map(Config::load).transpose()?.unwrap_or_default();
+        self.config.as_deref().or(default.exists().then_some(default))
+    }
+
+    /// The file's settings, with the flags over them.
+    fn load(&self) -> Result<Config> {
+        let mut config = match self.config_file() {
+            Some(file) => Config::load(file)?,
+            None if self.all => Config::built_in()?,
+            None => Config::default(),
+        };
         if let Some(analyzer) = &self.analyzer {
             config.choose(analyzer);
         }
-        ensure!(
-            !config.campaigns.is_empty(),
-            "name an analyzer with -t ({}), or put a [[campaign]] table in {}",
-            Adapter::built_in_names().join(", "),
-            file.unwrap_or(default).display()
-        );
         config.jobs = self.jobs.or(config.jobs);
         config.time = self.time.or(config.time);
+        config.until_bug |= self.until_bug;
         let options =
             self.options.as_deref().map(shell_words::split).transpose().context("cannot read the options after -o")?;
         for campaign in &mut config.campaigns {
@@ -123,6 +152,7 @@ impl Args {
     }
 
     fn override_settings(&self, campaign: &mut Campaign) {
+        campaign.name = self.name.clone().or(campaign.name.take());
         campaign.random_seed = self.random_seed.or(campaign.random_seed);
         campaign.budget = self.budget.or(campaign.budget);
         campaign.timeout = self.timeout.or(campaign.timeout);

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use tracing::Level;
 
 /// How often a pipe gets a line of progress.
 const PIPE_INTERVAL: Duration = Duration::from_secs(5);
@@ -56,18 +57,24 @@ pub fn say(text: &str) {
 /// One line that is redrawn on a terminal, and repeated now and then in a pipe.
 pub struct Progress {
     last_line: Mutex<Instant>,
+    pipe_interval: Duration,
 }
 
 impl Progress {
     pub fn start() -> Self {
-        Self { last_line: Mutex::new(Instant::now()) }
+        Self { last_line: Mutex::new(Instant::now()), pipe_interval: PIPE_INTERVAL }
+    }
+
+    /// For lines that are rare, so that a pipe should get each.
+    pub fn of_every_step() -> Self {
+        Self { last_line: Mutex::new(Instant::now()), pipe_interval: Duration::ZERO }
     }
 
     pub fn show(&self, line: &str) {
         let mut last_line = self.last_line.lock().unwrap_or_else(PoisonError::into_inner);
         if io::stderr().is_terminal() && !PROGRESS_LINE.is_hidden() {
             PROGRESS_LINE.set_message(printable(line));
-        } else if last_line.elapsed() >= PIPE_INTERVAL {
+        } else if last_line.elapsed() >= self.pipe_interval {
             *last_line = Instant::now();
             say(line);
         }
@@ -102,10 +109,10 @@ impl Write for Log {
     }
 }
 
-pub fn start_logging() {
+pub fn start_logging(quiet: bool) {
     let logger = tracing_subscriber::fmt().with_writer(|| Log).with_target(false).with_level(false);
-    match std::env::var("SHERLOCK_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
+    match std::env::var("SHERLOCK_LOG").ok().and_then(|level| level.parse::<Level>().ok()) {
         Some(level) => logger.with_max_level(level).with_timer(tracing_subscriber::fmt::time::uptime()).init(),
-        None => logger.without_time().init(),
+        None => logger.with_max_level(if quiet { Level::WARN } else { Level::INFO }).without_time().init(),
     }
 }

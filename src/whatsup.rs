@@ -1,34 +1,84 @@
 //! `sherlock whatsup`
 
+use std::io::{IsTerminal, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use sherlock_engine::{Status, Store};
+use sherlock_engine::{Kind, Monitor, Status, Store, Totals};
 
 use crate::terminal::{self, seconds};
+
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print it again every second, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
 }
 
 pub fn main(args: &Args, out: &Path) -> Result<()> {
-    let campaigns = Store::existing(out)?.statuses()?;
-    if args.json {
-        return terminal::print_json(&json!({ "campaigns": campaigns }));
+    let store = Store::existing(out)?;
+    let mut monitor = Monitor::new(store.clone());
+    loop {
+        let campaigns = store.statuses()?;
+        if args.json {
+            terminal::print_json(&json!({ "campaigns": campaigns, "totals": Totals::of(&campaigns) }))?;
+        } else {
+            monitor.refresh_findings();
+            if args.watch && std::io::stdout().is_terminal() {
+                write!(std::io::stdout(), "\x1b[H\x1b[2J")?;
+            }
+            print_panel(&campaigns, &monitor, store.pending_count()?)?;
+        }
+        if !args.watch {
+            return Ok(());
+        }
+        std::thread::sleep(WATCH_INTERVAL);
     }
+}
+
+fn print_panel(campaigns: &[Status], monitor: &Monitor, pending: usize) -> Result<()> {
     if campaigns.is_empty() {
         return terminal::print("No campaign has run here.");
     }
-    let header =
-        ["CAMPAIGN", "STATE", "TIME", "EXECS", "EXEC/S", "VERDICTS", "BUGS", "PENDING", "SEEDS", "SITES", "LAST FIND"];
-    terminal::print_table(header, campaigns.iter().map(row))
+    let totals @ Totals { running, paused, dead, ended, execs, verdicts, .. } = Totals::of(campaigns);
+    let kinds = [Kind::Soundness, Kind::Crash, Kind::Precision];
+    let bugs = kinds.map(|kind| monitor.findings().filter(|finding| finding.record.kind == kind).count());
+    let by_kind: Vec<_> = kinds.iter().zip(bugs).map(|(kind, count)| format!("{count} {}", kind.name())).collect();
+    let lines = [
+        ("Campaigns", format!("{} alive ({paused} paused), {dead} dead, {ended} ended", running + paused)),
+        ("Speed", format!("{:.1} execs/s, {:.0} verdicts/s", totals.execs_per_second, totals.verdicts_per_second)),
+        ("In all", format!("{execs} execs, {verdicts} verdicts")),
+        ("Bugs found", format!("{} ({}), {pending} pending", bugs.iter().sum::<usize>(), by_kind.join(", "))),
+        (
+            "Coverage",
+            format!(
+                "{}/{} seeds, {}/{} of their sites",
+                totals.seeds_visited, totals.seeds_total, totals.sites_asked, totals.sites_total
+            ),
+        ),
+        ("Last find", ago(totals.last_find_at)),
+    ];
+    lines.iter().try_for_each(|(name, value)| terminal::print(&format!("{name:11} {value}")))?;
+    terminal::print("")?;
+    let header = ["CAMPAIGN", "STATE", "TIME", "EXECS", "EXEC/S", "VERDICTS", "BUGS", "SEEDS", "SITES", "LAST FIND"];
+    terminal::print_table(header, campaigns.iter().map(row))?;
+    let mut problems =
+        campaigns.iter().filter_map(|status| Some((status, status.problem.clone().or(status.warning())?)));
+    problems.try_for_each(|(status, problem)| terminal::print(&format!("! {}: {problem}", status.name)))
 }
 
-fn row(status: &Status) -> [String; 11] {
+fn ago(time: Option<f64>) -> String {
+    time.map_or("none".into(), |time| format!("{} ago", seconds(Status::now() - time)))
+}
+
+fn row(status: &Status) -> [String; 10] {
     [
         status.name.clone(),
         status.state.name().into(),
@@ -37,9 +87,8 @@ fn row(status: &Status) -> [String; 11] {
         format!("{:.1}", status.execs_per_second()),
         status.verdicts.to_string(),
         status.bugs.to_string(),
-        status.pending.to_string(),
         format!("{}/{}", status.seeds_visited, status.seeds_total),
         format!("{}/{}", status.sites_asked, status.sites_total),
-        status.last_find_at.map_or("none".into(), |at| format!("{} ago", seconds(Status::now() - at))),
+        ago(status.last_find_at),
     ]
 }

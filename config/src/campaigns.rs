@@ -22,12 +22,15 @@ pub struct Config {
     /// The share of the workers that may reduce hits while seeds still wait.
     #[serde(default, deserialize_with = "share")]
     pub reduce_share: Option<f64>,
+    /// End the run at its first bug.
+    #[serde(default)]
+    pub until_bug: bool,
     #[serde(default, rename = "campaign")]
     pub campaigns: Vec<Campaign>,
 }
 
 /// One `[[campaign]]` table: an analyzer, and what to ask it about.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Campaign {
@@ -88,6 +91,11 @@ impl FromStr for Strategy {
 }
 
 impl Config {
+    /// A campaign for each built-in analyzer that is installed, on the built-in seeds.
+    pub fn built_in() -> Result<Self> {
+        document::parse(include_str!("../sherlock.toml"), "the built-in sherlock.toml")
+    }
+
     /// Reads a configuration file. Paths in it are taken as relative to its folder.
     pub fn load(path: &Path) -> Result<Self> {
         let mut config: Self = document::load(path)?;

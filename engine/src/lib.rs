@@ -29,5 +29,5 @@ pub use campaign::{Plan, Summary, run};
 pub use process::{STACK_SIZE, Stop, Stopped};
 pub use reduce::{ExternalReducer, Kind, run_as_interestingness_test};
 pub use seed::SeedFile;
-pub use store::{Finding, Label, Record, State, Status, Store, Triage};
+pub use store::{Finding, Label, Monitor, Order, Record, SeedProgress, State, Status, Store, Totals, Triage, Yield};
 pub use tools::*;

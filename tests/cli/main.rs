@@ -4,6 +4,7 @@ mod bad_input;
 mod campaigns;
 mod check;
 mod findings;
+mod live;
 mod min;
 mod oracles;
 mod stopping;

@@ -155,6 +155,12 @@ impl Folder {
         self.sherlock("summary --all --json").exits(0).json().as_array().unwrap().clone()
     }
 
+    /// Null until the campaign has begun.
+    pub fn status(&self, campaign: &str) -> Value {
+        let text = std::fs::read(self.path(format!("campaigns/{campaign}/status.json")));
+        text.map_or(Value::Null, |text| serde_json::from_slice(&text).unwrap())
+    }
+
     pub fn kinds(&self) -> Vec<String> {
         self.findings().iter().map(|finding| finding["kind"].as_str().unwrap().to_owned()).collect()
     }

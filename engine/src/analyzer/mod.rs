@@ -80,6 +80,7 @@ impl Analyzer {
         std::fs::write(folder.path().join(INPUT_FILE), &input.text).context("cannot write the analyzer's input")?;
         let child = Child::new(&self.program, folder.path(), limit).args(&arguments).memory(MEMORY_LIMIT);
         let run = child.run(&context.stop, &context.analyzer_cpu)?;
+        context.execs.increment();
         let mut output = run.text();
         if let Some(Ok(report)) = self.adapter.output.file.as_ref().map(|name| std::fs::read(folder.path().join(name)))
         {

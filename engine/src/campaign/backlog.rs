@@ -159,6 +159,11 @@ impl Backlog {
         Some(hit)
     }
 
+    pub fn postpone(&mut self, hit: Hit) {
+        let hit = self.end_reduction(hit, true);
+        self.waiting.push(hit);
+    }
+
     /// Returns the hit with what was counted for it meanwhile.
     pub fn end_reduction(&mut self, hit: Hit, was_news: bool) -> Hit {
         if let Some(seed) = hit.seed.filter(|_| !was_news) {

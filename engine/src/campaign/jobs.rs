@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
+use tracing::subscriber::NoSubscriber;
 
 use super::backlog::{Hit, Sighting};
 use super::setup::Setup;
@@ -12,17 +13,37 @@ use super::subjects::Subjects;
 use crate::analyzer::Exec;
 use crate::interrogate::{Iteration, Suspicion};
 use crate::native::{Rigor, Subject};
+use crate::process::{Context, Stop, Stopped};
 use crate::reduce::{Case, Dismissal, Effort, Judge, Proven, conclude};
+use crate::seed::SeedFile;
 use crate::store::{Bundle, Example, Origin, Record, Row, Store};
 
 /// One stubborn program must not hold a worker all night; `sherlock min` has no such limit.
 const REDUCTION_TIME: Duration = Duration::from_secs(120);
 
 pub enum Job {
-    Prepare { seed: usize, pass: u64 },
-    Ask { visit: u64, iteration: Iteration },
-    Confirm { trial: Box<Trial>, iteration: Iteration, suspicion: Suspicion },
-    Reduce { hit: Box<Hit>, workers: usize },
+    /// Looks for seeds that have joined the folders.
+    List,
+    Prepare {
+        seed: usize,
+        file: SeedFile,
+        pass: u64,
+    },
+    Ask {
+        visit: u64,
+        iteration: Iteration,
+    },
+    Confirm {
+        trial: Box<Trial>,
+        iteration: Iteration,
+        suspicion: Suspicion,
+    },
+    /// A pause raises `stop`, since it could take minutes.
+    Reduce {
+        hit: Box<Hit>,
+        workers: usize,
+        stop: Stop,
+    },
 }
 
 /// What a campaign needs in order to go on after a suspicion's trial.
@@ -33,23 +54,51 @@ pub struct Trial {
 }
 
 pub enum Report {
-    Prepared { seed: usize, pass: u64, subject: Result<Arc<Subject>, String> },
-    Answered { visit: u64, iteration: Iteration, exec: Box<Exec> },
-    Tried { trial: Box<Trial>, hit: Result<Box<Bundle>, Dismissal>, execs: u64 },
-    Reduced { hit: Box<Hit>, bundle: Result<Box<Bundle>, Dismissal>, execs: u64 },
+    Listed(Vec<SeedFile>),
+    /// `modified` is the file's time from before it was read.
+    Prepared {
+        seed: usize,
+        pass: u64,
+        modified: Option<SystemTime>,
+        subject: Result<Arc<Subject>, String>,
+    },
+    Answered {
+        visit: u64,
+        iteration: Iteration,
+        exec: Box<Exec>,
+    },
+    Tried {
+        trial: Box<Trial>,
+        hit: Result<Box<Bundle>, Dismissal>,
+    },
+    Postponed(Box<Hit>),
+    Reduced {
+        hit: Box<Hit>,
+        bundle: Result<Box<Bundle>, Dismissal>,
+        execs: u64,
+    },
 }
 
 impl Job {
     pub fn run(self, setup: &Setup, subjects: &Subjects, store: &Store) -> Result<Report> {
-        let context = &setup.context;
+        let context = &match &self {
+            Self::Reduce { stop, .. } => Context { stop: stop.clone(), ..setup.context.clone() },
+            _ => setup.context.clone(),
+        };
         // The exec that raised a suspicion may have only just made it in time.
         let mut judge =
             Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context);
         Ok(match self {
-            Self::Prepare { seed, pass } => {
-                let subject =
-                    subjects.prepare(&setup.seeds[seed], &setup.config.include, setup.random_seed, pass, context)?;
-                Report::Prepared { seed, pass, subject }
+            Self::List => {
+                // What is wrong with the folders was said at the start.
+                let list = |path| SeedFile::under_all(std::slice::from_ref(path)).ok().flatten();
+                let all = || setup.config.seeds.iter().filter_map(list).flatten().collect();
+                Report::Listed(tracing::subscriber::with_default(NoSubscriber::new(), all))
+            }
+            Self::Prepare { seed, file, pass } => {
+                let modified = file.modified();
+                let subject = subjects.prepare(&file, &setup.config.include, setup.random_seed, pass, context)?;
+                Report::Prepared { seed, pass, modified, subject }
             }
             Self::Ask { visit, iteration } => {
                 let listing = iteration.variant.listing(&iteration.subject.seed);
@@ -60,7 +109,7 @@ impl Job {
                 let hit = confirm(&iteration, &suspicion, &judge)?.map(|proven| {
                     let origin = Origin {
                         campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
-                        seed: setup.seeds[trial.sighting.seed].path().display().to_string(),
+                        seed: trial.row.seed.display().to_string(),
                         random_seed: setup.random_seed.to_string(),
                         iteration: iteration.id,
                         found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
@@ -68,9 +117,9 @@ impl Job {
                     let record = Record::of(&proven, &setup.analyzer, &setup.config.analyzer, origin);
                     Bundle::new(record, &proven, &setup.analyzer).into()
                 });
-                Report::Tried { trial, hit, execs: judge.execs() }
+                Report::Tried { trial, hit }
             }
-            Self::Reduce { hit, workers } => {
+            Self::Reduce { hit, workers, .. } => {
                 let effort = Effort {
                     workers,
                     deadline: Some(Instant::now() + REDUCTION_TIME.max(24 * setup.timeout)),
@@ -78,8 +127,10 @@ impl Job {
                     external: None,
                     on_progress: &|_, _| {},
                 };
-                let bundle = reduce_folder(&hit.folder, &hit.record, &mut judge, effort, store)?.map(Box::new);
-                Report::Reduced { hit, bundle, execs: judge.execs() }
+                match reduce_folder(&hit.folder, &hit.record, &mut judge, effort, store) {
+                    Err(error) if error.is::<Stopped>() => Report::Postponed(hit),
+                    bundle => Report::Reduced { hit, bundle: bundle?.map(Box::new), execs: judge.execs() },
+                }
             }
         })
     }

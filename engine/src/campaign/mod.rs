@@ -2,13 +2,18 @@
 
 mod backlog;
 mod jobs;
+mod plan;
 mod roster;
 mod scheduler;
 mod setup;
 mod state;
 mod subjects;
+mod tally;
 mod visit;
+mod watch;
+mod workers;
 
 pub(crate) use jobs::reduce_folder;
-pub use scheduler::{Plan, Summary, run};
+pub use plan::Plan;
+pub use scheduler::{Summary, run};
 pub(crate) use subjects::Subjects;

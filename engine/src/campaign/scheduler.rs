@@ -1,40 +1,25 @@
-//! The one loop that owns every campaign, and keeps the workers busy.
+//! The one loop that owns every campaign: it starts, saves and ends them.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, ensure};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use anyhow::{Result, ensure};
 use sherlock_config::Config;
-use tokio::task::{JoinSet, spawn_blocking};
+use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::jobs::{Job, Report};
+use super::plan::{Plan, Revision, Source};
 use super::setup::Setup;
 use super::state::Campaign;
 use super::subjects::Subjects;
+use super::workers::{Lane, Lanes, Workers, thread_cpu};
 use crate::native::Toolchain;
 use crate::process::{Context, STACK_SIZE, Stop, Stopped, worker_count};
 use crate::seed::SeedFile;
-use crate::store::{State, Status, Store};
+use crate::store::{Order, State, Status, Store};
 
 const TICK: Duration = Duration::from_millis(100);
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 const DEFAULT_REDUCE_SHARE: f64 = 0.5;
-
-/// What to run, and where to put the results.
-pub struct Plan {
-    config: Config,
-    built_in_seeds: Vec<SeedFile>,
-    store: Store,
-}
-
-impl Plan {
-    /// `built_in_seeds` serve the campaigns that name none.
-    pub fn new(config: Config, built_in_seeds: Vec<SeedFile>, store: Store) -> Self {
-        Self { config, built_in_seeds, store }
-    }
-}
 
 /// How the campaigns ended.
 #[non_exhaustive]
@@ -46,23 +31,14 @@ pub struct Summary {
 ///
 /// It blocks the calling thread, and tells `on_progress` of the campaigns about twice a second.
 pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> Result<Summary> {
-    let workers = worker_count(plan.config.jobs);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
-        .max_blocking_threads(workers + 1)
+        // The workers are counted here, since their number may change.
+        .max_blocking_threads(u16::MAX.into())
         .thread_stack_size(STACK_SIZE)
         .build()?;
     let result = runtime.block_on(async {
-        let started = Instant::now();
-        let ending = stop.child();
-        if let Some(time) = plan.config.time {
-            let ending = ending.clone();
-            tokio::spawn(async move {
-                tokio::time::sleep(time).await;
-                ending.raise();
-            });
-        }
-        let mut scheduler = Scheduler::start(plan, workers, started, ending).await?;
+        let mut scheduler = Scheduler::start(plan, stop.child()).await?;
         let result = scheduler.run(on_progress).await;
         scheduler.finish(result, stop).await
     });
@@ -72,209 +48,199 @@ pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> R
     }
 }
 
-/// A campaign, and its use of the workers.
-struct Lane {
-    campaign: Campaign,
-    busy_workers: usize,
-    busy_time: Duration,
-}
-
-/// What comes back from a worker.
-struct Receipt {
-    lane: usize,
-    workers: usize,
-    is_reduction: bool,
-    took: Duration,
-    report: Result<Report>,
-}
-
 struct Scheduler {
-    lanes: Vec<Lane>,
-    subjects: Arc<Subjects>,
+    lanes: Lanes,
+    last_lane: u64,
+    ended: Vec<Status>,
+    workers: Workers,
+    config: Config,
+    built_in_seeds: Arc<[SeedFile]>,
     store: Store,
+    source: Option<Source>,
+    revising: Option<JoinHandle<Result<Revision>>>,
+    /// These start once the campaigns that they replace have given up their names.
+    waiting: Vec<(sherlock_config::Campaign, Setup)>,
+    started: Instant,
     ending: Stop,
-    workers: usize,
-    running: JoinSet<Receipt>,
-    reduce_share: f64,
-    reductions_running: usize,
-    reducing_time: Duration,
     own_cpu: Duration,
 }
 
-fn thread_cpu() -> Duration {
-    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().unwrap_or_default()
-}
-
 impl Scheduler {
-    async fn start(plan: Plan, workers: usize, started: Instant, ending: Stop) -> Result<Self> {
-        let Plan { config, built_in_seeds, store } = plan;
-        let stop = ending.clone();
-        let check = move || -> Result<_> {
-            // In the original tool's range, so that a seed can be passed between the two.
-            let random_seed = ChaCha8Rng::from_os_rng().random_range(1..10_000_000);
-            let setups = config
-                .campaigns
-                .into_iter()
-                .map(|campaign| Setup::new(campaign, &built_in_seeds, random_seed, &stop).transpose());
-            let setups: Vec<Setup> = setups.flatten().collect::<Result<_>>()?;
-            ensure!(!setups.is_empty(), "none of the campaigns' analyzers is installed");
-            Ok((setups, Toolchain::detect(&Context::until(&stop))?))
+    async fn start(plan: Plan, ending: Stop) -> Result<Self> {
+        let (Plan { config, built_in_seeds, store, source }, started) = (plan, Instant::now());
+        let (time, seeds, stop) = (config.time, built_in_seeds.clone(), ending.clone());
+        let checks = spawn_blocking(move || -> Result<_> {
+            let revision = Revision::new(Vec::new(), config, &seeds, &stop)?;
+            ensure!(!revision.added.is_empty(), "none of the campaigns' analyzers is installed");
+            Ok((revision, Toolchain::detect(&Context::until(&stop))?))
+        });
+        let Ok(checked) = tokio::time::timeout(time.unwrap_or(Duration::MAX), checks).await else {
+            ending.raise();
+            return Err(Stopped.into());
         };
-        let (setups, toolchain) = spawn_blocking(check).await??;
+        let (revision, toolchain) = checked??;
         if let Some(shortcoming) = toolchain.shortcoming() {
             tracing::warn!("{shortcoming}");
         }
-        let lanes = setups.into_iter().map(|setup| {
-            Ok(Lane { campaign: Campaign::start(setup, &store, started)?, busy_workers: 0, busy_time: Duration::ZERO })
-        });
-        Ok(Self {
-            lanes: lanes.collect::<Result<_>>()?,
-            subjects: Arc::new(Subjects::new(toolchain)),
+        let mut scheduler = Self {
+            lanes: Lanes::new(),
+            last_lane: 0,
+            ended: Vec::new(),
+            workers: Workers::new(Subjects::new(toolchain), store.clone()),
+            config: Config::default(),
+            built_in_seeds,
             store,
+            source,
+            revising: None,
+            waiting: Vec::new(),
+            started,
             ending,
-            workers,
-            running: JoinSet::new(),
-            reduce_share: config.reduce_share.unwrap_or(DEFAULT_REDUCE_SHARE),
-            reductions_running: 0,
-            reducing_time: Duration::ZERO,
             own_cpu: Duration::ZERO,
-        })
+        };
+        scheduler.apply(revision);
+        scheduler.start_waiting_campaigns()?;
+        Ok(scheduler)
     }
 
     async fn run(&mut self, on_progress: &mut dyn FnMut(&[Status])) -> Result<()> {
         let mut saved: Option<Instant> = None;
-        while !self.ending.is_raised() {
-            for lane in self.lanes.iter().filter(|lane| lane.campaign.has_run_for(lane.campaign.setup.config.time)) {
-                lane.campaign.setup.context.stop.raise();
-            }
-            while self.idle_workers() > 0 && self.start_a_job()? {}
-            if self.running.is_empty() {
-                break;
-            }
-            self.finish_idle_lanes()?;
+        while !self.is_over() {
+            self.follow_source().await?;
+            self.start_waiting_campaigns()?;
+            self.campaigns().for_each(Campaign::tick);
+            while self.workers.idle() > 0 && self.workers.start_a_job(&mut self.lanes)? {}
+            self.end_idle_campaigns()?;
             if saved.is_none_or(|saved| saved.elapsed() >= SAVE_INTERVAL) {
                 saved = Some(Instant::now());
                 self.save()?;
                 on_progress(&self.statuses());
             }
-            if let Ok(Some(receipt)) = tokio::time::timeout(TICK, self.running.join_next()).await {
-                self.take(receipt.context("a worker failed")?)?;
-            }
+            self.workers.collect(&mut self.lanes, TICK).await?;
         }
         Ok(())
     }
 
-    fn idle_workers(&self) -> usize {
-        self.workers - self.lanes.iter().map(|lane| lane.busy_workers).sum::<usize>()
+    fn is_over(&self) -> bool {
+        let has_bug = || self.statuses().iter().any(|status| status.bugs > 0);
+        self.ending.is_raised()
+            || self.config.time.is_some_and(|time| self.started.elapsed() >= time)
+            || self.config.until_bug && has_bug()
+            || self.lanes.is_empty() && self.waiting.is_empty() && self.revising.is_none()
     }
 
-    /// The campaign that has had the least goes first. Reductions get their share, and whatever is left idle.
-    fn start_a_job(&mut self) -> Result<bool> {
-        let is_open =
-            |lane: &Lane| lane.campaign.status.state == State::Running && !lane.campaign.setup.context.stop.is_raised();
-        let mut order: Vec<usize> = (0..self.lanes.len()).filter(|&index| is_open(&self.lanes[index])).collect();
-        order.sort_by_key(|&index| (self.lanes[index].busy_workers, self.lanes[index].busy_time));
-        let all_time: Duration = self.lanes.iter().map(|lane| lane.busy_time).sum();
-        let has_worker = (self.reductions_running as f64) < self.reduce_share * self.workers as f64;
-        let has_time = self.reducing_time <= all_time.mul_f64(self.reduce_share);
-        for index in order {
-            let idle = self.idle_workers();
-            let lane = &mut self.lanes[index];
-            let backlog = &lane.campaign.backlog;
-            let is_due = backlog.has_waiting() && has_worker && (has_time || backlog.is_urgent());
-            let mut job = if is_due { None } else { lane.campaign.next_job(self.workers)? };
-            // A visit that waits for an exec or a trial will soon have work again.
-            if job.is_none() && (is_due || lane.busy_workers == 0 || lane.campaign.is_out_of_seeds()) {
-                let backlog = &mut lane.campaign.backlog;
-                let workers = if is_due || backlog.hits().count() > 1 { 1 } else { idle };
-                job = backlog.start_reduction().map(|hit| Job::Reduce { hit: hit.into(), workers });
-            }
-            if let Some(job) = job {
-                self.spawn(index, job);
-                return Ok(true);
+    fn campaigns(&mut self) -> impl Iterator<Item = &mut Campaign> {
+        self.lanes.values_mut().map(|lane| &mut lane.campaign)
+    }
+
+    async fn follow_source(&mut self) -> Result<()> {
+        if let Some(revising) = self.revising.take_if(|revising| revising.is_finished()) {
+            let problem = match revising.await? {
+                Ok(revision) => {
+                    self.apply(revision);
+                    None
+                }
+                Err(error) => Some(format!("{error:#}")),
+            };
+            self.campaigns().for_each(|campaign| campaign.show_problem(problem.clone()));
+        }
+        if let Some(source) = self.source.as_mut().filter(|_| self.revising.is_none())
+            && source.was_saved()
+        {
+            let (load, current) = (source.load.clone(), self.config.campaigns.clone());
+            let (seeds, stop) = (self.built_in_seeds.clone(), self.ending.clone());
+            self.revising = Some(spawn_blocking(move || Revision::new(current, load()?, &seeds, &stop)));
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, Revision { config, removed, added }: Revision) {
+        for table in removed {
+            if let Some(unstarted) = self.waiting.iter().position(|(other, _)| *other == table) {
+                self.waiting.remove(unstarted);
+            } else if let Some(lane) = self.lanes.values_mut().rfind(|lane| lane.table.as_ref() == Some(&table)) {
+                lane.table = None;
+                lane.campaign.obey(Order::Stop);
             }
         }
-        Ok(false)
+        self.waiting.extend(added);
+        self.workers.count = worker_count(config.jobs);
+        self.workers.reduce_share = config.reduce_share.unwrap_or(DEFAULT_REDUCE_SHARE);
+        self.config = config;
     }
 
-    fn spawn(&mut self, lane: usize, job: Job) {
-        let (is_reduction, workers) = match job {
-            Job::Reduce { workers, .. } => (true, workers),
-            _ => (false, 1),
+    fn start_waiting_campaigns(&mut self) -> Result<()> {
+        if self.waiting.is_empty() || self.lanes.values().any(|lane| lane.table.is_none()) {
+            return Ok(());
+        }
+        let is_latecomer = self.last_lane > 0;
+        let busy_time = self.lanes.values().map(|lane| lane.busy_time).min().unwrap_or_default();
+        for (table, setup) in std::mem::take(&mut self.waiting) {
+            let mut campaign = Campaign::start(setup, &self.store)?;
+            campaign.tally.status.config = self.source.as_ref().map(|source| source.file.display().to_string());
+            self.last_lane += 1;
+            let lane = Lane { campaign, table: Some(table), is_latecomer, busy_workers: 0, busy_time };
+            self.lanes.insert(self.last_lane, lane);
+        }
+        Ok(())
+    }
+
+    fn end_idle_campaigns(&mut self) -> Result<()> {
+        // With a worker to spare, a campaign that runs nothing has nothing left to run.
+        let has_spare = self.workers.idle() > 0;
+        let is_over = |Lane { campaign, busy_workers, .. }: &Lane| {
+            let is_done = || has_spare || campaign.is_out_of_seeds() && !campaign.backlog.has_waiting();
+            *busy_workers == 0 && (campaign.setup.context.stop.is_raised() || campaign.takes_jobs() && is_done())
         };
-        self.lanes[lane].busy_workers += workers;
-        self.reductions_running += usize::from(is_reduction);
-        let (setup, subjects, store) =
-            (self.lanes[lane].campaign.setup.clone(), self.subjects.clone(), self.store.clone());
-        self.running.spawn_blocking(move || {
-            let (started, cpu) = (Instant::now(), thread_cpu());
-            let report = job.run(&setup, &subjects, &store);
-            setup.context.other_cpu.add(thread_cpu() - cpu);
-            Receipt { lane, workers, is_reduction, took: started.elapsed() * workers as u32, report }
-        });
-    }
-
-    fn take(&mut self, receipt: Receipt) -> Result<()> {
-        let lane = &mut self.lanes[receipt.lane];
-        lane.busy_workers -= receipt.workers;
-        lane.busy_time += receipt.took;
-        if receipt.is_reduction {
-            self.reductions_running -= 1;
-            self.reducing_time += receipt.took;
-        }
-        match receipt.report {
-            Ok(report) => lane.campaign.take(report),
-            Err(error) if error.is::<Stopped>() => Ok(()),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// With a worker to spare, a campaign that runs nothing has nothing left to run.
-    fn finish_idle_lanes(&mut self) -> Result<()> {
-        let has_spare = self.idle_workers() > 0;
-        for Lane { campaign, .. } in self.lanes.iter_mut().filter(|lane| lane.busy_workers == 0) {
-            let is_over = has_spare
-                || campaign.setup.context.stop.is_raised()
-                || campaign.is_out_of_seeds() && !campaign.backlog.has_waiting();
-            if campaign.status.state == State::Running && is_over && !self.ending.is_raised() {
-                campaign.finish(State::Finished)?;
-            }
+        while let Some(number) = self.lanes.iter().find(|(_, lane)| is_over(lane)).map(|(number, _)| *number)
+            && !self.ending.is_raised()
+        {
+            self.end(number, State::Finished)?;
         }
         Ok(())
     }
 
-    fn running_campaigns(&mut self) -> impl Iterator<Item = &mut Campaign> {
-        self.lanes.iter_mut().map(|lane| &mut lane.campaign).filter(|campaign| campaign.status.state == State::Running)
+    fn end(&mut self, number: u64, state: State) -> Result<()> {
+        let Some(mut lane) = self.lanes.remove(&number) else { return Ok(()) };
+        let result = lane.campaign.finish(state);
+        self.ended.push(lane.campaign.tally.status);
+        match result {
+            Err(error) if lane.is_latecomer => tracing::warn!("{error:#}"),
+            other => other?,
+        }
+        Ok(())
     }
 
     fn save(&mut self) -> Result<()> {
         let before = std::mem::replace(&mut self.own_cpu, thread_cpu());
-        let spent = self.own_cpu - before;
-        let share = spent / self.running_campaigns().count().max(1) as u32;
-        self.running_campaigns().try_for_each(|campaign| {
+        let share = (self.own_cpu - before) / self.lanes.len().max(1) as u32;
+        self.campaigns().try_for_each(|campaign| {
             campaign.setup.context.other_cpu.add(share);
+            campaign.take_order();
             campaign.save()
         })
     }
 
     fn statuses(&self) -> Vec<Status> {
-        self.lanes.iter().map(|lane| lane.campaign.status.clone()).collect()
+        self.ended.iter().chain(self.lanes.values().map(|lane| &lane.campaign.tally.status)).cloned().collect()
     }
 
     /// Ends every job, keeps what they still bring, and returns the first error.
     async fn finish(mut self, mut result: Result<()>, interruption: &Stop) -> Result<Summary> {
         self.ending.raise();
-        while let Some(receipt) = self.running.join_next().await {
-            result = result.and(receipt.context("a worker failed").and_then(|receipt| self.take(receipt)));
+        while !self.workers.are_at_rest() {
+            result = result.and(self.workers.collect(&mut self.lanes, TICK).await);
         }
-        let state = match result {
-            Err(_) => State::Failed,
+        let state = match &result {
+            Err(error) => {
+                self.campaigns().for_each(|campaign| campaign.tally.status.problem = Some(format!("{error:#}")));
+                State::Failed
+            }
             Ok(()) if interruption.is_raised() => State::Stopped,
             Ok(()) => State::Finished,
         };
-        for campaign in self.running_campaigns() {
-            result = result.and(campaign.finish(state));
+        while let Some(&number) = self.lanes.keys().next() {
+            result = result.and(self.end(number, state));
         }
-        result.map(|()| Summary { campaigns: self.statuses() })
+        result.map(|()| Summary { campaigns: self.ended })
     }
 }

@@ -5,18 +5,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign};
 
+use super::watch::Watch;
 use crate::analyzer::{Analyzer, Setting};
 use crate::process::{Context, Stop};
 use crate::seed::SeedFile;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+const LISTING_INTERVAL: Duration = Duration::from_secs(60);
 
 /// What never changes while a campaign runs.
 pub struct Setup {
     pub config: Campaign,
     pub analyzer: Arc<Analyzer>,
+    /// Those that were there at the start.
     pub seeds: Vec<SeedFile>,
     /// Whether the seeds are files named one by one, rather than folders to loop over.
     pub names_files: bool,
@@ -74,6 +78,16 @@ impl Setup {
             timeout,
             context,
         }))
+    }
+
+    /// `None` if no seed can join.
+    pub fn watch_seed_folders(&self) -> Option<Watch> {
+        let folders: Vec<_> =
+            self.config.seeds.iter().filter(|path| path.is_dir()).flat_map(|path| path.canonicalize()).collect();
+        let watched = folders.clone();
+        let matters = move |path: &Path| watched.iter().any(|folder| SeedFile::could_be_under(folder, path));
+        let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
+        (!folders.is_empty()).then(|| Watch::new(&folders, RecursiveMode::Recursive, LISTING_INTERVAL, matters))
     }
 
     /// With a budget, a seed's iterations may depend on nothing but the seed and its answers.

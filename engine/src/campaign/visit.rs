@@ -1,6 +1,7 @@
 //! One visit to a seed, with several execs under way and their answers taken in order.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -130,7 +131,7 @@ impl Visit {
 }
 
 /// The row of an iteration whose suspicion, if any, has not been tried yet.
-pub fn row(setup: &Setup, seed: usize, iteration: &Iteration, exec: &Exec, ruling: &Ruling, elapsed: Duration) -> Row {
+pub fn row(setup: &Setup, seed: &Path, iteration: &Iteration, exec: &Exec, ruling: &Ruling, elapsed: Duration) -> Row {
     let (failing, outcome) = match &exec.reply {
         Reply::Answered(answer) => {
             let failing = answer.verdicts.keys().filter(|&&id| answer.proves(id) == Some(false)).count();
@@ -146,7 +147,7 @@ pub fn row(setup: &Setup, seed: usize, iteration: &Iteration, exec: &Exec, rulin
         .map(|run| if let [only] = run { (*only).to_owned() } else { format!("{}*{}", run[0], run.len()) })
         .collect();
     Row {
-        seed: setup.seeds[seed].path().to_owned(),
+        seed: seed.to_owned(),
         random_seed: setup.random_seed,
         pool_size: iteration.pool_size,
         parent: iteration.parent.as_ref().map_or(0, |(_, parent)| parent.id),

@@ -63,6 +63,7 @@ pub struct Context {
     pub stop: Stop,
     pub analyzer_cpu: Meter,
     pub other_cpu: Meter,
+    pub execs: Counter,
 }
 
 impl Context {
@@ -81,6 +82,23 @@ impl Meter {
 
     pub fn total(&self) -> Duration {
         Duration::from_micros(self.0.load(Ordering::Relaxed))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Counter(Arc<AtomicU64>);
+
+impl Counter {
+    pub fn increment(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn reset(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
     }
 }
 

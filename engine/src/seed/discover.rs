@@ -1,6 +1,8 @@
 //! Finds the seed files under a path.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use bstr::BString;
@@ -13,6 +15,15 @@ use super::source;
 pub struct SeedFile {
     path: PathBuf,
     embedded: Option<&'static [u8]>,
+}
+
+fn is_c(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "c" || end == "i")
+}
+
+/// A run in the seed folder itself must not take its own findings for seeds.
+fn is_passed_over(name: &OsStr) -> bool {
+    name == "bug_files" || name == "campaigns" || name.as_encoded_bytes().starts_with(b".")
 }
 
 impl SeedFile {
@@ -35,19 +46,13 @@ impl SeedFile {
             return Ok(vec![on_disk(path.to_owned())]);
         }
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        // A run in the seed folder itself must not take its own findings for seeds.
-        let is_ours = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name();
-            entry.depth() > 0
-                && (name == "bug_files" || name == "campaigns" || name.as_encoded_bytes().starts_with(b"."))
-        };
         let mut seeds = Vec::new();
-        for entry in walk.filter_entry(|entry| !is_ours(entry)) {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.file_name())) {
             match entry {
-                Ok(entry) => {
-                    let is_c = entry.path().extension().is_some_and(|end| end == "c" || end == "i");
-                    seeds.extend((is_c && entry.file_type().is_file()).then(|| on_disk(entry.into_path())));
+                Ok(entry) if is_c(entry.path()) && entry.file_type().is_file() => {
+                    seeds.push(on_disk(entry.into_path()))
                 }
+                Ok(_) => {}
                 Err(error) => tracing::warn!("skipped: {error}"),
             }
         }
@@ -57,6 +62,15 @@ impl SeedFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether `path` could be a seed under `folder`, or hold some.
+    pub(crate) fn could_be_under(folder: &Path, path: &Path) -> bool {
+        path.strip_prefix(folder).is_ok_and(|below| !below.iter().any(is_passed_over)) && (is_c(path) || path.is_dir())
+    }
+
+    pub(crate) fn modified(&self) -> Option<SystemTime> {
+        self.embedded.is_none().then(|| self.path.metadata().ok()?.modified().ok()).flatten()
     }
 
     pub(crate) fn read(&self, include: &[PathBuf]) -> Result<BString> {

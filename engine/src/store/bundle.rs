@@ -107,6 +107,11 @@ impl Bundle {
         })
     }
 
+    /// What the analyzer said of each file of the pair.
+    pub fn outputs(&self) -> [&[u8]; 2] {
+        [INITIAL_OUTPUT, OUTPUT].map(|name| self.file(name))
+    }
+
     /// Replaces an older example's files, and leaves any others alone.
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
         for (name, bytes) in &self.files {

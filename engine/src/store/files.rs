@@ -64,12 +64,16 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         parsed.with_context(|| format!("cannot read {}", path.display()))
     }
     let Some(bytes) = read(path)? else { return Ok(None) };
-    let Versioned { format } = parse(path, &bytes)?;
-    ensure!(
-        format <= FORMAT,
-        "{} has format {format}, from a newer Sherlock; this one reads up to format {FORMAT}",
-        path.display()
-    );
+    // Our own files begin so, and need not be parsed twice.
+    let is_current = [format!("format = {FORMAT}\n"), format!("{{\"format\":{FORMAT},")];
+    if !is_current.iter().any(|start| bytes.starts_with(start.as_bytes())) {
+        let Versioned { format } = parse(path, &bytes)?;
+        ensure!(
+            format <= FORMAT,
+            "{} has format {format}, from a newer Sherlock; this one reads up to format {FORMAT}",
+            path.display()
+        );
+    }
     parse(path, &bytes).map(Some)
 }
 

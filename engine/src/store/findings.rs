@@ -1,12 +1,13 @@
 //! `bug_files/`: one folder for each distinct bug.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::bundle::{Bundle, INITIAL, RECORD, transformed_name};
+use super::bundle::{Bundle, INITIAL, RECORD, REPORT, transformed_name};
 use super::files::{self, Lock};
 use super::record::Record;
 use super::{FORMAT, Store};
@@ -15,6 +16,9 @@ use crate::reduce::{Case, neutral};
 
 const TRIAGE: &str = "triage.toml";
 const ORIGINAL: &str = "original";
+const DRAFT: &str = "draft.md";
+/// The id of each finding that was written to, a line each, so that a reader need not look at them all.
+pub(super) const CHANGES: &str = ".changes";
 
 /// One distinct bug.
 #[derive(Clone, Debug)]
@@ -26,6 +30,24 @@ pub struct Finding {
     /// How often campaigns ran into it.
     pub hits: u64,
     pub triage: Triage,
+}
+
+impl Finding {
+    /// The user's own copy of the report, which no smaller example replaces. It need not exist.
+    pub fn draft(&self) -> PathBuf {
+        self.folder.join(DRAFT)
+    }
+
+    pub fn write_draft(&self, report: &str) -> Result<()> {
+        files::write(&self.draft(), report.as_bytes())
+    }
+
+    /// The draft if there is one, and else the report that is stored with the finding.
+    pub fn report_text(&self) -> Result<String> {
+        let text = files::read(&self.draft())?.or(files::read(&self.folder.join(REPORT))?);
+        let text = text.with_context(|| format!("{} holds no {REPORT}", self.folder.display()))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
 }
 
 /// What the user has made of a finding.
@@ -86,7 +108,8 @@ impl Store {
         let finding = self.finding(id)?;
         let _lock = self.lock_findings()?;
         let triage = Triage { format: FORMAT, label, note: note.unwrap_or(finding.triage.note) };
-        files::write(&finding.folder.join(TRIAGE), toml::to_string(&triage)?.as_bytes())
+        files::write(&finding.folder.join(TRIAGE), toml::to_string(&triage)?.as_bytes())?;
+        self.note_change(id)
     }
 
     /// Files `bundle` under the finding that has its signature, or else under a new id.
@@ -99,6 +122,7 @@ impl Store {
                 // What the user has looked at must not change under them.
                 if known.triage.label == Label::New && bundle.is_better_than(&Bundle::read(folder)?) {
                     write_example(bundle, original, folder)?;
+                    self.note_change(*id)?;
                 }
                 return Ok(Published { id: *id, is_new: false });
             }
@@ -109,6 +133,7 @@ impl Store {
         let id = 1 + numbered.last().map_or(0, |(id, _)| *id).max(last.unwrap_or(0));
         files::write(&counter, format!("{id}\n").as_bytes())?;
         files::write_folder(&self.folder_of(id), |folder| write_example(bundle, original, folder))?;
+        self.note_change(id)?;
         Ok(Published { id, is_new: true })
     }
 
@@ -123,7 +148,14 @@ impl Store {
     /// Puts a further reduced example in place of a finding's own.
     pub(crate) fn replace(&self, id: u64, bundle: &Bundle) -> Result<()> {
         let _lock = self.lock_findings()?;
-        bundle.write(&self.folder_of(id))
+        bundle.write(&self.folder_of(id))?;
+        self.note_change(id)
+    }
+
+    fn note_change(&self, id: u64) -> Result<()> {
+        let path = self.bug_files().join(CHANGES);
+        let written = files::open_to_append(&path)?.write_all(format!("{id}\n").as_bytes());
+        written.with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Shows the best pair of a reduction in progress as `bug_files/0`.
@@ -163,7 +195,7 @@ fn write_example(bundle: &Bundle, original: &Bundle, folder: &Path) -> Result<()
 }
 
 /// `None` for a folder that is not ours, such as one from the original tool.
-fn read_finding(id: u64, folder: PathBuf, hits: &BTreeMap<u64, u64>) -> Result<Option<Finding>> {
+pub(super) fn read_finding(id: u64, folder: PathBuf, hits: &BTreeMap<u64, u64>) -> Result<Option<Finding>> {
     let Some(record) = files::read_versioned(&folder.join(RECORD))? else {
         return Ok(None);
     };

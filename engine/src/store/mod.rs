@@ -3,6 +3,8 @@
 mod bundle;
 mod files;
 mod findings;
+mod log;
+mod monitor;
 mod record;
 mod report;
 mod rows;
@@ -16,11 +18,12 @@ use anyhow::{Result, ensure};
 pub use bundle::{Bundle, Example};
 pub use files::write as write_file;
 pub use findings::{Finding, Label, Triage};
+pub use monitor::Monitor;
 pub use record::{Origin, Record};
 pub use report::{Opinion, report};
 pub use rows::Row;
-pub use status::{State, Status};
-pub use task::Task;
+pub use status::{State, Status, Totals, Yield};
+pub use task::{Order, SeedProgress, Task};
 
 /// The version of every file that a later release must read.
 const FORMAT: u32 = 1;

@@ -123,12 +123,17 @@ impl Record {
         }
     }
 
-    fn inputs(&self) -> String {
+    /// The values of each input call, in source order. `None` without any.
+    pub(crate) fn tapes(&self) -> Option<String> {
         let tapes: Vec<_> = self.evidence.inputs.iter().map(|tape| tape.join(" then ")).collect();
-        match &tapes[..] {
-            [] => "whenever the program runs".into(),
-            [only] => format!("for the input {only}"),
-            _ => format!("for the inputs {} (in source order)", tapes.join(", ")),
+        (!tapes.is_empty()).then(|| tapes.join(", "))
+    }
+
+    fn inputs(&self) -> String {
+        match self.tapes() {
+            None => "whenever the program runs".into(),
+            Some(only) if self.evidence.inputs.len() == 1 => format!("for the input {only}"),
+            Some(tapes) => format!("for the inputs {tapes} (in source order)"),
         }
     }
 

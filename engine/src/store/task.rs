@@ -1,20 +1,21 @@
 //! `campaigns/<task>/`: what one campaign keeps for itself. Its lock makes it the only writer.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::bundle::{Bundle, RECORD};
 use super::files::{self, Lock};
+use super::log::Log;
 use super::record::Record;
 use super::status::{STATUS, Status};
 use super::{FORMAT, Store};
 
-const HITS: &str = "hits.json";
+pub(super) const HITS: &str = "hits.json";
+pub(super) const SEEDS: &str = "seeds.json";
+const ORDER: &str = "order";
 const PENDING: &str = "pending";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -24,7 +25,46 @@ struct Hits {
     hits: BTreeMap<u64, u64>,
 }
 
+/// What a campaign has done with one seed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SeedProgress {
+    pub path: String,
+    pub usable: bool,
+    pub sites: u64,
+    pub sites_asked: u64,
+    pub execs: u64,
+    pub hits: u64,
+    /// Why it is unusable, was left or has no witnesses.
+    pub remark: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Seeds {
+    format: u32,
+    seeds: Vec<SeedProgress>,
+}
+
+/// What the user wants of a running campaign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    Pause,
+    Resume,
+    Stop,
+}
+
+impl Order {
+    const ALL: [Self; 3] = [Self::Pause, Self::Resume, Self::Stop];
+
+    fn name(self) -> &'static str {
+        ["pause", "resume", "stop"][self as usize]
+    }
+}
+
 pub struct Task {
+    pub log: Log,
     folder: PathBuf,
     hits: BTreeMap<u64, u64>,
     last_pending: u64,
@@ -43,6 +83,11 @@ impl Store {
             }
         }
         unreachable!("only so many runs can hold a lock")
+    }
+
+    /// The campaign of that name obeys within a second, wherever it runs.
+    pub fn give_order(&self, campaign: &str, order: Order) -> Result<()> {
+        files::write(&self.campaigns().join(campaign).join(ORDER), format!("{}\n", order.name()).as_bytes())
     }
 
     /// The tasks that no run holds.
@@ -68,7 +113,11 @@ impl Store {
     }
 }
 
-fn read_hits(folder: &Path) -> Result<BTreeMap<u64, u64>> {
+pub(super) fn read_seeds(folder: &Path) -> Result<Vec<SeedProgress>> {
+    Ok(files::read_versioned::<Seeds>(&folder.join(SEEDS))?.unwrap_or_default().seeds)
+}
+
+pub(super) fn read_hits(folder: &Path) -> Result<BTreeMap<u64, u64>> {
     Ok(files::read_versioned::<Hits>(&folder.join(HITS))?.unwrap_or_default().hits)
 }
 
@@ -77,7 +126,10 @@ impl Task {
         let Some(lock) = Lock::try_for(&folder.join(".lock"))? else {
             return Ok(None);
         };
+        // It was meant for an earlier run.
+        let _ = std::fs::remove_file(folder.join(ORDER));
         Ok(Some(Self {
+            log: Log::in_folder(&folder),
             hits: read_hits(&folder)?,
             last_pending: files::numbered(&folder.join(PENDING))?.last().map_or(0, |(number, _)| *number),
             folder,
@@ -90,19 +142,17 @@ impl Task {
     }
 
     pub fn write_status(&self, status: &Status) -> Result<()> {
-        files::write(&self.folder.join(STATUS), &serde_json::to_vec_pretty(status)?)
+        files::write(&self.folder.join(STATUS), &serde_json::to_vec(status)?)
     }
 
-    pub fn log(&self, message: &str) -> Result<()> {
-        let path = self.folder.join("log");
-        let line = format!(
-            "{} {}\n",
-            humantime::format_rfc3339_seconds(SystemTime::now()),
-            message.replace(char::is_control, " ")
-        );
-        files::open_to_append(&path)?
-            .write_all(line.as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))
+    pub fn write_seeds(&self, seeds: Vec<SeedProgress>) -> Result<()> {
+        files::write(&self.folder.join(SEEDS), &serde_json::to_vec(&Seeds { format: FORMAT, seeds })?)
+    }
+
+    /// The latest order, however often it is asked for.
+    pub fn order(&self) -> Option<Order> {
+        let word = std::fs::read_to_string(self.folder.join(ORDER)).ok()?;
+        Order::ALL.into_iter().find(|order| order.name() == word.trim())
     }
 
     pub fn count_hits(&mut self, id: u64, count: u64) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A finding in words: for the terminal, and for a bug tracker.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use bstr::ByteSlice;
 use sherlock_config::Adapter;
 use similar::{ChangeTag, TextDiff};
 
-use crate::analyzer::{Analyzer, Reply, Scope, Setting};
+use crate::analyzer::{Analyzer, Reply, Scope, Setting, Verdict};
 use crate::process::{Context, Stop};
 use crate::question::Side;
 use crate::reduce::{Case, Kind};
@@ -17,48 +18,105 @@ const OPINION_TIME: Duration = Duration::from_secs(10);
 /// Of a long pair, only this much is shown around each difference.
 const CONTEXT_LINES: usize = 20;
 
+/// All that is stored of a finding, as text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Exhibit {
+    pub title: String,
+    pub expected: String,
+    pub actual: String,
+    /// For a wrong proof: the witness's inputs, and the builds in which it ran clean.
+    pub inputs: Option<String>,
+    pub confirmation: Option<String>,
+    /// The seed and the random seed.
+    pub origin: String,
+    pub initial: ExhibitFile,
+    pub transformed: ExhibitFile,
+    /// The assertion with the wrong verdict, in both files, from 1.
+    pub line: Option<usize>,
+    pub command: String,
+    /// What `sherlock check` takes as the analyzer, and after `--bin`.
+    pub adapter: String,
+    pub program: PathBuf,
+}
+
+/// One file of a pair, and what the analyzer made of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ExhibitFile {
+    pub name: String,
+    /// Without the marks on inserted lines.
+    pub text: String,
+    pub verdict: Option<&'static str>,
+    pub output: String,
+}
+
+impl Exhibit {
+    pub fn of(finding: &Finding) -> Result<Self> {
+        let bundle = Bundle::read(&finding.folder)?;
+        let (record, [initial, transformed], [initial_output, output]) =
+            (&bundle.record, bundle.pair(), bundle.outputs());
+        let file = |(name, text): (String, &[u8]), verdict: Option<Verdict>, output: &[u8]| ExhibitFile {
+            name,
+            text: text.to_str_lossy().replace(" //sherlock\n", "\n"),
+            verdict: verdict.map(Verdict::in_words),
+            output: output.to_str_lossy().into_owned(),
+        };
+        let has_witness = record.kind == Kind::Soundness;
+        Ok(Self {
+            title: record.title(),
+            expected: record.expected(),
+            actual: record.actual(),
+            inputs: has_witness.then(|| record.tapes().unwrap_or("none".into())),
+            confirmation: has_witness.then(|| record.confirmation()),
+            origin: format!("{}, with -s {}", record.origin.seed, record.origin.random_seed),
+            initial: file(initial, record.evidence.initial_verdict, initial_output),
+            transformed: file(transformed, record.evidence.verdict, output),
+            line: record.evidence.line,
+            command: bundle.command_line(),
+            adapter: record.adapter.clone(),
+            program: record.program.clone(),
+        })
+    }
+}
+
 /// The pair as a diff, with the verdicts and the inputs.
 pub fn show(finding: &Finding) -> Result<String> {
     let Finding { id, folder, record, hits, triage } = finding;
-    let bundle = Bundle::read(folder)?;
+    let exhibit = Exhibit::of(finding)?;
     let note = if triage.note.is_empty() { String::new() } else { format!(" ({})", triage.note) };
     let mut facts = vec![
         ("Kind", format!("{}, {} {}", record.kind.name(), hits, if *hits == 1 { "hit" } else { "hits" })),
         ("Label", format!("{}{note}", triage.label.name())),
         ("Analyzer", format!("{} {} {}", record.analyzer, record.version, record.options())),
-        ("Seed", format!("{}, with -s {}", record.origin.seed, record.origin.random_seed)),
-        ("Expected", record.expected()),
-        ("Actual", record.actual()),
+        ("Seed", exhibit.origin.clone()),
+        ("Expected", exhibit.expected.clone()),
+        ("Actual", exhibit.actual.clone()),
         ("Repeat", format!("sh {}", shell_words::quote(&folder.join("command").to_string_lossy()))),
     ];
-    facts.extend((record.kind == Kind::Soundness).then(|| ("Native", record.confirmation())));
+    facts.extend(exhibit.confirmation.clone().map(|confirmation| ("Native", confirmation)));
     let facts: String = facts.iter().map(|(name, value)| format!("{name:9} {}\n", value.trim_end())).collect();
-    Ok(format!("Finding {id}: {}\n\n{facts}\n{}", record.title(), diff(&bundle)))
+    Ok(format!("Finding {id}: {}\n\n{facts}\n{}", exhibit.title, diff(&exhibit)))
 }
 
-fn diff(bundle: &Bundle) -> String {
-    let [(old_name, old), (new_name, new)] = bundle.pair();
-    let (old, new, facts) = (old.to_str_lossy(), new.to_str_lossy(), &bundle.record.evidence);
-    let diff = TextDiff::from_lines(&old, &new);
+fn diff(Exhibit { initial, transformed, line, .. }: &Exhibit) -> String {
+    let diff = TextDiff::from_lines(&initial.text, &transformed.text);
     let changes: Vec<_> = diff.iter_all_changes().filter(|change| !change.value().trim().is_empty()).collect();
-    let is_culprit = |index: Option<usize>| index.is_some_and(|index| facts.line == Some(index + 1));
+    let is_culprit = |index: Option<usize>| index.is_some_and(|index| *line == Some(index + 1));
     let is_notable =
         |change: &similar::Change<&str>| change.tag() != ChangeTag::Equal || is_culprit(change.new_index());
-    let mut text = format!("--- {old_name}\n+++ {new_name}\n");
+    let mut text = format!("--- {}\n+++ {}\n", initial.name, transformed.name);
     for (position, change) in changes.iter().enumerate() {
         let nearby = &changes[position.saturating_sub(CONTEXT_LINES)..changes.len().min(position + CONTEXT_LINES + 1)];
         if changes.len() > 3 * CONTEXT_LINES && !nearby.iter().any(is_notable) {
             text += if text.ends_with("…\n") { "" } else { "…\n" };
             continue;
         }
-        let sides = [(change.old_index(), facts.initial_verdict), (change.new_index(), facts.verdict)];
-        let verdicts: Vec<_> = sides
-            .into_iter()
-            .filter(|(index, _)| is_culprit(*index))
-            .filter_map(|(_, verdict)| Some(verdict?.in_words()))
-            .collect();
+        let sides = [(change.old_index(), initial.verdict), (change.new_index(), transformed.verdict)];
+        let verdicts: Vec<_> =
+            sides.into_iter().filter(|(index, _)| is_culprit(*index)).filter_map(|(_, verdict)| verdict).collect();
         let remark = if verdicts.is_empty() { String::new() } else { format!("   <== {}", verdicts.join(", then ")) };
-        text += &format!("{}{}{remark}\n", change.tag(), change.value().trim_end().trim_end_matches(" //sherlock"));
+        text += &format!("{}{}{remark}\n", change.tag(), change.value().trim_end());
     }
     text
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 pub use check::{Check, Checked, Outcome};
-pub use describe::{report, show};
+pub use describe::{Exhibit, ExhibitFile, report, show};
 pub use minimize::{Minimize, Minimized};
 pub use seeds::{SeedReport, inspect_seeds};
 

@@ -1,0 +1,90 @@
+//! Which campaigns are to run: at the start, and whenever their file is saved.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use notify::RecursiveMode;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use sherlock_config::{Campaign, Config};
+
+use super::setup::Setup;
+use super::watch::Watch;
+use crate::process::Stop;
+use crate::seed::SeedFile;
+use crate::store::Store;
+
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+
+/// What to run, and where to put the results.
+pub struct Plan {
+    pub(super) config: Config,
+    pub(super) built_in_seeds: Arc<[SeedFile]>,
+    pub(super) store: Store,
+    pub(super) source: Option<Source>,
+}
+
+impl Plan {
+    /// `built_in_seeds` serve the campaigns that name none.
+    pub fn new(config: Config, built_in_seeds: Vec<SeedFile>, store: Store) -> Self {
+        Self { config, built_in_seeds: built_in_seeds.into(), store, source: None }
+    }
+
+    /// Whenever `file` is saved, the campaigns become those that `load` then gives.
+    pub fn following(self, file: &Path, load: impl Fn() -> Result<Config> + Send + Sync + 'static) -> Result<Self> {
+        let file = std::path::absolute(file)?;
+        // An editor may replace the file, so it is its folder that is watched.
+        let name = file.file_name().map(ToOwned::to_owned);
+        let is_it = move |path: &Path| path.file_name() == name.as_deref();
+        let watch = Watch::new(file.parent().as_slice(), RecursiveMode::NonRecursive, POLL_INTERVAL, is_it);
+        Ok(Self { source: Some(Source { modified: modified(&file), file, load: Arc::new(load), watch }), ..self })
+    }
+}
+
+/// The file that a run follows.
+pub struct Source {
+    pub file: PathBuf,
+    pub load: Arc<dyn Fn() -> Result<Config> + Send + Sync>,
+    modified: Option<SystemTime>,
+    watch: Watch,
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().ok().filter(|metadata| metadata.is_file())?.modified().ok()
+}
+
+impl Source {
+    /// Since the last call. A file that is gone changes nothing.
+    pub fn was_saved(&mut self) -> bool {
+        let now = self.watch.is_due().then(|| modified(&self.file)).flatten();
+        now.is_some() && std::mem::replace(&mut self.modified, now) != now
+    }
+}
+
+/// How to get from one configuration to the next. A campaign that changes is removed and added.
+pub struct Revision {
+    pub config: Config,
+    pub removed: Vec<Campaign>,
+    pub added: Vec<(Campaign, Setup)>,
+}
+
+impl Revision {
+    /// Fails, and so changes nothing, if any new campaign could not run.
+    pub fn new(current: Vec<Campaign>, config: Config, built_in_seeds: &[SeedFile], stop: &Stop) -> Result<Self> {
+        // In the original tool's range, so that a seed can be passed between the two.
+        let random_seed = ChaCha8Rng::from_os_rng().random_range(1..10_000_000);
+        let (mut removed, mut added) = (current, Vec::new());
+        for table in &config.campaigns {
+            match removed.iter().position(|other| other == table) {
+                Some(unchanged) => drop(removed.remove(unchanged)),
+                None => {
+                    let setup = Setup::new(table.clone(), built_in_seeds, random_seed, stop)?;
+                    added.extend(setup.map(|setup| (table.clone(), setup)));
+                }
+            }
+        }
+        Ok(Self { config, removed, added })
+    }
+}

@@ -1,0 +1,227 @@
+//! The way of a suspicion through a campaign: to its trial, the backlog and a finding.
+
+use anyhow::Result;
+
+use super::Campaign;
+use crate::analyzer::Exec;
+use crate::campaign::backlog::{Hit, Sighting, Trail};
+use crate::campaign::jobs::{Job, Trial};
+use crate::campaign::visit;
+use crate::interrogate::{Charge, Iteration, Ruling};
+use crate::reduce::{Dismissal, Kind};
+use crate::store::{Bundle, Label, Record, Row, Status};
+
+impl Campaign {
+    pub(super) fn take_over_earlier_work(&mut self) -> Result<()> {
+        let analyzer = &self.setup.analyzer;
+        let is_ours = |record: &Record| {
+            record.analyzer == analyzer.name()
+                && record.version == analyzer.version
+                && record.program == analyzer.program
+        };
+        let mut hits: Vec<_> =
+            self.task.pending()?.into_iter().map(|(folder, record)| (folder, record, None)).collect();
+        for finding in self.store.findings()?.into_iter().filter(|finding| is_ours(&finding.record)) {
+            if let Some(description) = &finding.record.evidence.crash {
+                self.backlog.explain(Trail::Crash(description.clone()), None, finding.id, &finding.record);
+            }
+            if !finding.record.reduced && finding.triage.label == Label::New {
+                hits.push((finding.folder, finding.record, Some(finding.id)));
+            }
+        }
+        for (folder, record, finding) in hits.into_iter().filter(|(_, record, _)| is_ours(record)) {
+            self.backlog.add(Hit {
+                trail: record.evidence.crash.clone().map(Trail::Crash),
+                count: u64::from(finding.is_none()),
+                folder,
+                record,
+                finding,
+                seed: None,
+                visit: None,
+            });
+        }
+        Ok(())
+    }
+
+    /// Returns the trial of the ruling's suspicion, if it needs one.
+    pub(super) fn take_ruling(
+        &mut self,
+        visit: u64,
+        seed: usize,
+        iteration: Iteration,
+        exec: &Exec,
+        ruling: Ruling,
+    ) -> Result<Option<Job>> {
+        let path = self.roster.file(seed).path();
+        let mut row = visit::row(&self.setup, path, &iteration, exec, &ruling, self.started.elapsed());
+        self.tally.count_iteration(&row, &exec.reply, &ruling);
+        self.roster.count_exec(seed, iteration.variant.questions.iter().map(|question| question.site));
+
+        if let Some(description) = ruling.repeated_crash {
+            row.is_hit = self.count_if_known(&Sighting::new(seed, &iteration, &Charge::Crash(description), None))?;
+            row.suspicion = if row.is_hit { "known" } else { "dismissed" };
+        }
+        if let Some(suspicion) = ruling.suspicion {
+            let sighting = Sighting::new(seed, &iteration, &suspicion.charge, suspicion.culprits.first().copied());
+            // Without -c, a seed is left only for a bug that it has itself been shown to have.
+            let takes_short_cuts = !self.setup.is_repeatable() && self.setup.config.continue_after_bug;
+            if takes_short_cuts && self.count_if_known(&sighting)? {
+                (row.is_hit, row.suspicion) = (true, "known");
+            } else if takes_short_cuts && !self.backlog.has_room_for(&sighting.trail) {
+                row.suspicion = "untried";
+            } else {
+                self.set_waiting(visit, true);
+                let trial = Trial { visit, sighting, row }.into();
+                return Ok(Some(Job::Confirm { trial, iteration, suspicion }));
+            }
+        }
+        self.record(seed, row);
+        Ok(None)
+    }
+
+    fn record(&mut self, seed: usize, row: Row) {
+        if row.is_hit {
+            self.tally.count_hit(&row);
+            self.roster.count_hit(seed);
+        }
+        self.rows.push(row);
+    }
+
+    fn count_if_known(&mut self, sighting: &Sighting) -> Result<bool> {
+        match self.backlog.explanation(sighting) {
+            Some((id, kind)) => self.count(id, kind, 1).map(|()| true),
+            None => Ok(self.backlog.count_again(sighting)),
+        }
+    }
+
+    fn count(&mut self, id: u64, kind: Kind, hits: u64) -> Result<()> {
+        self.tally.found.insert((kind, id));
+        self.task.count_hits(id, hits)
+    }
+
+    fn set_waiting(&mut self, visit: u64, is_waiting: bool) {
+        self.visits.get_mut(&visit).into_iter().for_each(|visit| visit.is_waiting = is_waiting);
+    }
+
+    pub(super) fn take_trial(&mut self, trial: Trial, hit: Result<Box<Bundle>, Dismissal>) -> Result<()> {
+        let Trial { visit, sighting, mut row } = trial;
+        (row.is_hit, row.suspicion) = if hit.is_ok() { (true, "confirmed") } else { (false, "dismissed") };
+        let place = format!("iteration {} of {}", row.id, row.seed.display());
+        self.record(sighting.seed, row);
+        self.set_waiting(visit, false);
+        let bundle = match hit {
+            Ok(bundle) => bundle,
+            Err(dismissal) => {
+                self.tally.status.dismissed += 1;
+                self.task.log.info(&format!("dismissed the suspicion of {place}: {dismissal}"));
+                return Ok(());
+            }
+        };
+        let goes_on = self.setup.config.continue_after_bug;
+        if let Some((id, kind)) = self.backlog.explanation(&sighting) {
+            self.count(id, kind, 1)?;
+            if !goes_on && kind.is_bug() {
+                self.leave_seed(visit);
+            }
+            return Ok(());
+        }
+        if goes_on && self.backlog.count_again(&sighting) {
+            return Ok(());
+        }
+        self.set_waiting(visit, !goes_on);
+        self.backlog.add(Hit {
+            folder: self.task.add_pending(&bundle)?,
+            record: bundle.record,
+            finding: None,
+            trail: Some(sighting.trail),
+            seed: Some(sighting.seed),
+            visit: (!goes_on).then_some(visit),
+            count: 1,
+        });
+        Ok(())
+    }
+
+    /// Without -c, a seed's first bug is its last iteration.
+    fn leave_seed(&mut self, visit: u64) {
+        if let Some(seed) = self.visits.get(&visit).map(|visit| visit.seed) {
+            self.roster.retire(seed, "left at its first bug");
+        }
+        self.end_visit(visit);
+    }
+
+    pub(super) fn take_reduction(
+        &mut self,
+        hit: Hit,
+        bundle: Result<Box<Bundle>, Dismissal>,
+        execs: u64,
+    ) -> Result<()> {
+        let (from, origin) = (hit.record.lines, hit.record.origin.seed.clone());
+        let (hit, is_bug) = match bundle {
+            Ok(bundle) => {
+                let published = self.store.file_reduced(&bundle, &hit.folder, hit.finding)?;
+                let (hit, record) = (self.backlog.end_reduction(hit, published.is_new), &bundle.record);
+                self.count(published.id, record.kind, hit.count)?;
+                hit.trail.iter().for_each(|trail| self.backlog.explain(trail.clone(), hit.seed, published.id, record));
+                self.task.log.info(&format!(
+                    "reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}",
+                    record.lines, published.id
+                ));
+                if published.is_new {
+                    self.announce(published.id, record);
+                }
+                (hit, record.kind.is_bug())
+            }
+            Err(dismissal) => {
+                self.tally.status.dismissed += 1;
+                self.task.log.info(&format!("dismissed a hit in {origin}: {dismissal}"));
+                (self.backlog.end_reduction(hit, false), false)
+            }
+        };
+        if hit.finding.is_none() {
+            self.task.remove_pending(&hit.folder)?;
+        }
+        match hit.visit {
+            Some(visit) if is_bug => self.leave_seed(visit),
+            visit => visit.into_iter().for_each(|visit| self.set_waiting(visit, false)),
+        }
+        Ok(())
+    }
+
+    fn announce(&mut self, id: u64, record: &Record) {
+        let message = format!(
+            "new {} finding in {}, {} lines: {}",
+            record.kind.name(),
+            self.store.folder_of(id).display(),
+            record.lines,
+            record.signature
+        );
+        if !record.kind.is_bug() {
+            return self.task.log.info(&message);
+        }
+        self.tally.status.last_find_at = Some(Status::now());
+        self.tell(&message);
+    }
+
+    /// A short run must not end with a true hit of some kind and nothing to show for it.
+    pub(super) fn publish_what_was_not_reduced(&mut self) -> Result<()> {
+        for kind in [Kind::Soundness, Kind::Crash, Kind::Precision] {
+            let candidates =
+                self.backlog.hits().filter(|hit| hit.record.kind == kind && hit.record.evidence.doubts.is_empty());
+            let smallest = candidates.min_by_key(|hit| (hit.finding.is_none(), hit.record.lines)).cloned();
+            let Some(hit) =
+                smallest.filter(|hit| hit.finding.is_none() && self.tally.found.iter().all(|found| found.0 != kind))
+            else {
+                continue;
+            };
+            let bundle = Bundle::read(&hit.folder)?;
+            let published = self.store.publish(&bundle, &bundle)?;
+            self.count(published.id, kind, hit.count)?;
+            if published.is_new {
+                self.announce(published.id, &bundle.record);
+                self.task.remove_pending(&hit.folder)?;
+                self.backlog.forget(&hit);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,272 @@
+//! A running campaign: hands out jobs, takes in their reports, and obeys the user.
+
+mod hits;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use super::backlog::Backlog;
+use super::jobs::{Job, Report};
+use super::roster::Roster;
+use super::setup::Setup;
+use super::tally::Tally;
+use super::visit::{Turn, Visit};
+use super::watch::Watch;
+use crate::native::Subject;
+use crate::process::Stop;
+use crate::store::{Order, Row, State, Store, Task};
+
+pub struct Campaign {
+    pub setup: Arc<Setup>,
+    pub tally: Tally,
+    pub backlog: Backlog,
+    store: Store,
+    task: Task,
+    started: Instant,
+    roster: Roster,
+    seed_folders: Option<Watch>,
+    seeds_due: Instant,
+    visits: BTreeMap<u64, Visit>,
+    last_visit: u64,
+    rows: Vec<Row>,
+    /// Stops the reductions under way, and nothing else.
+    reductions: Stop,
+    was_told_to_stop: bool,
+    was_answered: bool,
+    /// The last reason for which a seed was left out.
+    complaint: Option<String>,
+}
+
+impl Campaign {
+    pub fn start(setup: Setup, store: &Store) -> Result<Self> {
+        let analyzer = setup.analyzer.clone();
+        let task = store.open_task(setup.config.name.as_deref().unwrap_or(analyzer.name()))?;
+        let mut campaign = Self {
+            tally: Tally::new(task.name(), &setup),
+            roster: Roster::new(&setup),
+            seed_folders: setup.watch_seed_folders(),
+            seeds_due: Instant::now(),
+            reductions: setup.context.stop.child(),
+            setup: Arc::new(setup),
+            backlog: Backlog::default(),
+            store: store.clone(),
+            task,
+            started: Instant::now(),
+            visits: BTreeMap::new(),
+            last_visit: 0,
+            rows: Vec::new(),
+            was_told_to_stop: false,
+            was_answered: false,
+            complaint: None,
+        };
+        campaign.take_over_earlier_work()?;
+        let (seeds, random_seed) = (campaign.roster.len(), campaign.setup.random_seed);
+        let noun = if seeds == 1 { "seed" } else { "seeds" };
+        campaign.tell(&format!(
+            "testing {} {} on {seeds} {noun}, with -s {random_seed}",
+            analyzer.name(),
+            analyzer.version
+        ));
+        Ok(campaign)
+    }
+
+    /// For the terminal as well as the log.
+    fn tell(&self, message: &str) {
+        tracing::info!("{}: {message}", self.tally.status.name);
+        self.task.log.info(message);
+    }
+
+    fn warn(&self, message: &str) {
+        tracing::info!("{}: {message}", self.tally.status.name);
+        self.task.log.warn(message);
+    }
+
+    fn path_of(&self, seed: usize) -> String {
+        self.roster.file(seed).path().display().to_string()
+    }
+
+    pub fn takes_jobs(&self) -> bool {
+        self.tally.status.state == State::Running && !self.setup.context.stop.is_raised()
+    }
+
+    /// The next job that is not a reduction.
+    pub fn next_job(&mut self, workers: usize) -> Result<Option<Job>> {
+        if self.seed_folders.as_mut().is_some_and(Watch::is_due) {
+            return Ok(Some(Job::List));
+        }
+        for id in self.visits.keys().copied().collect::<Vec<_>>() {
+            while let Some(visit) = self.visits.get_mut(&id) {
+                let seed = visit.seed;
+                match visit.turn(workers) {
+                    Turn::Run(iteration) => return Ok(Some(Job::Ask { visit: id, iteration })),
+                    Turn::Ruled(iteration, exec, ruling) => {
+                        if let Some(job) = self.take_ruling(id, seed, iteration, &exec, ruling)? {
+                            return Ok(Some(job));
+                        }
+                    }
+                    Turn::Wait => break,
+                    Turn::Done => self.end_visit(id),
+                }
+            }
+        }
+        // Each open visit holds a seed's witnesses in memory.
+        let next = if self.visits.len() < 2 * workers { self.roster.next() } else { None };
+        Ok(next.map(|(seed, pass)| Job::Prepare { seed, file: self.roster.file(seed).clone(), pass }))
+    }
+
+    pub fn next_reduction(&mut self, workers: usize) -> Option<Job> {
+        self.backlog.start_reduction().map(|hit| Job::Reduce {
+            hit: hit.into(),
+            workers,
+            stop: self.reductions.clone(),
+        })
+    }
+
+    pub fn take(&mut self, report: Report) -> Result<()> {
+        match report {
+            Report::Listed(files) => match self.roster.admit(files)[..] {
+                [] => {}
+                [seed] => self.tell(&format!("{} joins the seeds", self.path_of(seed))),
+                ref seeds => self.tell(&format!("{} files join the seeds", seeds.len())),
+            },
+            Report::Prepared { seed, pass, modified, subject } => {
+                self.roster.mark_prepared(seed, modified);
+                match subject {
+                    Ok(subject) => self.begin_visit(seed, subject, pass),
+                    Err(reason) => self.skip(seed, &reason),
+                }
+            }
+            Report::Answered { visit, iteration, exec } => {
+                if let Some(visit) = self.visits.get_mut(&visit) {
+                    visit.receive(iteration, exec);
+                }
+            }
+            Report::Tried { trial, hit } => self.take_trial(*trial, hit)?,
+            Report::Postponed(hit) => self.backlog.postpone(*hit),
+            Report::Reduced { hit, bundle, execs } => self.take_reduction(*hit, bundle, execs)?,
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, seed: usize, reason: &str) {
+        if !self.roster.skip(seed, reason) {
+            return;
+        }
+        let complaint = format!("{}: {reason}", self.path_of(seed));
+        // A lone seed's reason comes with the error that ends the run.
+        if self.roster.len() > 1 {
+            self.warn(&format!("skipped {complaint}"));
+        }
+        self.complaint = Some(complaint);
+    }
+
+    fn begin_visit(&mut self, seed: usize, subject: Arc<Subject>, pass: u64) {
+        let is_first = self.roster.open(seed, subject.seed.sites.len());
+        let (visit, obstacle) = Visit::new(&self.setup, seed, subject, pass);
+        self.last_visit += 1;
+        self.visits.insert(self.last_visit, visit);
+        let Some(obstacle) = obstacle.filter(|_| is_first) else { return };
+        self.roster.remark(seed, &format!("no witnesses: {obstacle}"));
+        let message = format!("no witnesses for {}: {obstacle}", self.path_of(seed));
+        if self.setup.names_files { self.tell(&message) } else { self.task.log.info(&message) }
+    }
+
+    fn end_visit(&mut self, id: u64) {
+        const HOPELESS: &str = "the analyzer keeps giving up or timing out on it";
+        let Some(visit) = self.visits.remove(&id) else { return };
+        self.was_answered |= visit.was_answered;
+        if let Some(refusal) = visit.refusal {
+            self.skip(visit.seed, &format!("{} refuses it: {refusal}", self.setup.analyzer.name()));
+        }
+        if self.roster.close(visit.seed, visit.was_answered)
+            && self.roster.retire(visit.seed, &format!("left: {HOPELESS}"))
+        {
+            self.warn(&format!("leaving {}: {HOPELESS}", self.path_of(visit.seed)));
+        }
+    }
+
+    /// Whether all that is left to do is to reduce.
+    pub fn is_out_of_seeds(&self) -> bool {
+        self.visits.is_empty() && self.roster.is_exhausted()
+    }
+
+    pub fn tick(&mut self) {
+        self.tally.tick(&self.setup);
+        if self.setup.config.time.is_some_and(|limit| self.tally.status.elapsed_s() >= limit.as_secs_f64()) {
+            self.setup.context.stop.raise();
+        }
+    }
+
+    pub fn take_order(&mut self) {
+        self.task.order().into_iter().for_each(|order| self.obey(order));
+    }
+
+    pub fn obey(&mut self, order: Order) {
+        match (order, self.tally.status.state) {
+            (Order::Stop, _) => {
+                self.was_told_to_stop = true;
+                self.setup.context.stop.raise();
+            }
+            (Order::Pause, State::Running) => {
+                self.tally.status.state = State::Paused;
+                std::mem::replace(&mut self.reductions, self.setup.context.stop.child()).raise();
+                self.tell("paused");
+            }
+            (Order::Resume, State::Paused) => {
+                self.tally.status.state = State::Running;
+                self.tell("resumed");
+            }
+            _ => {}
+        }
+    }
+
+    /// A mistake in the configuration file, or `None` once that is mended.
+    pub fn show_problem(&mut self, problem: Option<String>) {
+        if let Some(problem) = &problem {
+            self.warn(&format!("going on unchanged: {problem}"));
+        }
+        self.tally.status.problem = problem;
+    }
+
+    /// Writes the rows and the status.
+    pub fn save(&mut self) -> Result<()> {
+        let pending = self.backlog.hits().filter(|hit| hit.finding.is_none()).count();
+        self.tally.sum_up(&self.setup, &self.roster, pending);
+        if !self.rows.is_empty() {
+            self.store.append_rows(&std::mem::take(&mut self.rows))?;
+        }
+        if Instant::now() >= self.seeds_due || !self.tally.status.state.is_alive() {
+            let seeds = self.roster.progress();
+            // A long list is written less often.
+            self.seeds_due = Instant::now() + Duration::from_millis(2000 + seeds.len() as u64);
+            self.task.write_seeds(seeds)?;
+        }
+        self.task.write_status(&self.tally.status)
+    }
+
+    /// Fails if the campaign ended by itself without a seed that it could use.
+    pub fn finish(&mut self, state: State) -> Result<()> {
+        self.publish_what_was_not_reduced()?;
+        let is_void = !self.was_answered && self.roster.skipped >= self.roster.len() as u64;
+        let failure = self.complaint.as_ref().filter(|_| is_void).map(|complaint| match self.roster.len() {
+            1 => format!("no usable seed: {complaint}"),
+            count => format!("no usable seed among the {count} given; the last was {complaint}"),
+        });
+        let status = &mut self.tally.status;
+        status.problem = failure.clone().or(status.problem.take().filter(|_| state == State::Failed));
+        status.state = match state {
+            _ if failure.is_some() => State::Failed,
+            State::Finished if self.was_told_to_stop => State::Stopped,
+            other => other,
+        };
+        match &status.problem {
+            Some(problem) => self.task.log.warn(&format!("failed: {problem}")),
+            None => self.task.log.info(status.state.name()),
+        }
+        self.save()?;
+        failure.map_or(Ok(()), |failure| bail!(failure))
+    }
+}

@@ -1,0 +1,173 @@
+//! Keeps a picture of an output folder up to date, reading only what has changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::findings::{CHANGES, Finding, read_finding};
+use super::status::{STATUS, Status, read_status};
+use super::task::{HITS, SEEDS, SeedProgress, read_hits, read_seeds};
+use super::{Store, files, log};
+use crate::process::{in_parallel, worker_count};
+
+/// Differs after a file is written or replaced.
+type Stamp = Option<(u64, u64, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|metadata| (metadata.ino(), metadata.len(), metadata.modified().ok()))
+}
+
+#[derive(Default)]
+struct Cached<T> {
+    stamp: Stamp,
+    value: T,
+}
+
+impl<T: Default> Cached<T> {
+    /// Returns whether the file has changed. One that cannot be read counts as empty.
+    fn refresh(&mut self, path: &Path, read: impl FnOnce() -> Result<T>) -> bool {
+        let now = stamp(path);
+        let has_changed = std::mem::replace(&mut self.stamp, now) != now;
+        if has_changed {
+            self.value = read().inspect_err(|error| tracing::warn!("{error:#}")).unwrap_or_default();
+        }
+        has_changed
+    }
+}
+
+#[derive(Default)]
+struct TaskPicture {
+    status: Cached<Option<Status>>,
+    hits: Cached<BTreeMap<u64, u64>>,
+    seeds: Cached<Vec<SeedProgress>>,
+    log: Cached<Vec<String>>,
+}
+
+/// A reader that stays. It logs what it cannot read, and goes on without that.
+pub struct Monitor {
+    store: Store,
+    campaigns_stamp: Stamp,
+    tasks: BTreeMap<PathBuf, TaskPicture>,
+    bug_files_stamp: Stamp,
+    /// How much of the list of changes is reflected in `findings`.
+    changes_read: u64,
+    listed: BTreeSet<u64>,
+    findings: BTreeMap<u64, Arc<Finding>>,
+}
+
+impl Monitor {
+    /// Reads nothing yet.
+    pub fn new(store: Store) -> Self {
+        let (tasks, listed, findings) = Default::default();
+        Self { store, campaigns_stamp: None, tasks, bug_files_stamp: None, changes_read: 0, listed, findings }
+    }
+
+    /// Reads afresh, and returns every campaign by name.
+    pub fn campaigns(&mut self) -> Vec<Status> {
+        let now = stamp(&self.store.campaigns());
+        if std::mem::replace(&mut self.campaigns_stamp, now) != now {
+            let mut known = std::mem::take(&mut self.tasks);
+            let folders = files::entries(&self.store.campaigns()).unwrap_or_default().into_iter();
+            self.tasks = folders.map(|folder| (folder.clone(), known.remove(&folder).unwrap_or_default())).collect();
+        }
+        let statuses = self.tasks.iter_mut().filter_map(|(folder, task)| {
+            task.status.refresh(&folder.join(STATUS), || read_status(folder));
+            task.status.value.clone().map(Status::judged_now)
+        });
+        statuses.collect()
+    }
+
+    /// By id, as of the last [`Monitor::refresh_findings`].
+    pub fn findings(&self) -> impl DoubleEndedIterator<Item = &Arc<Finding>> {
+        self.findings.values()
+    }
+
+    /// Returns whether anything has changed.
+    pub fn refresh_findings(&mut self) -> bool {
+        let (mut stale, count) = (self.take_changes(), self.findings.len());
+        let now = stamp(&self.store.bug_files());
+        if std::mem::replace(&mut self.bug_files_stamp, now) != now {
+            let numbered = files::numbered(&self.store.bug_files()).unwrap_or_default();
+            let listed: BTreeSet<u64> = numbered.into_iter().map(|(id, _)| id).collect();
+            stale.extend(listed.difference(&self.listed));
+            self.findings.retain(|id, _| listed.contains(id));
+            self.listed = listed;
+        }
+        let mut has_changed = !stale.is_empty() || self.findings.len() != count;
+        self.reread(&Vec::from_iter(stale));
+        for (folder, task) in &mut self.tasks {
+            has_changed |= task.hits.refresh(&folder.join(HITS), || read_hits(folder));
+        }
+        if has_changed {
+            let mut hits = BTreeMap::new();
+            for (id, count) in self.tasks.values().flat_map(|task| &task.hits.value) {
+                *hits.entry(*id).or_default() += count;
+            }
+            for (id, finding) in &mut self.findings {
+                let count = hits.get(id).copied().unwrap_or(1);
+                if finding.hits != count {
+                    Arc::make_mut(finding).hits = count;
+                }
+            }
+        }
+        has_changed
+    }
+
+    /// The findings that were written to since the last call.
+    fn take_changes(&mut self) -> BTreeSet<u64> {
+        let path = self.store.bug_files().join(CHANGES);
+        let length = path.metadata().map_or(0, |metadata| metadata.len());
+        if length == self.changes_read {
+            return BTreeSet::new();
+        }
+        // A shorter list belongs to a folder that was made anew.
+        let (start, mut text) = (if length < self.changes_read { 0 } else { self.changes_read }, String::new());
+        if let Ok(mut file) = std::fs::File::open(path) {
+            let _ = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_string(&mut text));
+        }
+        text.truncate(text.rfind('\n').map_or(0, |end| end + 1));
+        self.changes_read = start + text.len() as u64;
+        text.lines().filter_map(|line| line.parse().ok()).collect()
+    }
+
+    fn reread(&mut self, ids: &[u64]) {
+        let read = |&id: &u64| (id, read_finding(id, self.store.folder_of(id), &BTreeMap::new()));
+        let shares: Vec<_> = ids.chunks(ids.len().div_ceil(worker_count(None)).max(100)).collect();
+        let results = in_parallel(&shares, |share| share.iter().map(read).collect::<Vec<_>>());
+        for (id, result) in results.into_iter().flatten() {
+            match result.inspect_err(|error| tracing::warn!("{error:#}")) {
+                Ok(Some(finding)) => drop(self.findings.insert(id, finding.into())),
+                _ => drop(self.findings.remove(&id)),
+            }
+        }
+    }
+
+    /// For each campaign's name, the seeds that it has come to; `None` if nothing has changed since the last call.
+    pub fn changed_seeds(&mut self) -> Option<Vec<(String, Vec<SeedProgress>)>> {
+        let refresh =
+            |folder: &Path, task: &mut TaskPicture| task.seeds.refresh(&folder.join(SEEDS), || read_seeds(folder));
+        self.changed(refresh, |task| task.seeds.value.clone())
+    }
+
+    /// For each campaign's name, the end of its log; `None` if nothing has changed since the last call.
+    pub fn changed_logs(&mut self) -> Option<Vec<(String, Vec<String>)>> {
+        let refresh =
+            |folder: &Path, task: &mut TaskPicture| task.log.refresh(&log::path_in(folder), || Ok(log::tail(folder)?));
+        self.changed(refresh, |task| task.log.value.clone())
+    }
+
+    fn changed<T>(
+        &mut self,
+        refresh: impl Fn(&Path, &mut TaskPicture) -> bool,
+        part: impl Fn(&TaskPicture) -> T,
+    ) -> Option<Vec<(String, T)>> {
+        let changes = self.tasks.iter_mut().map(|(folder, task)| usize::from(refresh(folder, task))).sum::<usize>();
+        let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        (changes > 0).then(|| self.tasks.iter().map(|(folder, task)| (name(folder), part(task))).collect())
+    }
+}
