@@ -1,13 +1,32 @@
-# `make run ARGS="-t eva --time 10m"` passes its own arguments to `sherlock run`.
-ARGS ?= --config config/sherlock.toml -c
+# ARGS goes to the command: `make multicore ARGS="-t eva --time 10m"`. `make show ID=3` shows one finding.
+SHERLOCK := $(or $(CARGO_TARGET_DIR),target)/release/sherlock
+# Without ARGS: the campaigns of sherlock.toml, or else one for each analyzer that is installed.
+CAMPAIGNS := $(or $(ARGS),--all)
+# Finding a bug is no failure of make's.
+OR_A_BUG := || [ $$? = 2 ]
 
-.PHONY: run test lint
+.PHONY: run tmux multicore random whatsup min summary show capture test lint tools binaries
 
-# Finding a bug (exit 2) is no failure of make's.
-run:
-	@scripts/install-tools.sh run
-	cargo build --release --locked
-	cargo run --release --locked --quiet -- $(ARGS) || [ $$? = 2 ]
+run: tools binaries
+	@if [ -t 0 ] && [ -t 1 ] && [ -z '$(if $(ARGS),x)' ]; then $(SHERLOCK)-tui; else $(SHERLOCK) run $(CAMPAIGNS) $(OR_A_BUG); fi
+
+tmux: tools binaries
+	$(SHERLOCK)-tui $(ARGS)
+
+multicore: tools binaries
+	$(SHERLOCK) run --continue $(CAMPAIGNS) $(OR_A_BUG)
+
+random: tools binaries
+	$(SHERLOCK) run --jobs 1 --until-bug $(CAMPAIGNS) $(OR_A_BUG)
+
+whatsup min summary: binaries
+	@$(SHERLOCK) $@ $(ID) $(ARGS)
+
+show: binaries
+	@$(SHERLOCK) show $(or $(ID),1) $(ARGS)
+
+capture: tools binaries
+	scripts/capture-tui.sh $(SHERLOCK)-tui README.md
 
 test:
 	@scripts/install-tools.sh test
@@ -19,3 +38,9 @@ lint:
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	shellcheck -x scripts/*.sh benchmarks/*.sh .ci/run
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/harness.c -o /dev/null
+
+tools:
+	@scripts/install-tools.sh run
+
+binaries:
+	@cargo build --release --locked

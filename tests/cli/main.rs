@@ -7,6 +7,8 @@ mod findings;
 mod live;
 mod min;
 mod oracles;
+mod pty;
 mod stopping;
 mod support;
 mod traps;
+mod tui;

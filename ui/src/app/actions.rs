@@ -1,0 +1,125 @@
+//! Carries out what the user wants.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use sherlock_engine::{Exhibit, Finding, Label, Order};
+
+use super::{App, Dialog, Effect, Exit};
+use crate::campaigns::Form;
+use crate::helpers::{Helper, Purpose, option};
+use crate::intent::Intent;
+use crate::text;
+
+impl App {
+    pub(super) fn act(&mut self, intent: Intent) -> Result<Option<Effect>> {
+        match intent {
+            Intent::Confirm(question, intent) => self.dialog = Some(Dialog::Confirm(question, *intent)),
+            Intent::Menu(menu) => self.dialog = Some(Dialog::Menu(menu)),
+            Intent::Sort(column) => self.window().sort_by(column),
+            Intent::Filter(choice) => self.window().filter_by(choice),
+            Intent::Order(campaigns, order) => self.give_orders(&campaigns, order)?,
+            Intent::NewCampaign(analyzer) => self.dialog = Some(Dialog::Form(Form::new(analyzer).into())),
+            Intent::RunConfiguration => self.run_configuration()?,
+            Intent::Label(finding, label) => self.triage(finding, Some(label), None)?,
+            Intent::Note(finding) => {
+                self.dialog = Some(Dialog::Note(finding.clone(), finding.triage.note.clone().into()))
+            }
+            Intent::Undo => self.undo()?,
+            Intent::Recheck(finding) => self.recheck(finding)?,
+            Intent::Reduce(finding) => match self.reduction().map(|(id, _)| id) {
+                Some(id) => {
+                    let question = format!("Stop reducing finding {id}, and keep its best result?");
+                    self.dialog = Some(Dialog::Confirm(question, Intent::StopReducing));
+                }
+                None => self.start(&["min", "--with=creduce", &finding.id.to_string()], Purpose::Reduce(finding))?,
+            },
+            Intent::StopReducing => self.reduction().into_iter().for_each(|(_, helper)| helper.interrupt()),
+            Intent::WriteReport(finding) => {
+                self.start(&["report", &finding.id.to_string()], Purpose::Report(finding))?
+            }
+            Intent::Copy(finding) => {
+                let report = finding.report_text()?;
+                self.report(Ok(format!("Sent the report of finding {} to the terminal's clipboard.", finding.id)));
+                return Ok(Some(Effect::Copy(report)));
+            }
+            Intent::Edit(finding) => {
+                if !finding.draft().exists() {
+                    finding.write_draft(&finding.report_text()?)?;
+                }
+                return Ok(Some(Effect::Edit(finding.draft())));
+            }
+            Intent::StopAndQuit => {
+                // A run that is only starting has no campaign to give an order to.
+                self.helpers.iter().filter(|helper| helper.purpose.is_run()).for_each(Helper::interrupt);
+                self.give_orders(&Vec::from_iter(self.alive().map(|status| status.name.clone())), Order::Stop)?;
+                self.exit = Some(Exit::Stopping(Instant::now()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn give_orders(&mut self, campaigns: &[String], order: Order) -> Result<()> {
+        campaigns.iter().try_for_each(|campaign| self.store.give_order(campaign, order))?;
+        let doing = match order {
+            Order::Pause => "Pausing",
+            Order::Resume => "Resuming",
+            _ => "Stopping",
+        };
+        let whom =
+            if let [only] = campaigns { only.clone() } else { text::counted(campaigns.len() as u64, "campaign") };
+        self.report(Ok(format!("{doing} {whom}.")));
+        self.hurry();
+        Ok(())
+    }
+
+    /// What is `None` stays as it is on disk, where someone else may just have changed it.
+    pub(super) fn triage(&mut self, finding: Arc<Finding>, label: Option<Label>, note: Option<String>) -> Result<()> {
+        let before = self.store.finding(finding.id)?;
+        let done = label.map_or("has its note".into(), |label| format!("is labelled {}", label.name()));
+        self.store.triage(finding.id, label.unwrap_or(before.triage.label), note)?;
+        self.undoable.push(before.into());
+        self.report(Ok(format!("Finding {} {done}. u undoes that.", finding.id)));
+        self.refresh();
+        Ok(())
+    }
+
+    fn undo(&mut self) -> Result<()> {
+        let before = self.undoable.pop().context("there is nothing to undo")?;
+        self.store.triage(before.id, before.triage.label, Some(before.triage.note.clone()))?;
+        self.report(Ok(format!(
+            "Undone: finding {} is labelled {}, as before.",
+            before.id,
+            before.triage.label.name()
+        )));
+        self.refresh();
+        self.triage.select(&before);
+        Ok(())
+    }
+
+    fn recheck(&mut self, finding: Arc<Finding>) -> Result<()> {
+        let Exhibit { adapter, program, .. } = Exhibit::of(&finding)?;
+        let mut arguments = vec![OsString::from("check")];
+        // On another machine, the usual binary has to do.
+        arguments.extend(program.exists().then(|| option("--bin", program)));
+        arguments.extend(["--".into(), adapter.into(), finding.folder.clone().into()]);
+        self.triage.rechecks.remove(&finding.id);
+        self.helpers.push(Helper::start(&self.options, arguments, Purpose::Recheck(finding))?);
+        Ok(())
+    }
+
+    fn start(&mut self, arguments: &[&str], purpose: Purpose) -> Result<()> {
+        self.helpers.push(Helper::start(&self.options, arguments.iter().map(OsString::from).collect(), purpose)?);
+        Ok(())
+    }
+
+    /// There is one at a time, since it takes every core.
+    fn reduction(&self) -> Option<(u64, &Helper)> {
+        self.helpers.iter().find_map(|helper| match &helper.purpose {
+            Purpose::Reduce(finding) => Some((finding.id, helper)),
+            _ => None,
+        })
+    }
+}

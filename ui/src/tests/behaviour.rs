@@ -1,0 +1,122 @@
+//! What keys and clicks do.
+
+use crossterm::event::{Event, KeyCode, MouseButton, MouseEventKind};
+use serde_json::json;
+use sherlock_engine::{Label, Store};
+
+use super::fixture::{Fixture, campaign, write, wrong_proof};
+use crate::app::Effect;
+
+const CLICK: MouseEventKind = MouseEventKind::Down(MouseButton::Left);
+
+fn triage(fixture: &Fixture, id: u64) -> (Label, String) {
+    let triage = Store::at(fixture.folder.path()).finding(id).unwrap().triage;
+    (triage.label, triage.note)
+}
+
+#[test]
+fn labels_and_notes_are_stored_and_undone_in_turn() {
+    let mut fixture = Fixture::new(80, 24);
+    fixture.press("2");
+    for (key, label) in
+        [("c", Label::Confirmed), ("r", Label::Reported), ("i", Label::Ignored), ("D", Label::Duplicate)]
+    {
+        assert_eq!(triage(fixture.press(key), 2).0, label);
+    }
+    assert_eq!(triage(fixture.press("nof q, d and 3\n"), 2), (Label::Duplicate, "of q, d and 3".into()));
+    assert_eq!(triage(fixture.press("jN"), 3), (Label::New, "issue 12".into()));
+    assert_eq!(triage(fixture.press("u"), 3).0, Label::Reported);
+    assert_eq!(triage(fixture.press("uu").shows(">    2"), 2), (Label::Ignored, String::new()));
+    assert_eq!(triage(fixture.press("uuuu").shows("nothing to undo"), 2).0, Label::New);
+}
+
+#[test]
+fn findings_are_filtered_searched_and_sorted() {
+    let mut fixture = Fixture::new(80, 24);
+    fixture.press("2").shows("1/3").lacks("eva").press("fk\n").shows("1/4");
+    fixture.press("/LOOP eva\n").shows("1/1").shows("4: eva").press("\x1b").shows("4/4");
+    fixture.press("sj\n").shows("ID↓").shows(">    4").press("s\n").shows("ID↑").shows(">    1");
+    // With the new ones alone, a label moves on to the next.
+    fixture.press("fjj\n").shows("1/2").press("c").shows("1/1").shows(">    2");
+}
+
+#[test]
+fn changes_by_others_appear_and_the_cursor_stays_on_its_finding() {
+    let mut fixture = Fixture::new(80, 24);
+    fixture.press("2j").shows(">    3");
+    let out = fixture.folder.path().to_owned();
+    wrong_proof(&out, 5, "a union", "@\n");
+    Store::at(&out).triage(2, Label::Ignored, None).unwrap();
+    write(&out, "campaigns/gcc/hits.json", r#"{"format":1,"hits":{"2":100}}"#);
+    std::fs::remove_dir_all(out.join("bug_files/1")).unwrap();
+    fixture.app.refresh();
+    fixture.shows("a union").shows("131 ignored").lacks("precision").shows(">    3");
+}
+
+#[test]
+fn a_finding_that_cannot_be_read_hides_no_other() {
+    let mut fixture = Fixture::with(80, 24, |out| write(out, "bug_files/1/finding.toml", "format = 99\n"));
+    fixture.press("2").shows("1/2");
+}
+
+#[test]
+fn orders_go_to_the_selected_campaign_and_stopping_asks_first() {
+    let mut fixture = Fixture::new(80, 24);
+    assert_eq!(fixture.press("lp").read("campaigns/clang/order"), "pause\n");
+    assert_eq!(fixture.press("hjp").read("campaigns/gcc/order"), "resume\n");
+    assert_eq!(fixture.press("kxn").read("campaigns/cbmc/order"), "");
+    assert_eq!(fixture.press("xy").read("campaigns/cbmc/order"), "stop\n");
+    assert!(!fixture.press("qn").app.is_over());
+    assert_eq!(fixture.press("qy").read("campaigns/gcc/order"), "stop\n");
+    assert!(!fixture.shows("Waiting for the campaigns").app.is_over());
+    ["cbmc", "clang", "gcc"]
+        .into_iter()
+        .for_each(|name| campaign(fixture.folder.path(), name, json!({"state": "stopped"})));
+    fixture.app.refresh();
+    assert!(fixture.app.is_over() && fixture.read("campaigns/eva/order").is_empty());
+}
+
+#[test]
+fn of_dozens_of_campaigns_the_selected_one_is_in_sight() {
+    let mut fixture = Fixture::with(80, 24, |out| {
+        (10..40).for_each(|number| campaign(out, &format!("more-{number}"), json!({"bugs": number})));
+    });
+    fixture.shows("1 to 4 of 34").press("G").shows("┏ eva").shows("31 to 34 of 34");
+    fixture.press("t").mouse(CLICK, "BUGS").shows(">more-39").press("z").shows("┏ more-39");
+}
+
+#[test]
+fn the_mouse_selects_and_scrolls() {
+    let mut fixture = Fixture::new(80, 24);
+    fixture.mouse(CLICK, "gcc 1.0").shows("┏ gcc").mouse(CLICK, "2:triage").mouse(CLICK, "precision").shows("1: gcc");
+    fixture
+        .mouse(MouseEventKind::ScrollUp, "KIND")
+        .mouse(MouseEventKind::ScrollUp, "KIND")
+        .shows("2: clang")
+        .lacks("SUCCESS");
+    for _ in 0..6 {
+        fixture.mouse(MouseEventKind::ScrollDown, "2: clang");
+    }
+    fixture.shows("SUCCESS").press("f").mouse(CLICK, "of kind crash").shows("1/1");
+}
+
+#[test]
+fn pasted_text_is_never_taken_for_commands() {
+    let mut fixture = Fixture::new(80, 24);
+    fixture.press("2").send(Event::Paste("cd".into()));
+    assert!(!fixture.app.is_over());
+    fixture.press("n").send(Event::Paste("two\nlines\n".into()));
+    assert_eq!(triage(fixture.press("\n"), 2), (Label::New, "two lines".into()));
+}
+
+#[test]
+fn the_draft_is_what_is_edited_and_copied() {
+    let mut fixture = Fixture::new(80, 24);
+    let (key, draft) =
+        (|key| Event::Key(KeyCode::Char(key).into()), fixture.folder.path().join("bug_files/2/draft.md"));
+    assert_eq!(fixture.press("2").send(key('e')), Some(Effect::Edit(draft.clone())));
+    assert_eq!(fixture.read("bug_files/2/draft.md"), "# Report 2\n");
+    std::fs::write(draft, "my words").unwrap();
+    fixture.send(key('e'));
+    assert_eq!(fixture.send(key('y')), Some(Effect::Copy("my words".into())));
+}

@@ -1,0 +1,116 @@
+//! One finding as a page to scroll through: its pair, the evidence, the command and the output.
+
+use std::sync::Arc;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+use sherlock_engine::{Exhibit, ExhibitFile, Finding, Kind};
+
+use super::diff::{self, Diff};
+use crate::{text, theme, widgets};
+
+const NAME_WIDTH: usize = 10;
+const MOST_OUTPUT_LINES: usize = 200;
+
+pub struct Detail {
+    finding: Arc<Finding>,
+    exhibit: Result<Exhibit, String>,
+    /// `None` until the user scrolls; the wrong verdict is then kept in sight.
+    offset: Option<usize>,
+    drawn_offset: usize,
+}
+
+fn fact(name: &str, value: &str, style: Style, width: usize) -> Vec<Line<'static>> {
+    let lines = text::wrapped(value, width.saturating_sub(NAME_WIDTH)).into_iter().enumerate().map(|(index, line)| {
+        let name = Span::styled(format!("{:NAME_WIDTH$}", if index == 0 { name } else { "" }), theme::STRONG);
+        Line::from(vec![name, Span::styled(line, style)])
+    });
+    lines.collect()
+}
+
+fn output(file: &ExhibitFile, width: usize) -> Vec<Line<'static>> {
+    let said: Vec<&str> = file.output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let heading = format!("Output for {} (given as input.c, with other line numbers)", file.name);
+    let mut lines = vec![Line::default(), Line::styled(heading, theme::STRONG)];
+    let shown = said.iter().take(MOST_OUTPUT_LINES).map(|line| text::head(line, 10 * width));
+    lines.extend(shown.flat_map(|line| widgets::lines(&line, width as u16, theme::PLAIN)));
+    if said.len() > MOST_OUTPUT_LINES {
+        lines.push(Line::styled(format!("… and {} more lines", said.len() - MOST_OUTPUT_LINES), theme::FAINT));
+    }
+    lines
+}
+
+impl Detail {
+    /// Reads the files again only if `earlier` showed another example.
+    pub fn of(finding: Arc<Finding>, earlier: Option<Self>) -> Self {
+        match earlier.filter(|earlier| earlier.finding.id == finding.id && earlier.finding.record == finding.record) {
+            Some(earlier) => Self { finding, ..earlier },
+            None => {
+                let exhibit = Exhibit::of(&finding).map_err(|error| format!("{error:#}"));
+                Self { finding, exhibit, offset: None, drawn_offset: 0 }
+            }
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.finding.id
+    }
+
+    pub fn scroll(&mut self, steps: isize) {
+        self.offset = Some(self.offset.unwrap_or(self.drawn_offset).saturating_add_signed(steps));
+    }
+
+    /// Also returns the number of the line after the wrong verdict.
+    fn page(&self, exhibit: &Exhibit, recheck: Option<&String>, width: usize) -> (Vec<Line<'static>>, usize) {
+        let Finding { record, triage, folder, .. } = &*self.finding;
+        let fact = |name, value: &str| fact(name, value, theme::PLAIN, width);
+        let mut lines = Vec::new();
+        lines.extend(recheck.into_iter().flat_map(|said| fact("Re-check", said)));
+        lines
+            .extend(Some(&triage.note).filter(|note| !note.is_empty()).into_iter().flat_map(|note| fact("Note", note)));
+        lines.extend(exhibit.inputs.iter().flat_map(|inputs| fact("Inputs", &text::head(inputs, 3 * width))));
+        if record.kind == Kind::Crash {
+            lines.extend(self::fact("Crash", &record.signature, theme::ALARM, width));
+        }
+        let Diff { lines: pair, marked } = diff::of(exhibit, record.kind, width);
+        let marked = lines.len() + marked;
+        lines.extend(pair);
+        lines.push(Line::default());
+        lines.extend(fact("Expected", &exhibit.expected));
+        lines.extend(fact("Actual", &exhibit.actual));
+        lines.extend(exhibit.confirmation.iter().flat_map(|confirmation| fact("Native", confirmation)));
+        lines.extend(fact("Command", &exhibit.command));
+        lines.extend(fact("Version", &format!("{} {}", record.analyzer, record.version)));
+        lines.extend(fact("Seed", &exhibit.origin));
+        lines.extend(fact("Folder", &folder.to_string_lossy()));
+        let files = [&exhibit.initial, &exhibit.transformed].into_iter().filter(|file| !file.output.is_empty());
+        lines.extend(files.flat_map(|file| output(file, width)));
+        (lines, marked)
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, recheck: Option<&String>, has_focus: bool) {
+        let (width, height) = (area.width.saturating_sub(2), usize::from(area.height.saturating_sub(2)));
+        let (title, (lines, marked)) = match &self.exhibit {
+            Ok(exhibit) => (&exhibit.title[..], self.page(exhibit, recheck, width.into())),
+            Err(error) => ("cannot be shown", (widgets::lines(error, width, theme::ALARM), 0)),
+        };
+        let last = lines.len().saturating_sub(height);
+        self.offset = self.offset.map(|offset| offset.min(last));
+        self.drawn_offset = self.offset.unwrap_or(marked.saturating_sub(height).min(last));
+        let label = self.finding.triage.label.name();
+        let title = text::head(&format!("{}: {title}", self.id()), usize::from(width).saturating_sub(label.len() + 5));
+        let mut block = widgets::pane(&title, has_focus).title(widgets::aside(label, theme::STRONG));
+        if self.drawn_offset < last {
+            let how = if has_focus { "↓" } else { "space" };
+            block = block
+                .title_bottom(widgets::aside(&format!("{} more lines: {how}", last - self.drawn_offset), theme::PLAIN));
+        }
+        frame.render_widget(
+            Paragraph::new(Vec::from_iter(lines.into_iter().skip(self.drawn_offset).take(height))).block(block),
+            area,
+        );
+    }
+}
