@@ -153,3 +153,14 @@ fn a_seeds_own_failing_check_is_not_taken_for_ours() {
         assert_eq!(replay(&listing, &[&["4"]], Rigor::Quick), Outcome::Fails(1));
     }
 }
+
+#[test]
+fn warnings_of_a_program_that_is_not_c_are_kept_and_those_of_style_are_not() {
+    let warnings = |body: &str| {
+        let text = format!("int main(void) {{ char c = 0, *p = &c; {body} }}");
+        TOOLCHAIN.compile(text.as_bytes(), false, &Context::default()).unwrap().remove(0).unwrap().warnings.len()
+    };
+    assert_eq!(warnings("int unused;"), 0);
+    assert_eq!(warnings("unsigned char *q = p;"), 1);
+    assert_eq!(warnings("return p == (int *)p;"), 1);
+}

@@ -33,6 +33,8 @@ const WORRYING: &[&str] = &[
     "implicit-int",
     "int-conversion",
     "incompatible-pointer-types",
+    "pointer-sign",
+    "distinct-pointer-types",
     "sequence-point",
     "unsequenced",
     "array-bounds",
@@ -45,7 +47,11 @@ const WORRYING: &[&str] = &[
     "builtin-declaration-mismatch",
     "incompatible-library-redeclaration",
     "main",
+    UNNAMED,
 ];
+
+/// A warning that no option turns off is of a program that is not C.
+const UNNAMED: &str = "unnamed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -114,15 +120,17 @@ impl Compiler {
         flags: &[&str],
         context: &Context,
     ) -> Result<Result<Compiled, Refusal>> {
-        static WARNING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)warning: .*\[-W([\w-]+)=?\]$").unwrap());
+        static WARNING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?m)warning: .*?(?:\[-W([\w-]+)=?\])?$").unwrap());
         let args = [&["-c", source, "-o", "program.o", "-Wall"], flags].concat();
         let run = match self.call(folder, &args, context)? {
             Ok(run) => run,
             Err(refusal) => return Ok(Err(refusal)),
         };
         let errors = run.errors();
-        let warnings = WARNING.captures_iter(&errors).map(|found| found[1].to_owned());
-        let warnings = warnings.filter(|name| WORRYING.iter().any(|part| name.contains(part))).collect();
+        let warnings = WARNING.captures_iter(&errors).map(|found| found.get(1).map_or(UNNAMED, |name| name.as_str()));
+        let warnings =
+            warnings.filter(|name| WORRYING.iter().any(|part| name.contains(part))).map(str::to_owned).collect();
         let bytes = std::fs::read(folder.join("program.o"))?;
         let file = object::File::parse(&*bytes).context("cannot read the compiler's object file")?;
         let undefined = file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok());

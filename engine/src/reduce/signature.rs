@@ -8,7 +8,7 @@ use sherlock_config::adapter::Feature;
 
 use super::draft::Draft;
 use super::reducer::Proven;
-use super::view::{View, ancestors, callee, is_input, is_question, is_tested_for_truth};
+use super::view::{View, ancestors, callee, is_input, is_literal, is_question, is_tested_for_truth};
 use crate::interrogate::Charge;
 use crate::seed::Outline;
 use crate::seed::syntax::{Node, Tree};
@@ -28,18 +28,21 @@ pub fn of(Proven { case, evidence }: &Proven) -> Result<String> {
     })
 }
 
+const COMPARISONS: &[&str] = &["<", "<=", "==", "!=", ">=", ">"];
+
 type Test = fn(Node) -> bool;
 
 /// From the most telling to the least.
 const CONSTRUCTS: &[(&str, Test)] = &[
     ("a union", |node| node.is("union_specifier")),
+    ("a comparison of pointers", |node| compares_pointers(node) && in_question(node)),
     ("a cast pointer", is_pointer_cast),
     ("a bit-field", |node| node.is("bitfield_clause")),
     ("an enum", |node| node.is("enum_specifier")),
     ("floating point", is_floating),
-    ("a logical operator", |node| is_logical(node) && in_question(node)),
     ("a number as a truth value", |node| is_tested_for_truth(node) || node.text() == "_Bool"),
     ("an integer conversion", is_other_integer),
+    ("a logical operator", |node| is_logical(node) && in_question(node)),
     ("a pointer", |node| node.is("pointer_declarator") || node.is("pointer_expression")),
     ("a division", |node| has_operator(node, &["/", "%"])),
     ("a shift", |node| has_operator(node, &["<<", ">>"])),
@@ -131,9 +134,30 @@ fn is_other_integer(node: Node) -> bool {
     }
 }
 
+/// With each other: a comparison with null mostly only asks whether a pointer has its value.
+fn compares_pointers(node: Node) -> bool {
+    let is_pointer = |side: Node| match side.kind() {
+        "pointer_expression" => side.operator() == "&",
+        "cast_expression" => {
+            side.field("type").is_some_and(|ty| ty.text().contains('*')) && !side.field("value").is_some_and(is_literal)
+        }
+        "identifier" => {
+            let mut declarators = ancestors(side)
+                .last()
+                .into_iter()
+                .flat_map(Node::descendants)
+                .filter(|other| other.is("pointer_declarator"));
+            declarators.any(|declarator| declarator.declared_name().is_some_and(|name| name.text() == side.text()))
+        }
+        _ => false,
+    };
+    has_operator(node, COMPARISONS)
+        && ["left", "right"].iter().all(|side| node.field(side).map(Node::unparenthesized).is_some_and(is_pointer))
+}
+
 fn compares_variables(node: Node) -> bool {
     let is_variable = |side| node.field(side).is_some_and(|side| side.descendants().any(|part| part.is("identifier")));
-    has_operator(node, &["<", "<=", "==", "!=", ">=", ">"]) && is_variable("left") && is_variable("right")
+    has_operator(node, COMPARISONS) && is_variable("left") && is_variable("right")
 }
 
 #[cfg(test)]
@@ -151,6 +175,7 @@ mod tests {
             "int a = 300; __sherlock_assert((char)a > 99);",
             "struct { short m; } s; while (s.m < 3) s.m++; __sherlock_assert(s.m > 4);",
             "int a = -1; __sherlock_assert(a < 1u);",
+            "int a = 65536; __sherlock_assert(a < 1 || (short)a != 0);",
         ] {
             assert_eq!(name(body), "an integer conversion", "{body}");
         }
@@ -166,6 +191,11 @@ mod tests {
         assert_eq!(name("int a = 1, b = 2; __sherlock_assert(a == b);"), "a comparison of two variables");
         assert_eq!(name("char a[2]; memset(a, 0, 2); __sherlock_assert(*a);"), "a call of memset");
         assert_eq!(name("int a = 2; while (a) __sherlock_assert(0);"), "a number as a truth value");
+        assert_eq!(
+            name("int a; char *p = (char *)&a; __sherlock_assert(p != (char *)&a);"),
+            "a comparison of pointers"
+        );
+        assert_eq!(name("int a, *p = &a; __sherlock_assert(p == (int *)0);"), "a pointer");
         assert_eq!(name("__sherlock_assert(0); main();"), "recursion");
     }
 }
