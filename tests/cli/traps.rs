@@ -35,6 +35,54 @@ fn the_order_of_evaluation_is_no_fact() {
 }
 
 #[test]
+fn an_order_of_evaluation_that_both_compilers_share_is_no_fact_either() {
+    let seed = "int g = 10; int f(void) { g = 20; return 1; } int main(void) { int r = g - f(); return r; }";
+    finds_no_bug_because("order of evaluation", "cbmc", "", seed);
+}
+
+#[test]
+fn the_bytes_of_an_address_are_no_fact() {
+    let seed = "int g; int main(void) { union { int *p; char b[8]; } u; u.p = &g; int r = u.b[7]; return r; }";
+    finds_no_bug_because("turns an address into a number", "cbmc", "", seed);
+}
+
+#[test]
+fn the_bits_of_a_nan_are_no_fact() {
+    let seed = "int main(void) { float z = 0; union { float f; unsigned u; } v; v.f = z / z; unsigned r = v.u; return r > 0; }";
+    finds_no_bug_because("bits of a NaN", "cbmc", "", seed);
+}
+
+#[test]
+fn whether_equal_strings_share_memory_is_no_fact() {
+    let seed = r#"int main(void) { const char *a = "abc", *b = "abc"; if (a == b) return 1; return 0; }"#;
+    finds_no_bug_because("may or may not share memory", "clang", "", seed);
+}
+
+#[test]
+fn a_function_that_clang_knows_by_its_name_rightly_ends_the_path() {
+    let seed = "void panic(void) {} int main(void) { int x = 1; panic(); return x; }";
+    finds_no_bug_because("depends on the name of a function", "clang", "", seed);
+}
+
+#[test]
+fn what_only_the_library_does_gets_no_witnesses() {
+    let seed = r#"int printf(const char *, ...); int main(void) { int n = 0; printf("abc%n", &n); return n; }"#;
+    finds_no_bug_because("writes through %n", "cbmc", "", seed);
+    let seed = "int g; __attribute__((destructor)) void bye(void) { g = 1; } int main(void) { return g; }";
+    finds_no_bug_because("an attribute that analyzers ignore", "clang", "", seed);
+}
+
+#[test]
+fn a_breach_of_strict_aliasing_is_not_held_against_gcc() {
+    let seed = "int f(int *i, float *p) { *i = 1; *p = 0; int r = *i; return r; } int main(void) { int x; return f(&x, (void *)&x); }";
+    let folder = Folder::with_seed(seed);
+    folder.sherlock("-t gcc -o -O2 -s 1 -b 25 -c -w 60 seed.c");
+    assert!(
+        folder.rows().iter().all(|row| row["outcome"] == "complete") && !folder.kinds().contains(&"soundness".into())
+    );
+}
+
+#[test]
 fn padding_is_no_fact() {
     let seed = "struct s { char c; int i; }; int main(void) { struct s v = {1, 2}; int pad = ((char *)&v)[1] == 0; return pad; }";
     let (folder, _) = finds_no_bug("cbmc", "", seed);

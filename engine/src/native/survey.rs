@@ -1,6 +1,9 @@
 //! What can be said of a program's native runs without making one.
 
+use std::sync::LazyLock;
+
 use bstr::BString;
+use regex::Regex;
 
 use super::inputs::input_type;
 use crate::seed::conventions::{define_checks, input_calls};
@@ -9,7 +12,8 @@ use crate::seed::lexer::{self, Token};
 use crate::seed::{Outline, source};
 
 const THREADS: &[&str] = &["pthread_create", "thrd_create"];
-const IGNORED_ATTRIBUTES: &[&str] = &["constructor", "cleanup", "vector_size"];
+const IGNORED_ATTRIBUTES: &[&str] =
+    &["constructor", "destructor", "cleanup", "section", "ifunc", "alias", "vector_size"];
 #[rustfmt::skip]
 const TOOL_MACROS: &[&str] = &[
     "__clang_analyzer__", "__SANITIZE_ADDRESS__", "__has_feature", "__OPTIMIZE__", "__FRAMAC__", "__CPROVER__",
@@ -17,6 +21,8 @@ const TOOL_MACROS: &[&str] = &[
 ];
 /// Not modelling one of these only makes an analyzer know less.
 const PLAIN_BUILT_INS: &[&str] = &["trap", "abort", "expect", "offsetof", "inf", "nan", "huge_val", "isnan", "isinf"];
+
+static COUNTING_FORMAT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^".*%[\d$]*[hljzt]*n"#).unwrap());
 
 /// Why native runs of `text` would say nothing about what an analyzer should answer.
 pub fn unfaithful(text: &[u8]) -> Option<&'static str> {
@@ -37,6 +43,7 @@ pub fn unfaithful(text: &[u8]) -> Option<&'static str> {
         (attributes.any(is_ignored), "uses an attribute that analyzers ignore"),
         (has_any(&tokens, TOOL_MACROS), "tests which tool reads it"),
         (tokens.windows(2).any(is_assembly), "has inline assembly"),
+        (tokens.iter().any(|token| COUNTING_FORMAT.is_match(token.text())), "has a format that writes through %n"),
     ];
     obstacles.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
 }

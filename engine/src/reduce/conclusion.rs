@@ -78,7 +78,7 @@ pub fn conclude(case: Case, judge: &mut Judge, effort: Effort) -> Result<Result<
         proven = external.reduce(proven, judge, effort)?;
     }
     Ok(match proven.evidence.blemishes.doubts.first() {
-        Some(doubt) => Err(Dismissal::Void(format!("even reduced, {doubt}"))),
+        Some(doubt) => Err(Dismissal::Doubted(doubt)),
         None => Ok(Conclusion { kind: Kind::of(&proven.case, judge.analyzer.adapter.exact), signature, proven }),
     })
 }

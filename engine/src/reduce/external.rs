@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 
 use super::draft::{self, Draft};
 use super::format::format;
@@ -44,7 +44,7 @@ impl ExternalReducer {
         process::locate(self.name()).with_context(|| format!("{0} was not found: install the package {0}", self.name()))
     }
 
-    /// Returns the best case so far even if it is stopped.
+    /// Returns the best case so far even if it is stopped, or the reducer fails.
     pub(crate) fn reduce(self, start: Proven, judge: &Judge, effort: Effort) -> Result<Proven> {
         let folder = process::scratch()?;
         let (socket, test) = (folder.path().join("judge"), folder.path().join("interesting"));
@@ -75,12 +75,12 @@ impl ExternalReducer {
             runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
         match run {
-            Ok(run) => ensure!(
-                run.succeeded(),
-                "{} failed: {}",
-                self.name(),
-                run.text().lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default()
-            ),
+            Ok(run) if run.succeeded() => {}
+            Ok(run) => {
+                let said = run.text();
+                let last = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+                tracing::warn!("{} failed, so its best result until then is kept: {last}", self.name());
+            }
             Err(error) if error.is::<Stopped>() => {}
             Err(error) => return Err(error),
         }

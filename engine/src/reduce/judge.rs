@@ -9,12 +9,12 @@ use anyhow::Result;
 use bstr::BString;
 
 use super::case::Case;
+use super::doubts;
 use crate::analyzer::{Analyzer, Answer, Exec, Reply, Scope, Setting};
 use crate::interrogate::{Charge, oracle};
 use crate::native::{Outcome, Replay, Rigor, Toolchain, survey};
 use crate::process::Context;
 use crate::question::{Listing, QuestionId, Side};
-use crate::seed::Outline;
 
 /// Why a case shows no bug.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub enum Dismissal {
     Crashed(String),
     /// The analyzer gave no answer, or the case is not fit to be judged.
     Void(String),
+    /// It is reduced, and a doubt remains.
+    Doubted(&'static str),
 }
 
 #[derive(Clone, Debug)]
@@ -73,8 +75,16 @@ impl std::fmt::Display for Dismissal {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Holds(why) | Self::Void(why) => f.write_str(why),
+            Self::Doubted(doubt) => write!(f, "even reduced, {doubt}"),
             Self::Crashed(description) => write!(f, "the analyzer crashed: {description}"),
         }
+    }
+}
+
+impl Dismissal {
+    /// For a hit that has stood its trial before, any other may be the fault of the machine or the moment.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Holds(_) | Self::Doubted(_))
     }
 }
 
@@ -134,13 +144,17 @@ impl<'a> Judge<'a> {
         if let Some(known) = answers().get(&key).filter(|_| rigor == Rigor::Quick) {
             return Ok(known.clone());
         }
-        self.execs.fetch_add(1, Ordering::Relaxed);
-        let exec = self.analyzer.ask(&key.0, &key.1, key.2, self.limit, self.context)?;
+        let exec = self.exec(&key.0, case)?;
         // Large programs come early in a reduction, and never come again.
         if exec.input.len() + exec.output.len() < 16 << 10 {
             answers().insert(key, exec.clone());
         }
         Ok(exec)
+    }
+
+    fn exec(&self, listing: &Listing, case: &Case) -> Result<Exec> {
+        self.execs.fetch_add(1, Ordering::Relaxed);
+        self.analyzer.ask(listing, &case.setting, case.isolated, self.limit, self.context)
     }
 
     fn wrong_proof(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {
@@ -182,16 +196,13 @@ impl<'a> Judge<'a> {
             require!(unless(!avoids_alarms, "the witness passes through one of the analyzer's own alarms"));
         }
         if rigor == Rigor::Full {
-            if self.toolchain.exposes_addresses(&replay.0, self.context)? {
-                blemishes.doubts.insert("it turns an address into a number");
+            blemishes.doubts = doubts::of_wrong_proof(case, &replay.0, self)?;
+            blemishes.doubts.extend(doubts::from_warnings(&blemishes.warnings));
+            if let Some(renamed) = doubts::renamed(&listing)? {
+                let reply = self.exec(&renamed, case)?.reply;
+                let is_the_same = matches!(reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
+                blemishes.doubts.extend((!is_the_same).then_some("the proof depends on the name of a function"));
             }
-            let outline = Outline::of(&listing.code);
-            if survey::calls_built_ins(&outline)
-                || self.analyzer.adapter.model.own_headers && outline.includes_headers()
-            {
-                blemishes.doubts.insert("it needs headers or built-ins that the analyzer may define otherwise");
-            }
-            blemishes.doubts.extend(doubt_from_warnings(&blemishes.warnings));
         }
         Ok(Ok(Evidence { culprit: Some(culprit), transformed: exec, initial: None, replay: Some(replay), blemishes }))
     }
@@ -250,7 +261,7 @@ impl<'a> Judge<'a> {
             let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
             let (outcome, ..) = replay.run(self.toolchain, rigor, self.context)?;
             blemishes.doubts.extend(matches!(outcome, Outcome::Undefined(_)).then_some("it has undefined behaviour"));
-            blemishes.doubts.extend(doubt_from_warnings(&blemishes.warnings));
+            blemishes.doubts.extend(doubts::from_warnings(&blemishes.warnings));
         }
         Ok(Ok(Evidence { culprit: Some(culprit), transformed, initial: Some(initial), replay: None, blemishes }))
     }
@@ -269,9 +280,3 @@ impl<'a> Judge<'a> {
 }
 
 type Witnessed = (QuestionId, (BString, Vec<String>), Blemishes);
-
-/// The sanitizers miss these, and analyzers rightly make of them what they like.
-fn doubt_from_warnings(warnings: &BTreeSet<String>) -> Option<&'static str> {
-    let is_grave = |name: &String| name.contains("uninitialized") || name.contains("sequence");
-    warnings.iter().any(is_grave).then_some("a compiler warns of an uninitialised or unsequenced use")
-}

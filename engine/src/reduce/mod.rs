@@ -2,6 +2,7 @@
 
 mod case;
 mod conclusion;
+mod doubts;
 mod draft;
 mod equalize;
 mod external;

@@ -122,12 +122,15 @@ pub fn align(initial: &Stretch, transformed: &Stretch) -> Result<Vec<Option<usiz
     type Sign<'a> = &'a dyn Fn(&Asked, &Asked) -> bool;
     let is_in_step = initial.line == transformed.line;
     // From the surest sign to the least.
-    let signs: [Sign; 5] = [
+    let signs: [Sign; 7] = [
         &|old, new| is_in_step && old.is_ours && old.line == new.line,
         &|old, new| old.claim == new.claim,
         &|old, new| old.claim.condition == new.claim.condition,
         &|old, new| old.claim.role == new.claim.role && implies(&new.claim.condition, &old.claim.condition),
+        // A proved assertion may be weakened and assumed in one step.
+        &|old, new| old.claim.role == Role::Assertion && implies(&old.claim.condition, &new.claim.condition),
         &|old, new| old.claim.role == new.claim.role,
+        &|old, _| old.claim.role == Role::Assertion,
     ];
     let mut twins = vec![None; transformed.questions.len()];
     let mut unmatched: Vec<usize> = (0..initial.questions.len()).collect();

@@ -55,7 +55,7 @@ const CONSTRUCTS: &[(&str, Test)] = &[
     ("a goto", |node| node.is("goto_statement")),
     ("a switch", |node| node.is("switch_statement")),
     ("a loop", |node| ["while_statement", "for_statement", "do_statement"].contains(&node.kind())),
-    ("an addition", |node| has_operator(node, &["+", "-"])),
+    ("an addition", |node| has_operator(node, &["+", "-"]) && !is_least_integer(node)),
     ("a call", |node| callee(node).is_some_and(|name| !name.starts_with("__sherlock_"))),
 ];
 
@@ -68,6 +68,7 @@ fn most_telling(text: &[u8]) -> Result<String> {
     let library_call = view.nodes.iter().filter_map(|node| callee(*node)).filter(is_library).min();
     Ok(match library_call {
         _ if features.contains(&Feature::Recursion) => "recursion".into(),
+        _ if needs_a_global(&view) => "a global variable".into(),
         _ if features.contains(&Feature::FunctionPointers) => "a function pointer".into(),
         Some("calloc" | "malloc" | "realloc" | "free") => "the heap".into(),
         Some(name) => format!("a call of {name}"),
@@ -78,6 +79,22 @@ fn most_telling(text: &[u8]) -> Result<String> {
             found.map_or("plain comparisons", |(name, _)| name).into()
         }
     })
+}
+
+/// The reducer makes a local of each global that one function alone uses, unless the bug needs it as it is.
+fn needs_a_global(view: &View) -> bool {
+    let globals = view.all("declaration").filter(|declaration| declaration.parent() == Some(view.root));
+    let names = globals.flat_map(|declaration| declaration.fields("declarator")).filter_map(Node::declared_name);
+    names.filter(|name| name.parent().is_some_and(|parent| !parent.is("function_declarator"))).any(|name| {
+        let uses = view.mentions(name.text(), name.end()..view.text.len());
+        let mut users = uses.iter().map(|mention| ancestors(*mention).find(|outer| outer.is("function_definition")));
+        users.next().flatten().is_some_and(|first| users.all(|user| user == Some(first)))
+    })
+}
+
+/// As in `-2147483647 - 1`.
+fn is_least_integer(node: Node) -> bool {
+    node.text().starts_with('-') && node.text().ends_with("- 1") && node.children().into_iter().all(is_literal)
 }
 
 fn in_input_declaration(node: Node) -> bool {
@@ -179,6 +196,13 @@ mod tests {
         ] {
             assert_eq!(name(body), "an integer conversion", "{body}");
         }
+    }
+
+    #[test]
+    fn a_global_counts_only_if_it_could_have_been_a_local() {
+        let name = |text: &str| most_telling(text.as_bytes()).unwrap();
+        assert_eq!(name("int a; int main(void) { a = 1; puts(0); __sherlock_assert(a < 1); }"), "a global variable");
+        assert_eq!(name("int a; void f(void) { a = 1; } int main(void) { f(); __sherlock_assert(a < 1); }"), "a call");
     }
 
     #[test]

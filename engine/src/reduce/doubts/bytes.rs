@@ -1,0 +1,121 @@
+//! Whether a program may look at an object as something that it is not.
+
+use crate::reduce::view::{View, ancestors, callee, is_literal};
+use crate::seed::syntax::Node;
+
+fn is_arithmetic(specifier: Node) -> bool {
+    specifier.is("sized_type_specifier") || specifier.is("primitive_type") && specifier.text() != "void"
+}
+
+fn has_pointer(node: Node) -> bool {
+    node.descendants().any(|part| part.kind().ends_with("pointer_declarator"))
+}
+
+/// Each cast of an object's address to a pointer to numbers: their type, and the operand.
+fn casts_to_numbers<'a>(view: &View<'a>) -> Vec<(Node<'a>, Node<'a>)> {
+    let casts = view.all("cast_expression").filter_map(|cast| {
+        let (target, operand) = (cast.field("type")?, cast.field("value")?.unparenthesized());
+        let is_fresh = is_literal(operand) || callee(operand).is_some_and(|name| name.ends_with("alloc"));
+        let specifier = target.field("type").filter(|specifier| is_arithmetic(*specifier))?;
+        (target.text().matches('*').count() == 1 && !is_fresh).then_some((specifier, operand))
+    });
+    casts.collect()
+}
+
+/// The declarations of a name, each as its type and its declarator.
+fn declarations_of<'a>(view: &View<'a>, name: &str) -> Vec<(Node<'a>, Node<'a>)> {
+    let declarations = view.all("declaration").chain(view.all("parameter_declaration"));
+    let declared = declarations.flat_map(|node| {
+        node.fields("declarator").into_iter().filter_map(move |declarator| Some((node.field("type")?, declarator)))
+    });
+    declared.filter(|(_, declarator)| declarator.declared_name().is_some_and(|other| other.text() == name)).collect()
+}
+
+/// Other than through a union.
+fn reads_bytes(view: &View) -> bool {
+    let has_void_pointer = view.all("declaration").chain(view.all("parameter_declaration")).any(|node| {
+        let is_variable = |declarator: &Node| declarator.descendants().all(|part| !part.is("function_declarator"));
+        let is_of_a_prototype = ancestors(node).any(|outer| outer.is("declaration"));
+        node.field("type").is_some_and(|ty| ty.text() == "void")
+            && node.fields("declarator").iter().any(is_variable)
+            && !is_of_a_prototype
+    });
+    let copies =
+        view.nodes.iter().any(|node| callee(*node).is_some_and(|name| ["memcpy", "memmove", "memcmp"].contains(&name)));
+    has_void_pointer || copies || !casts_to_numbers(view).is_empty()
+}
+
+pub fn may_show_an_address(view: &View) -> bool {
+    let has_pointer_member = view.all("field_declaration").any(has_pointer);
+    let overlays_one = view.all("union_specifier").filter_map(|union| union.field("body")).any(|members| {
+        let is_plain_pointer =
+            |member: &Node| member.fields("declarator").iter().all(|declarator| declarator.is("pointer_declarator"));
+        let holds_records = members.descendants().any(|part| part.is("type_identifier") || part.is("struct_specifier"));
+        (has_pointer(members) || holds_records && has_pointer_member)
+            && !members.children().iter().all(is_plain_pointer)
+    });
+    let addressed =
+        view.all("pointer_expression").filter(|node| node.operator() == "&").filter_map(|node| node.field("argument"));
+    let is_pointer = |name: Node| {
+        declarations_of(view, name.unparenthesized().text()).iter().any(|(_, declarator)| has_pointer(*declarator))
+    };
+    let has_pointer_array = view
+        .all("pointer_declarator")
+        .any(|node| node.inner_declarator().is_some_and(|inner| inner.is("array_declarator")));
+    overlays_one
+        || reads_bytes(view) && (has_pointer_member || has_pointer_array || addressed.into_iter().any(is_pointer))
+}
+
+pub fn may_show_a_float(view: &View) -> bool {
+    let has_floats = view.all("primitive_type").any(|ty| ["float", "double"].contains(&ty.text()));
+    has_floats && (view.all("union_specifier").next().is_some() || reads_bytes(view))
+}
+
+/// C lets an object be read as its own type, signed or not, and as characters. No sanitizer checks that.
+pub fn reads_as_another_type(view: &View) -> bool {
+    let kind = |specifier: Node| {
+        let words = specifier.text().split_whitespace().filter(|word| !["signed", "unsigned", "int"].contains(word));
+        words.collect::<Vec<_>>().join(" ")
+    };
+    casts_to_numbers(view).into_iter().filter(|(target, _)| kind(*target) != "char").any(|(target, operand)| {
+        let variable = operand.descendants().find(|part| part.is("identifier"));
+        let declared = variable.map_or(Vec::new(), |variable| declarations_of(view, variable.text()));
+        declared.into_iter().any(|(specifier, _)| is_arithmetic(specifier) && kind(specifier) != kind(target))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::check;
+
+    #[test]
+    fn an_address_shows_through_a_union_a_copy_or_a_cast() {
+        check(
+            super::may_show_an_address,
+            &[
+                "union { int *p; char b[8]; } u;",
+                "struct s { int *p; }; union { struct s s; long n; } u;",
+                "void f(int *p) { long n; memcpy(&n, &p, 8); }",
+                "int f(int *p) { return ((char *)&p)[7]; }",
+                "int f(int *p) { void *v = &p; char *c = v; return c[7]; }",
+            ],
+            &[
+                "union { int *p; char *q; } u; union { int i; float f; } v;",
+                "int f(int x) { int *p = &x; return *(char *)p; }",
+                "void free(void *p); struct s { int *p; }; void f(struct s s) { s.p = (int *)malloc(4); free(s.p); }",
+            ],
+        );
+    }
+
+    #[test]
+    fn only_characters_and_the_other_sign_may_alias_a_number() {
+        check(
+            super::reads_as_another_type,
+            &["int f(int x) { return *(float *)&x; }", "char b[8]; int f(void) { return *(int *)(b + 4); }"],
+            &[
+                "int f(long x) { return *(unsigned long int *)&x + *(signed char *)&x; }",
+                "struct { int m; } s; int *p = (int *)&s;",
+            ],
+        );
+    }
+}

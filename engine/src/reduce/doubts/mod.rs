@@ -1,0 +1,113 @@
+//! What gcc, clang and the sanitizers all agree on, but C leaves open or an analyzer reads otherwise by design.
+//!
+//! These tests are rough, and err towards doubt. That costs little, since only a reduced program must
+//! pass them, and it keeps such a thing only if the wrong proof needs it.
+
+mod bytes;
+mod order;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::case::Case;
+use super::draft::Draft;
+use super::judge::Judge;
+use super::view::{View, function_name};
+use crate::native::survey;
+use crate::question::Listing;
+use crate::seed::Outline;
+use crate::seed::edit::{self, Edit};
+use crate::seed::lexer;
+use crate::seed::syntax::{Node, Tree};
+
+/// `replay` is the case's `reproduce.c`.
+pub fn of_wrong_proof(case: &Case, replay: &[u8], judge: &Judge) -> Result<BTreeSet<&'static str>> {
+    let draft = Draft::of(case);
+    let (outline, tree) = (Outline::of(&case.pair.code), Tree::parse(&draft.text)?);
+    let mut view = View::new(&draft.text, &tree);
+    if bytes::may_show_a_float(&view) {
+        view.watch(&draft, &case.charge, judge)?;
+    }
+    let has_nan = view
+        .operands()
+        .into_iter()
+        .flat_map(|operand| view.values(operand))
+        .any(|value| value.as_float().is_some_and(f64::is_nan));
+    let needs_definitions =
+        survey::calls_built_ins(&outline) || judge.analyzer.adapter.model.own_headers && outline.includes_headers();
+    let doubts = [
+        (
+            bytes::may_show_an_address(&view) || judge.toolchain.exposes_addresses(replay, judge.context)?,
+            "it turns an address into a number",
+        ),
+        (has_nan, "it may read the bits of a NaN"),
+        (bytes::reads_as_another_type(&view), "it reads a number through a pointer to another type"),
+        (order::matters(&view), "it may depend on the order of evaluation"),
+        (has_overlapping_strings(&view), "it has string literals that may or may not share memory"),
+        (needs_definitions, "it needs headers or built-ins that the analyzer may define otherwise"),
+    ];
+    Ok(doubts.into_iter().filter_map(|(applies, doubt)| applies.then_some(doubt)).collect())
+}
+
+/// The sanitizers miss these, and analyzers rightly make of them what they like.
+pub fn from_warnings(warnings: &BTreeSet<String>) -> Option<&'static str> {
+    let is_grave = |name: &String| name.contains("uninitialized") || name.contains("sequence");
+    warnings.iter().any(is_grave).then_some("a compiler warns of an uninitialised or unsequenced use")
+}
+
+/// The listing with other names for its functions, unless theirs are too short to mean anything.
+/// An analyzer may take `error` or `panic` for a function that does not return.
+pub fn renamed(listing: &Listing) -> Result<Option<Listing>> {
+    let tree = Tree::parse(&listing.code)?;
+    let functions = tree.root().descendants().filter(|node| node.is("function_definition"));
+    let names: BTreeSet<&str> = functions.map(function_name).filter(|name| name.len() > 2 && *name != "main").collect();
+    let rename = |text: &[u8]| {
+        let mentions = lexer::tokens(text).into_iter().filter(|token| names.contains(token.text()));
+        edit::apply(
+            text,
+            mentions.map(|token| Edit::replace(token.range(), format!("own_{}_", token.text()))).collect(),
+        )
+    };
+    let mut renamed = Listing { code: rename(&listing.code), questions: listing.questions.clone() };
+    renamed
+        .questions
+        .iter_mut()
+        .for_each(|(.., claim)| claim.condition = rename(claim.condition.as_bytes()).to_string());
+    Ok((!names.is_empty()).then_some(renamed))
+}
+
+fn has_overlapping_strings(view: &View) -> bool {
+    let fills_an_array = |literal: &Node| {
+        literal
+            .parent()
+            .and_then(|parent| parent.field("declarator"))
+            .is_some_and(|declarator| declarator.is("array_declarator"))
+    };
+    let literals = view.all("string_literal").filter(|literal| !fills_an_array(literal));
+    // Backwards, so that a string sorts next to those that end with it.
+    let mut reversed: Vec<String> = literals.map(|literal| literal.text()[1..].chars().rev().collect()).collect();
+    reversed.sort();
+    reversed.windows(2).any(|pair| pair[1].starts_with(&pair[0]))
+}
+
+#[cfg(test)]
+#[track_caller]
+fn check(test: fn(&View) -> bool, doubtful: &[&str], clean: &[&str]) {
+    for text in doubtful.iter().chain(clean) {
+        let tree = Tree::parse(text.as_bytes()).unwrap();
+        assert_eq!(test(&View::new(text.as_bytes(), &tree)), doubtful.contains(text), "{text}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn strings_may_share_memory_if_one_ends_the_other() {
+        super::check(
+            super::has_overlapping_strings,
+            &[r#"char *p = "abc", *q = "x", *r = "abc";"#, r#"char *p = "abc", *q = "bc";"#],
+            &[r#"char *p = "abc", *q = "ab";"#, r#"char p[] = "abc", *q = "abc";"#],
+        );
+    }
+}
