@@ -1,7 +1,7 @@
 # ARGS goes to the command: `make multicore ARGS="-t eva --time 10m"`. `make show ID=3` shows one finding.
 SHERLOCK := $(or $(CARGO_TARGET_DIR),target)/release/sherlock
-# Without ARGS: the campaigns of sherlock.toml, or else one for each analyzer that is installed.
-CAMPAIGNS := $(or $(ARGS),--all)
+# Those of -t or of sherlock.toml, or else one for each analyzer that is installed.
+CAMPAIGNS := --all $(ARGS)
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 

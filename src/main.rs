@@ -108,7 +108,9 @@ fn start() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
-            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+            // To `git bisect run`, 1 would mean a bad commit, and this means to stop.
+            let failure = if std::env::args_os().any(|word| word == "--bisect") { 128 } else { 1 };
+            return ExitCode::from(if error.use_stderr() { failure } else { 0 });
         }
     };
     terminal::start_logging(matches!(&cli.command, Command::Run(args) if args.quiet));

@@ -54,16 +54,16 @@ pub fn main(args: Args, out: &Path) -> Result<()> {
     if args.json {
         terminal::print_json(&results)?;
     }
-    ensure!(
-        results.iter().all(|done| done.problem.is_none() || done.id.is_none()),
-        "not every finding could be reduced"
-    );
+    ensure!(results.iter().all(|done| done.problem.is_none() || done.is_dismissed), "not everything could be reduced");
     Ok(())
 }
 
 fn describe(done: &Minimized) -> String {
     match (done.id, &done.problem) {
-        (None, problem) => format!("A pending hit came to nothing: {}", problem.as_deref().unwrap_or_default()),
+        (None, problem) => {
+            let fate = if done.is_dismissed { "came to nothing" } else { "stays pending" };
+            format!("A hit {fate}: {}", problem.as_deref().unwrap_or_default())
+        }
         (Some(id), Some(problem)) => format!("Finding {id} is unchanged: {problem}"),
         (Some(id), None) => format!(
             "Finding {id}: {} to {} lines, in {} execs and {:.1} s",

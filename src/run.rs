@@ -19,8 +19,8 @@ pub struct Args {
     /// The analyzer to test: cbmc, goto-analyzer, eva, clang, gcc, or an adapter's .toml file
     #[arg(short = 't', long)]
     analyzer: Option<String>,
-    /// Without a sherlock.toml, test each analyzer that is installed
-    #[arg(long, conflicts_with_all = ["analyzer", "config", "options", "bin"])]
+    /// Without -t or a sherlock.toml, test each analyzer that is installed
+    #[arg(long)]
     all: bool,
     /// The campaign's name [default: the analyzer's]
     #[arg(long, requires = "analyzer")]
@@ -133,7 +133,7 @@ impl Args {
     fn load(&self) -> Result<Config> {
         let mut config = match self.config_file() {
             Some(file) => Config::load(file)?,
-            None if self.all => Config::built_in()?,
+            None if self.all && self.analyzer.is_none() => Config::built_in()?,
             None => Config::default(),
         };
         if let Some(analyzer) = &self.analyzer {

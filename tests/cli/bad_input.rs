@@ -79,3 +79,14 @@ fn a_folder_from_a_newer_release_is_refused_by_name() {
     folder.write("bug_files/1/finding.toml", "format = 99\n");
     folder.sherlock("summary").exits(1).says("format 99, from a newer Sherlock");
 }
+
+#[test]
+fn a_damaged_file_of_one_finding_hides_no_other_and_triage_mends_it() {
+    let folder = Folder::with_clang_finding();
+    folder.shell("cp -r bug_files/1 bug_files/2").exits(0);
+    folder.write("bug_files/1/triage.toml", "label = 'reported'");
+    folder.write("bug_files/2/triage.toml", "label = reported");
+    folder.sherlock("summary").exits(0).says("reported").says("passed over: cannot read ./bug_files/2/triage.toml");
+    folder.sherlock("triage 2 ignored").exits(0);
+    assert_eq!(folder.findings().len(), 2);
+}

@@ -92,3 +92,21 @@ fn a_crash_found_with_one_build_is_seen_to_be_fixed_in_another() {
     folder.sherlock("check --bin ./wrapper cbmc bug_files/1").exits(0).says("SIGABRT");
     folder.sherlock("check cbmc bug_files/1").exits(17).says("does not crash");
 }
+
+#[test]
+fn the_relation_between_two_files_from_elsewhere_is_read_and_checked() {
+    let folder = Folder::new();
+    let program = |question: &str| {
+        format!(
+            "int nondet_int();\nint main() {{\n int x = nondet_int() & 1;\n{question}; //i_code:1\n__VERIFIER_assert(x > 0); //i_code:2\n}}\n"
+        )
+    };
+    folder.write("both/initial.c", program("__CBMC_assert(x < 3)"));
+    folder.write("both/weaken-invariant.c", program("__VERIFIER_assume(x <= 3)"));
+    folder.sherlock("check cbmc both").exits(17);
+    folder.sherlock("equalize both/initial.c both/weaken-invariant.c").exits(0);
+    folder.write("backwards/initial.c", program("__VERIFIER_assume(x >= 1)"));
+    folder.write("backwards/strengthen.c", program("__VERIFIER_assume(x >= 0)"));
+    folder.sherlock("check cbmc backwards").exits(124).says("not one that strengthen.c may make");
+    folder.sherlock("check --bisect cbmc").exits(128);
+}

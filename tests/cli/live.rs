@@ -105,6 +105,31 @@ fn a_pause_gives_up_the_reduction_under_way_and_loses_no_hit() {
 }
 
 #[test]
+fn a_campaign_waits_out_a_rebuild_and_its_failure_ends_no_other() {
+    let folder = Folder::new();
+    folder.write("seeds/a.c", PLAIN_SEED);
+    folder.wrap("gcc", "real \"$@\"");
+    folder.write("sherlock.toml", table("own", "bin = './wrapper'") + &table("other", ""));
+    let mut run = start(&folder, "-j 2");
+    let execs = |name| folder.status(name)["execs"].as_u64().unwrap_or(0);
+    let goes_on = |name| {
+        let before = execs(name);
+        wait_until("it goes on", || execs(name) > before + 20);
+    };
+    goes_on("own");
+    folder.shell("mv wrapper away").exits(0);
+    goes_on("other");
+    folder.shell("mv away wrapper").exits(0);
+    goes_on("own");
+
+    folder.shell("echo '#!/no/such/shell' > away && chmod +x away && mv away wrapper").exits(0);
+    wait_for(&folder, "own", "state", "failed");
+    goes_on("other");
+    folder.write("campaigns/other/order", "stop");
+    assert_eq!(run.0.wait().unwrap().code(), Some(1));
+}
+
+#[test]
 fn until_bug_ends_a_run_that_would_go_on_for_ever() {
     let folder = Folder::with_seed(CAST_SEED);
     folder.sherlock("-t clang -o '' -c -j 1 -w 60 --until-bug seed.c").exits(2);

@@ -53,3 +53,27 @@ fn a_finding_that_no_longer_shows_is_left_as_it_is() {
     assert_eq!(folder.read("bug_files/1/strengthen.c"), before);
     folder.sherlock("min").exits(0).says("Nothing is left to reduce");
 }
+
+/// Makes a copy of the hit behind finding 1, as it was before reduction.
+fn copy_hit(folder: &Folder, to: &str) {
+    folder.shell(&format!("mkdir -p {to} && cp bug_files/1/original/* {to}")).exits(0);
+}
+
+#[test]
+fn hits_that_a_run_left_unreduced_are_kept_joined_or_withdrawn_but_never_lost() {
+    let folder = Folder::with_clang_finding();
+    ["campaigns/clang/pending/1", "bug_files/2", "bug_files/3"].into_iter().for_each(|to| copy_hit(&folder, to));
+    folder.sherlock("min --bin /bin/false").exits(1).says("A hit stays pending");
+    folder.sherlock("summary").says("1 hit not reduced yet");
+    assert_eq!(folder.findings().len(), 3);
+
+    folder
+        .shell("rm -r campaigns/clang/pending && sed -i 's/^inputs = .*/inputs = [[\"0\"]]/' bug_files/3/finding.toml")
+        .exits(0);
+    folder.sherlock("min").exits(0).says("Finding 1:").says("finding 3 is withdrawn");
+    assert_eq!(folder.findings().len(), 1);
+    assert!(
+        folder.path("bug_files/1/duplicates/2/initial.c").exists()
+            && folder.path("bug_files/dismissed/3/initial.c").exists()
+    );
+}

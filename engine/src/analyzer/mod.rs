@@ -6,10 +6,11 @@ mod options;
 mod trust;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail};
 use bstr::BString;
+use rustix::fs::Access;
 use sherlock_config::Adapter;
 pub use sherlock_config::adapter::Verdict;
 
@@ -21,6 +22,7 @@ use crate::question::{Claim, Layout, Listing, Role};
 
 pub const INPUT_FILE: &str = "input.c";
 const MEMORY_LIMIT: u64 = 4 << 30;
+const REBUILD_TIME: Duration = Duration::from_secs(60);
 
 pub struct Analyzer {
     pub adapter: Adapter,
@@ -76,6 +78,7 @@ impl Analyzer {
     ) -> Result<Exec> {
         let input = input::Input::of(listing, &self.adapter, isolated);
         let arguments = self.arguments(setting);
+        self.wait_out_a_rebuild(context)?;
         let folder = process::scratch()?;
         std::fs::write(folder.path().join(INPUT_FILE), &input.text).context("cannot write the analyzer's input")?;
         let child = Child::new(&self.program, folder.path(), limit).args(&arguments).memory(MEMORY_LIMIT);
@@ -93,6 +96,16 @@ impl Analyzer {
             output,
             wall: run.wall,
         })
+    }
+
+    /// Its user may rebuild the analyzer while a campaign runs, and the binary is then gone for a moment.
+    fn wait_out_a_rebuild(&self, context: &Context) -> Result<()> {
+        let started = Instant::now();
+        while rustix::fs::access(&self.program, Access::EXEC_OK).is_err() && started.elapsed() < REBUILD_TIME {
+            context.stop.check()?;
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Ok(())
     }
 
     /// Fails, with the analyzer's own words, unless it answers the simplest of questions under `options`.

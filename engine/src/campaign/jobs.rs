@@ -160,7 +160,11 @@ pub fn reduce_folder(
         // If the disk is at fault, publishing will say so.
         let _ = store.show_progress(case);
     };
-    let case = Example::read(folder)?.case;
+    let case = match Example::read(folder) {
+        Ok(example) => example.case,
+        // The user, or another run, may have taken it away.
+        Err(error) => return Ok(Err(Dismissal::Void(format!("{error:#}")))),
+    };
     let _ = store.show_progress(&case);
     Ok(conclude(case, judge, Effort { on_progress: &show, ..effort })?.map(|conclusion| {
         let _ = store.show_progress(&conclusion.proven.case);

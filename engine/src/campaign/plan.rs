@@ -52,11 +52,11 @@ pub struct Source {
 }
 
 fn modified(file: &Path) -> Option<SystemTime> {
-    file.metadata().ok().filter(|metadata| metadata.is_file())?.modified().ok()
+    file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0)?.modified().ok()
 }
 
 impl Source {
-    /// Since the last call. A file that is gone changes nothing.
+    /// Since the last call. A file that is gone or empty changes nothing: its saving may have failed.
     pub fn was_saved(&mut self) -> bool {
         let now = self.watch.is_due().then(|| modified(&self.file)).flatten();
         now.is_some() && std::mem::replace(&mut self.modified, now) != now

@@ -232,7 +232,7 @@ impl Scheduler {
         }
         let state = match &result {
             Err(error) => {
-                self.campaigns().for_each(|campaign| campaign.tally.status.problem = Some(format!("{error:#}")));
+                self.campaigns().for_each(|campaign| campaign.fail(error));
                 State::Failed
             }
             Ok(()) if interruption.is_raised() => State::Stopped,
@@ -241,6 +241,6 @@ impl Scheduler {
         while let Some(&number) = self.lanes.keys().next() {
             result = result.and(self.end(number, state));
         }
-        result.map(|()| Summary { campaigns: self.ended })
+        result.and(self.workers.failure.map_or(Ok(()), Err)).map(|()| Summary { campaigns: self.ended })
     }
 }

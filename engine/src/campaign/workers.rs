@@ -39,6 +39,8 @@ struct Receipt {
 pub struct Workers {
     pub count: usize,
     pub reduce_share: f64,
+    /// The first error of a job. It ends that job's campaign, but not the others.
+    pub failure: Option<anyhow::Error>,
     subjects: Arc<Subjects>,
     store: Store,
     running: JoinSet<Receipt>,
@@ -58,6 +60,7 @@ impl Workers {
         Self {
             count: 0,
             reduce_share: 0.0,
+            failure: None,
             subjects: Arc::new(subjects),
             store,
             running: JoinSet::new(),
@@ -144,7 +147,11 @@ impl Workers {
         match receipt.report {
             Ok(report) => lane.campaign.take(report),
             Err(error) if error.is::<Stopped>() => Ok(()),
-            Err(error) => Err(error),
+            Err(error) => {
+                lane.campaign.fail(&error);
+                self.failure.get_or_insert(error);
+                Ok(())
+            }
         }
     }
 }

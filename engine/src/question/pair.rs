@@ -94,6 +94,19 @@ impl Pair {
         self.slots.iter().all(|slot| slot.obeys(transformation))
     }
 
+    /// The line of a difference that is plainly the opposite of what `transformation` may make.
+    pub fn defies(&self, transformation: Transformation) -> Option<usize> {
+        let is_backwards = |slot: &&Slot| {
+            let turned = slot.initial.clone().map(|old| Slot {
+                initial: Some(slot.transformed.clone()),
+                transformed: old,
+                line: 0,
+            });
+            !slot.obeys(transformation) && turned.is_none_or(|turned| turned.obeys(transformation))
+        };
+        self.slots.iter().find(is_backwards).map(|slot| slot.line)
+    }
+
     /// The code with each slot as `spell` writes it.
     pub fn fill(&self, mut spell: impl FnMut(QuestionId, &Slot) -> String) -> BString {
         let slots = self.slots.iter().enumerate();

@@ -154,6 +154,10 @@ impl Example {
         });
         let pair = neutral::read(&initial?, &transformed?)
             .with_context(|| format!("cannot use the files in {}", folder.display()))?;
+        if let Some(line) = pair.defies(transformation) {
+            let name = transformed_name(transformation);
+            bail!("in {}, the change near line {} is not one that {name} may make", folder.display(), line + 1);
+        }
         let case = Case {
             charge: record.as_ref().map_or(Charge::Contradiction(transformation), Record::charge),
             pair,

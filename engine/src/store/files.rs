@@ -50,10 +50,38 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
+/// A file that must not be used or changed, as opposed to a damaged one.
+#[derive(Debug)]
+pub struct TooNew(PathBuf, u32);
+
+impl std::fmt::Display for TooNew {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "{} has format {}, from a newer Sherlock; this one reads up to format {FORMAT}",
+            self.0.display(),
+            self.1
+        )
+    }
+}
+
+/// A damaged file is passed over with a warning, so that it does not hide the others.
+pub fn unless_damaged<T>(read: Result<Option<T>>) -> Result<Option<T>> {
+    match read {
+        Err(error) if !error.is::<TooNew>() => {
+            tracing::warn!("passed over: {error:#}");
+            Ok(None)
+        }
+        other => other,
+    }
+}
+
 /// Reads a TOML or JSON file that carries a format version.
 pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     #[derive(Deserialize)]
     struct Versioned {
+        /// A file written by hand may have none.
+        #[serde(default)]
         format: u32,
     }
     fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
@@ -68,11 +96,7 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let is_current = [format!("format = {FORMAT}\n"), format!("{{\"format\":{FORMAT},")];
     if !is_current.iter().any(|start| bytes.starts_with(start.as_bytes())) {
         let Versioned { format } = parse(path, &bytes)?;
-        ensure!(
-            format <= FORMAT,
-            "{} has format {format}, from a newer Sherlock; this one reads up to format {FORMAT}",
-            path.display()
-        );
+        ensure!(format <= FORMAT, TooNew(path.to_owned(), format));
     }
     parse(path, &bytes).map(Some)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::bundle::{Bundle, INITIAL, RECORD, REPORT, transformed_name};
+use super::bundle::{INITIAL, RECORD, REPORT, transformed_name};
 use super::files::{self, Lock};
 use super::record::Record;
 use super::{FORMAT, Store};
@@ -15,7 +15,6 @@ use crate::question::Transformation;
 use crate::reduce::{Case, neutral};
 
 const TRIAGE: &str = "triage.toml";
-const ORIGINAL: &str = "original";
 const DRAFT: &str = "draft.md";
 /// The id of each finding that was written to, a line each, so that a reader need not look at them all.
 pub(super) const CHANGES: &str = ".changes";
@@ -54,6 +53,7 @@ impl Finding {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Triage {
+    #[serde(default)]
     format: u32,
     pub label: Label,
     #[serde(default)]
@@ -80,19 +80,13 @@ impl Label {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Published {
-    pub id: u64,
-    pub is_new: bool,
-}
-
 impl Store {
     /// The most serious first, and then the shortest.
     pub fn findings(&self) -> Result<Vec<Finding>> {
         let hits = self.hit_counts()?;
         let mut findings = Vec::new();
         for (id, folder) in files::numbered(&self.bug_files())? {
-            findings.extend(read_finding(id, folder, &hits)?);
+            findings.extend(files::unless_damaged(read_finding(id, folder, &hits))?);
         }
         findings.sort_by_key(|finding| (finding.record.kind, finding.record.lines, finding.id));
         Ok(findings)
@@ -100,59 +94,25 @@ impl Store {
 
     pub fn finding(&self, id: u64) -> Result<Finding> {
         let finding = read_finding(id, self.folder_of(id), &self.hit_counts()?)?;
-        finding.with_context(|| format!("there is no finding {id} in {}", self.bug_files().display()))
+        finding.with_context(|| self.no_such(id))
+    }
+
+    fn no_such(&self, id: u64) -> String {
+        format!("there is no finding {id} in {}", self.bug_files().display())
     }
 
     /// Without a new `note`, the old one stays.
     pub fn triage(&self, id: u64, label: Label, note: Option<String>) -> Result<()> {
-        let finding = self.finding(id)?;
+        let (record, path) = (self.folder_of(id).join(RECORD), self.folder_of(id).join(TRIAGE));
+        files::read_versioned::<Record>(&record)?.with_context(|| self.no_such(id))?;
         let _lock = self.lock_findings()?;
-        let triage = Triage { format: FORMAT, label, note: note.unwrap_or(finding.triage.note) };
-        files::write(&finding.folder.join(TRIAGE), toml::to_string(&triage)?.as_bytes())?;
+        let old: Triage = files::unless_damaged(files::read_versioned(&path))?.unwrap_or_default();
+        let triage = Triage { format: FORMAT, label, note: note.unwrap_or(old.note) };
+        files::write(&path, toml::to_string(&triage)?.as_bytes())?;
         self.note_change(id)
     }
 
-    /// Files `bundle` under the finding that has its signature, or else under a new id.
-    pub(crate) fn publish(&self, bundle: &Bundle, original: &Bundle) -> Result<Published> {
-        let _lock = self.lock_findings()?;
-        let numbered = files::numbered(&self.bug_files())?;
-        for (id, folder) in &numbered {
-            let known = read_finding(*id, folder.clone(), &BTreeMap::new())?;
-            if let Some(known) = known.filter(|known| known.record.is_same_bug(&bundle.record)) {
-                // What the user has looked at must not change under them.
-                if known.triage.label == Label::New && bundle.is_better_than(&Bundle::read(folder)?) {
-                    write_example(bundle, original, folder)?;
-                    self.note_change(*id)?;
-                }
-                return Ok(Published { id: *id, is_new: false });
-            }
-        }
-        // An id is not used again even if the user deletes its folder.
-        let counter = self.bug_files().join(".last-id");
-        let last = files::read(&counter)?.and_then(|text| String::from_utf8(text).ok()?.trim().parse().ok());
-        let id = 1 + numbered.last().map_or(0, |(id, _)| *id).max(last.unwrap_or(0));
-        files::write(&counter, format!("{id}\n").as_bytes())?;
-        files::write_folder(&self.folder_of(id), |folder| write_example(bundle, original, folder))?;
-        self.note_change(id)?;
-        Ok(Published { id, is_new: true })
-    }
-
-    /// Files what the hit in `folder` was reduced to. If that is a finding's own folder, `id` says whose.
-    pub(crate) fn file_reduced(&self, bundle: &Bundle, folder: &Path, id: Option<u64>) -> Result<Published> {
-        match id {
-            Some(id) => self.replace(id, bundle).map(|()| Published { id, is_new: false }),
-            None => self.publish(bundle, &Bundle::read(folder)?),
-        }
-    }
-
-    /// Puts a further reduced example in place of a finding's own.
-    pub(crate) fn replace(&self, id: u64, bundle: &Bundle) -> Result<()> {
-        let _lock = self.lock_findings()?;
-        bundle.write(&self.folder_of(id))?;
-        self.note_change(id)
-    }
-
-    fn note_change(&self, id: u64) -> Result<()> {
+    pub(super) fn note_change(&self, id: u64) -> Result<()> {
         let path = self.bug_files().join(CHANGES);
         let written = files::open_to_append(&path)?.write_all(format!("{id}\n").as_bytes());
         written.with_context(|| format!("cannot write {}", path.display()))
@@ -184,14 +144,9 @@ impl Store {
         self.bug_files().join(id.to_string())
     }
 
-    fn lock_findings(&self) -> Result<Lock> {
+    pub(super) fn lock_findings(&self) -> Result<Lock> {
         Lock::wait_for(&self.bug_files().join(".lock"))
     }
-}
-
-fn write_example(bundle: &Bundle, original: &Bundle, folder: &Path) -> Result<()> {
-    original.write(&folder.join(ORIGINAL))?;
-    bundle.write(folder)
 }
 
 /// `None` for a folder that is not ours, such as one from the original tool.

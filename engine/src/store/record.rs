@@ -125,7 +125,9 @@ impl Record {
     }
 
     pub(super) fn is_same_bug(&self, other: &Self) -> bool {
-        (self.kind, &self.analyzer, &self.version, &self.signature)
-            == (other.kind, &other.analyzer, &other.version, &other.signature)
+        // Only a crash has its signature before it is reduced.
+        (self.reduced && other.reduced || self.kind == Kind::Crash)
+            && (self.kind, &self.analyzer, &self.version, &self.signature)
+                == (other.kind, &other.analyzer, &other.version, &other.signature)
     }
 }

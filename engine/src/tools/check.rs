@@ -11,7 +11,7 @@ use crate::analyzer::{Analyzer, Setting};
 use crate::interrogate::Charge;
 use crate::native::{Rigor, Toolchain};
 use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Dismissal, Judge, Kind};
+use crate::reduce::{Dismissal, Judge, Kind, Proven};
 use crate::store::{Example, Record, Store};
 
 /// What to check with.
@@ -100,8 +100,15 @@ impl Check {
         }
         Ok(match judgement {
             Ok(evidence) => {
-                let proven = crate::reduce::Proven { case, evidence };
-                (Outcome::Violated, Record::of(&proven, judge.analyzer, &self.analyzer, Default::default()).in_brief())
+                let doubt = evidence.blemishes.doubts.first().copied();
+                // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
+                let outcome = if doubt.is_some() && case.charge == Charge::WrongProof {
+                    Outcome::Error
+                } else {
+                    Outcome::Violated
+                };
+                let record = Record::of(&Proven { case, evidence }, judge.analyzer, &self.analyzer, Default::default());
+                (outcome, record.in_brief() + &doubt.map_or(String::new(), |doubt| format!(" But {doubt}.")))
             }
             Err(Dismissal::Holds(why)) => (Outcome::Holds, why),
             Err(other) => (Outcome::Error, other.to_string()),

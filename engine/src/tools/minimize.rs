@@ -35,7 +35,7 @@ pub struct Minimize {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Minimized {
-    /// The finding that it is or has joined; `None` for a pending hit that came to nothing.
+    /// The finding that it is or has joined; `None` for a hit that has not become one.
     pub id: Option<u64>,
     pub lines_before: usize,
     pub lines: usize,
@@ -43,6 +43,9 @@ pub struct Minimized {
     pub seconds: f64,
     /// Why it could not be reduced.
     pub problem: Option<String>,
+    /// Whether a hit has turned out to be no bug. With any other problem, it stays as it was.
+    #[serde(rename = "dismissed")]
+    pub is_dismissed: bool,
 }
 
 struct Workshop<'a> {
@@ -73,13 +76,19 @@ impl Minimize {
                 triage.label == Label::New && (!record.reduced || self.with.is_some() && record.kind.is_bug())
             });
         }
-        for Finding { id, folder, record, .. } in findings {
+        for Finding { id, folder, record, triage, .. } in findings {
             let (mut done, bundle) = workshop.reduce(&format!("finding {id}"), &folder, &record, self.with)?;
             done.id = Some(id);
-            // An example that is no smaller is not worth a change under the user's eyes.
+            let is_provisional = !record.reduced && triage.label == Label::New;
             match bundle {
+                Ok(bundle) if is_provisional => done.id = Some(store.settle(id, &bundle)?),
+                Err(dismissal) if is_provisional && done.is_dismissed => {
+                    store.withdraw(id)?;
+                    (done.id, done.problem) = (None, Some(format!("finding {id} is withdrawn: {dismissal}")));
+                }
+                // An example that is no smaller is not worth a change under the user's eyes.
                 Ok(bundle) if bundle.is_better_than(&Bundle::read(&folder)?) => store.replace(id, &bundle)?,
-                _ => done.lines = record.lines,
+                _ => (done.lines, done.is_dismissed) = (record.lines, false),
             }
             on_done(done)?;
             stop.check()?;
@@ -96,11 +105,13 @@ impl Workshop<'_> {
             for (folder, record) in pending {
                 let (mut done, bundle) = self.reduce("a pending hit", &folder, &record, None)?;
                 if let Ok(bundle) = bundle {
-                    let id = self.store.file_reduced(&bundle, &folder, None)?.id;
+                    let id = self.store.publish(&bundle, &Bundle::read(&folder)?)?.id;
                     task.count_hits(id, 1)?;
                     done.id = Some(id);
                 }
-                task.remove_pending(&folder)?;
+                if done.id.is_some() || done.is_dismissed {
+                    task.remove_pending(&folder)?;
+                }
                 on_done(done)?;
             }
         }
@@ -128,7 +139,10 @@ impl Workshop<'_> {
             },
         };
         let bundle = reduce_folder(folder, record, &mut judge, effort, self.store)?;
+        // Another build may just have the fix.
+        let is_same_build = self.plan.bin.is_none() && analyzer.version == record.version;
         let done = Minimized {
+            is_dismissed: is_same_build && bundle.as_ref().is_err_and(Dismissal::is_final),
             id: None,
             lines_before: record.lines,
             lines: bundle.as_ref().map_or(record.lines, |bundle| bundle.record.lines),

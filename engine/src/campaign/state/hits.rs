@@ -9,7 +9,7 @@ use crate::campaign::jobs::{Job, Trial};
 use crate::campaign::visit;
 use crate::interrogate::{Charge, Iteration, Ruling};
 use crate::reduce::{Dismissal, Kind};
-use crate::store::{Bundle, Label, Record, Row, Status};
+use crate::store::{Bundle, Label, Published, Record, Row, Status};
 
 impl Campaign {
     pub(super) fn take_over_earlier_work(&mut self) -> Result<()> {
@@ -156,11 +156,16 @@ impl Campaign {
         execs: u64,
     ) -> Result<()> {
         let (from, origin) = (hit.record.lines, hit.record.origin.seed.clone());
+        let is_done_with = bundle.as_ref().err().is_none_or(Dismissal::is_final);
         let (hit, is_bug) = match bundle {
             Ok(bundle) => {
-                let published = self.store.file_reduced(&bundle, &hit.folder, hit.finding)?;
+                let published = match hit.finding {
+                    Some(id) => Published { id: self.store.settle(id, &bundle)?, is_new: false },
+                    None => self.store.publish(&bundle, &Bundle::read(&hit.folder)?)?,
+                };
+                let moved_here = hit.finding.is_some_and(|id| id != published.id);
                 let (hit, record) = (self.backlog.end_reduction(hit, published.is_new), &bundle.record);
-                self.count(published.id, record.kind, hit.count)?;
+                self.count(published.id, record.kind, hit.count + u64::from(moved_here))?;
                 hit.trail.iter().for_each(|trail| self.backlog.explain(trail.clone(), hit.seed, published.id, record));
                 self.task.log.info(&format!(
                     "reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}",
@@ -171,13 +176,18 @@ impl Campaign {
                 }
                 (hit, record.kind.is_bug())
             }
+            Err(dismissal) if !is_done_with => {
+                self.task.log.warn(&format!("left a hit in {origin} for `sherlock min` or the next run: {dismissal}"));
+                (self.backlog.end_reduction(hit, false), false)
+            }
             Err(dismissal) => {
+                hit.finding.map(|id| self.store.withdraw(id)).transpose()?;
                 self.tally.status.dismissed += 1;
                 self.task.log.info(&format!("dismissed a hit in {origin}: {dismissal}"));
                 (self.backlog.end_reduction(hit, false), false)
             }
         };
-        if hit.finding.is_none() {
+        if hit.finding.is_none() && is_done_with {
             self.task.remove_pending(&hit.folder)?;
         }
         match hit.visit {

@@ -35,6 +35,7 @@ pub struct Campaign {
     /// Stops the reductions under way, and nothing else.
     reductions: Stop,
     was_told_to_stop: bool,
+    failure: Option<String>,
     was_answered: bool,
     /// The last reason for which a seed was left out.
     complaint: Option<String>,
@@ -59,6 +60,7 @@ impl Campaign {
             last_visit: 0,
             rows: Vec::new(),
             was_told_to_stop: false,
+            failure: None,
             was_answered: false,
             complaint: None,
         };
@@ -223,6 +225,11 @@ impl Campaign {
         }
     }
 
+    pub fn fail(&mut self, error: &anyhow::Error) {
+        self.failure.get_or_insert(format!("{error:#}"));
+        self.setup.context.stop.raise();
+    }
+
     /// A mistake in the configuration file, or `None` once that is mended.
     pub fn show_problem(&mut self, problem: Option<String>) {
         if let Some(problem) = &problem {
@@ -256,9 +263,9 @@ impl Campaign {
             count => format!("no usable seed among the {count} given; the last was {complaint}"),
         });
         let status = &mut self.tally.status;
-        status.problem = failure.clone().or(status.problem.take().filter(|_| state == State::Failed));
+        status.problem = self.failure.take().or(failure.clone());
         status.state = match state {
-            _ if failure.is_some() => State::Failed,
+            _ if status.problem.is_some() => State::Failed,
             State::Finished if self.was_told_to_stop => State::Stopped,
             other => other,
         };
