@@ -50,6 +50,8 @@ pub struct Replay {
     pub text: BString,
     /// The line of each assertion in `text`, from 1.
     assertions: Vec<(usize, QuestionId)>,
+    /// If given, a build with any other worrying warning is not run.
+    pub allowed_warnings: Option<BTreeSet<String>>,
 }
 
 impl Replay {
@@ -80,6 +82,7 @@ impl Replay {
         Self {
             text: bstr::concat([prelude.as_bytes(), &code]).into(),
             assertions: listing.assertions().map(|(line, id)| (first_line + line, id)).collect(),
+            allowed_warnings: None,
         }
     }
 
@@ -151,6 +154,9 @@ impl Replay {
                 seen.warnings.extend(compiled.warnings);
             }
             Err(refusal) => return Ok(Outcome::Spoilt(format!("it does not compile: {refusal}"))),
+        }
+        if let Some(new) = self.allowed_warnings.as_ref().and_then(|allowed| seen.warnings.difference(allowed).next()) {
+            return Ok(Outcome::Spoilt(format!("it brings in the warning {new}")));
         }
         if let Err(refusal) = compiler.link(folder.path(), &["program.o"], &[sanitizers], context)? {
             return Ok(Outcome::Spoilt(format!("it does not link: {refusal}")));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -59,6 +59,7 @@ pub struct Judge<'a> {
     limit: Duration,
     answers: Mutex<HashMap<(Listing, Setting, bool), Exec>>,
     execs: AtomicU64,
+    expects_the_same_run: AtomicBool,
 }
 
 /// Returns from a function of `Result<Result<_, Dismissal>>` if the inner result is one.
@@ -116,7 +117,8 @@ fn answer_of(exec: &Exec) -> Result<&Answer, Dismissal> {
 
 impl<'a> Judge<'a> {
     pub fn new(analyzer: &'a Analyzer, toolchain: &'a Toolchain, limit: Duration, context: &'a Context) -> Self {
-        Self { analyzer, toolchain, context, limit, answers: Mutex::default(), execs: AtomicU64::new(0) }
+        let (answers, execs, expects_the_same_run) = Default::default();
+        Self { analyzer, toolchain, context, limit, answers, execs, expects_the_same_run }
     }
 
     /// How often it has run the analyzer.
@@ -126,6 +128,11 @@ impl<'a> Judge<'a> {
 
     pub fn set_limit(&mut self, limit: Duration) {
         self.limit = limit;
+    }
+
+    /// Whether the next cases probably run as the last did. It decides only what is tested first.
+    pub fn expect_the_same_run(&self, expects: bool) {
+        self.expects_the_same_run.store(expects, Ordering::Relaxed);
     }
 
     /// A full trial asks the analyzer afresh, so that an answer that does not repeat is no evidence.
@@ -168,9 +175,11 @@ impl<'a> Judge<'a> {
         require!(unless(self.analyzer.is_unsound_by_design(&case.setting), "the options are unsound by design"));
         require!(survey::unfaithful(&listing.code).map_or(Ok(()), |why| unless(true, why)));
 
-        // Most steps of a reduction fail natively, and that spares an exec.
+        // Most steps that change the run fail natively, and that spares an exec. For the others it is the reverse.
         let early = match rigor {
-            Rigor::Quick if all.len() == 1 => Some(require!(self.witness(&listing, case, &all, rigor, allowed)?)),
+            Rigor::Quick if all.len() == 1 && !self.expects_the_same_run.load(Ordering::Relaxed) => {
+                Some(require!(self.witness(&listing, case, &all, rigor, allowed)?))
+            }
             _ => None,
         };
         let exec = self.ask(case, Side::Transformed, rigor)?;
@@ -215,7 +224,8 @@ impl<'a> Judge<'a> {
         rigor: Rigor,
         allowed: Option<&Blemishes>,
     ) -> Result<Result<Witnessed, Dismissal>> {
-        let replay = Replay::new(listing, &case.inputs, checked);
+        let mut replay = Replay::new(listing, &case.inputs, checked);
+        replay.allowed_warnings = allowed.map(|allowed| allowed.warnings.clone());
         let (outcome, compiled, builds) = replay.run(self.toolchain, rigor, self.context)?;
         let culprit = require!(match outcome {
             Outcome::Fails(culprit) => Ok(culprit),
@@ -225,7 +235,7 @@ impl<'a> Judge<'a> {
         });
         require!(self.analyzer.unmodelled(&listing.code, &compiled).map_or(Ok(()), |why| unless(true, &why)));
         let blemishes = Blemishes { warnings: compiled.warnings, ..Blemishes::default() };
-        Ok(blemishes.within(allowed).map(|()| (culprit, (replay.text, builds), blemishes)))
+        Ok(Ok((culprit, (replay.text, builds), blemishes)))
     }
 
     fn crash(&self, case: &Case, description: &str, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {

@@ -148,6 +148,7 @@ impl<'a> Reducer<'a> {
 
     fn drop_options(&mut self) -> Result<bool> {
         let mut progress = false;
+        self.judge.expect_the_same_run(true);
         loop {
             let draft = self.best().clone();
             let with_options = |options| {
@@ -190,6 +191,8 @@ impl<'a> Reducer<'a> {
     /// Returns whether it made progress.
     fn run(&mut self, pass: &Pass) -> Result<bool> {
         let (mut position, mut size, mut progress) = (0, usize::MAX, false);
+        // What a pass takes from a native run is true of that run.
+        self.judge.expect_the_same_run(pass.watches);
         'text: while !self.is_late() {
             let draft = self.best().clone();
             let tree = Tree::parse(&draft.text)?;

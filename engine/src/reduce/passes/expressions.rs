@@ -130,6 +130,7 @@ fn replacements(node: Node) -> Vec<String> {
         ("update_expression", operator) => {
             operands(&["argument"]).iter().map(|target| format!("{target} = {target} {} 1", &operator[..1])).collect()
         }
+        ("initializer_list", _) if node.text() == "{0}" => vec!["0".into()],
         ("initializer_list", _) => vec!["{0}".into()],
         ("call_expression", _) if is_input(node) => {
             Vec::from_iter(node.field("arguments").and_then(|list| list.children().get(1).copied()).map(as_operand))

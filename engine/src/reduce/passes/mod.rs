@@ -47,11 +47,13 @@ pub const UNUSED: Pass = in_bulk("unused declarations", declarations::unused);
 
 /// Run once, to take away most of a large program in a few execs.
 pub const COARSE: &[Pass] = &[
+    one_by_one("first values", variables::all_initialized),
     watching(one_by_one("code that never ran", statements::never_ran)),
     one_by_one("what the questions do not depend on", slice::irrelevant),
     watching(one_by_one("the way to the questions", functions::called_directly)),
     in_bulk("function bodies", functions::emptied),
     one_by_one("order of declarations", declarations::tidied),
+    one_by_one("first values", variables::all_initialized),
 ];
 
 /// Run until none makes progress.
@@ -63,7 +65,7 @@ pub const STRUCTURE: &[Pass] = &[
     watching(one_by_one("control flow", statements::unwrapped)),
     in_bulk("inner statements", statements::inner),
     watching(one_by_one("known values", expressions::frozen)),
-    one_by_one("first assignments", variables::declared_when_assigned),
+    in_bulk("first assignments", variables::declared_when_assigned),
     one_by_one("copies", variables::substituted),
 ];
 

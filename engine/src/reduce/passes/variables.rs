@@ -100,6 +100,19 @@ pub fn substituted(view: &View) -> Vec<Step> {
     steps.collect()
 }
 
+/// Gives every local a first value, so that deleting an assignment brings in no uninitialised read.
+pub fn all_initialized(view: &View) -> Vec<Step> {
+    let is_plain = |variable: &Variable| {
+        let has_variable_length =
+            variable.declarator.descendants().any(|part| part.is("identifier") && part != variable.name);
+        variable.declaration.parent() != Some(view.root)
+            && !variable.declaration.text().starts_with("extern")
+            && !has_variable_length
+    };
+    let bare = variables(view).into_iter().filter(|variable| variable.value.is_none() && is_plain(variable));
+    vec![bare.map(|variable| Edit::insert(variable.declarator.end(), format!(" = {}", variable.zero()))).collect()]
+}
+
 /// Gives a value to each local that is read before it gets one, as far as the text shows.
 pub fn initialized(view: &View) -> Vec<Step> {
     let bare = variables(view)
