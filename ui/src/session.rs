@@ -29,15 +29,14 @@ pub fn run(options: Options) -> Result<String> {
     );
     let own_log = OwnLog::default();
     let _logging = tracing::dispatcher::set_default(&own_log.subscriber());
-    let is_signalled = Arc::new(AtomicBool::new(false));
+    let [is_interrupted, is_terminated] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
     // A hang-up is left to end us: there is then no terminal to restore.
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, is_signalled.clone())?;
-    }
+    signal_hook::flag::register(SIGINT, is_interrupted.clone())?;
+    signal_hook::flag::register(SIGTERM, is_terminated.clone())?;
     let mut app = App::open(options, own_log, Status::now)?;
     app.has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let (mut screen, mut is_stale) = (Screen::take()?, true);
-    while !is_signalled.load(Ordering::Relaxed) && !app.is_over() {
+    while !is_interrupted.load(Ordering::Relaxed) && !is_terminated.load(Ordering::Relaxed) && !app.is_over() {
         is_stale |= app.tick();
         if std::mem::take(&mut is_stale) {
             screen.0.draw(|frame| app.draw(frame))?;
@@ -53,7 +52,7 @@ pub fn run(options: Options) -> Result<String> {
                     drop(screen);
                     app.report(edit(&file).map(|()| format!("Your draft is {}.", file.display())));
                     // Ctrl-C in the editor was not meant for us.
-                    is_signalled.store(false, Ordering::Relaxed);
+                    is_interrupted.store(false, Ordering::Relaxed);
                     screen = Screen::take()?;
                 }
                 None => {}

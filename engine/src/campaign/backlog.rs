@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
+use super::habits::{Habits, Look};
 use crate::analyzer::Setting;
 use crate::interrogate::{Charge, Iteration};
 use crate::question::QuestionId;
@@ -37,6 +38,12 @@ pub struct Hit {
     pub count: u64,
 }
 
+impl Hit {
+    fn look(&self) -> Option<Look> {
+        Some(Look::of(&self.record.charge(), self.record.evidence.assertion.as_ref()?))
+    }
+}
+
 /// The finding that a trail has led to.
 struct Explanation {
     id: u64,
@@ -53,6 +60,8 @@ pub struct Sighting {
     pub seed: usize,
     seed_lines: usize,
     setting: Setting,
+    /// A crash has its message instead.
+    look: Option<Look>,
 }
 
 impl Sighting {
@@ -62,7 +71,11 @@ impl Sighting {
             _ => Trail::Verdict(seed, charge.clone(), culprit.map(|id| iteration.term_texts(id)).unwrap_or_default()),
         };
         let seed_lines = iteration.subject.seed.text.lines().count();
-        Self { trail, seed, seed_lines, setting: iteration.setting.clone() }
+        let look = culprit.and_then(|culprit| {
+            let questions = iteration.variant.listing(&iteration.subject.seed).questions;
+            questions.iter().find(|(_, id, _)| *id == culprit).map(|(.., claim)| Look::of(charge, &claim.condition))
+        });
+        Self { trail, seed, seed_lines, setting: iteration.setting.clone(), look }
     }
 
     fn is_crash(&self) -> bool {
@@ -78,6 +91,7 @@ pub struct Backlog {
     /// For each seed, how many of its hits turned out to be nothing new.
     letdowns: HashMap<usize, u32>,
     reductions: BTreeMap<Kind, u32>,
+    habits: Habits,
 }
 
 impl Backlog {
@@ -120,6 +134,19 @@ impl Backlog {
         self.explained.get(&sighting.trail)?.iter().find(fits).map(|known| (known.id, known.kind))
     }
 
+    /// The finding that hits like this one keep coming to, unless this one is the sample.
+    pub fn guess(&mut self, sighting: &Sighting) -> Option<(u64, Kind)> {
+        self.habits.guess(sighting.look.as_ref()?, &sighting.setting.options)
+    }
+
+    /// `hit` was reduced to `record`, and is finding `id`.
+    pub fn learn(&mut self, hit: &Hit, id: u64, record: &Record) {
+        hit.trail.iter().for_each(|trail| self.explain(trail.clone(), hit.seed, id, record));
+        if let Some(look) = hit.look() {
+            self.habits.learn(look, &hit.record.options, (id, record.kind), &record.options);
+        }
+    }
+
     pub fn explain(&mut self, trail: Trail, seed: Option<usize>, id: u64, record: &Record) {
         let known = Explanation { id, kind: record.kind, options: record.options.clone(), lines: record.lines, seed };
         self.explained.entry(trail).or_default().push(known);
@@ -138,7 +165,8 @@ impl Backlog {
         self.in_reduction.iter_mut().chain(&mut self.waiting).find(is_same).map(|hit| hit.count += 1).is_some()
     }
 
-    /// The hit most likely to be news: of the kind least reduced so far, from a seed that has not let us down, and small.
+    /// The hit most likely to be news: of the kind least reduced so far, with a seed and a look that have not
+    /// let us down, and small.
     pub fn start_reduction(&mut self) -> Option<Hit> {
         let rank = |&index: &usize| {
             let hit = &self.waiting[index];
@@ -151,7 +179,8 @@ impl Backlog {
                 Kind::Precision => 2 * done + 1,
                 Kind::Imprecision => 4 * done + 2,
             };
-            (hit.visit.is_none(), turns, letdowns, hit.record.lines)
+            let run = hit.look().map_or(0, |look| self.habits.run(&look, &hit.record.options));
+            (hit.visit.is_none(), turns, letdowns + run, hit.record.lines)
         };
         let hit = self.waiting.swap_remove((0..self.waiting.len()).min_by_key(rank)?);
         *self.reductions.entry(hit.record.kind).or_default() += 1;

@@ -1,6 +1,7 @@
 //! Campaigns: a pool of workers that takes seeds to suspicions, and suspicions to findings.
 
 mod backlog;
+mod habits;
 mod jobs;
 mod plan;
 mod roster;

@@ -88,7 +88,7 @@ impl Campaign {
     }
 
     fn count_if_known(&mut self, sighting: &Sighting) -> Result<bool> {
-        match self.backlog.explanation(sighting) {
+        match self.backlog.explanation(sighting).or_else(|| self.backlog.guess(sighting)) {
             Some((id, kind)) => self.count(id, kind, 1).map(|()| true),
             None => Ok(self.backlog.count_again(sighting)),
         }
@@ -166,7 +166,7 @@ impl Campaign {
                 let moved_here = hit.finding.is_some_and(|id| id != published.id);
                 let (hit, record) = (self.backlog.end_reduction(hit, published.is_new), &bundle.record);
                 self.count(published.id, record.kind, hit.count + u64::from(moved_here))?;
-                hit.trail.iter().for_each(|trail| self.backlog.explain(trail.clone(), hit.seed, published.id, record));
+                self.backlog.learn(&hit, published.id, record);
                 self.task.log.info(&format!(
                     "reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}",
                     record.lines, published.id
