@@ -73,6 +73,12 @@ fn what_only_the_library_does_gets_no_witnesses() {
 }
 
 #[test]
+fn the_absolute_value_of_the_least_integer_is_no_witness() {
+    let seed = "int abs(int); int main(void) { int x = -2147483647 - 1; int big = abs(x) >= 0; return big; }";
+    finds_no_bug_because("absolute value of the least integer", "gcc", "", seed);
+}
+
+#[test]
 fn a_breach_of_strict_aliasing_is_not_held_against_gcc() {
     let seed = "int f(int *i, float *p) { *i = 1; *p = 0; int r = *i; return r; } int main(void) { int x; return f(&x, (void *)&x); }";
     let folder = Folder::with_seed(seed);

@@ -4,6 +4,7 @@
 //! pass them, and it keeps such a thing only if the wrong proof needs it.
 
 mod bytes;
+mod library;
 mod order;
 
 use std::collections::BTreeSet;
@@ -26,7 +27,9 @@ pub fn of_wrong_proof(case: &Case, replay: &[u8], judge: &Judge) -> Result<BTree
     let draft = Draft::of(case);
     let (outline, tree) = (Outline::of(&case.pair.code), Tree::parse(&draft.text)?);
     let mut view = View::new(&draft.text, &tree);
-    if bytes::may_show_a_float(&view) {
+    let (shows_floats, absolutes) =
+        (bytes::may_show_a_float(&view), library::calls_of(&view, &["abs", "labs", "llabs"]));
+    if shows_floats || !absolutes.is_empty() {
         view.watch(&draft, &case.charge, judge)?;
     }
     let has_nan = view
@@ -34,6 +37,13 @@ pub fn of_wrong_proof(case: &Case, replay: &[u8], judge: &Judge) -> Result<BTree
         .into_iter()
         .flat_map(|operand| view.values(operand))
         .any(|value| value.as_float().is_some_and(f64::is_nan));
+    // No sanitizer looks into the library.
+    let overflows = absolutes
+        .into_iter()
+        .flat_map(|call| view.values(call))
+        .any(|value| value.as_integer().is_some_and(|number| number < 0));
+    let casts_a_function =
+        view.all("type_descriptor").flat_map(Node::descendants).any(|part| part.is("abstract_function_declarator"));
     let needs_definitions =
         survey::calls_built_ins(&outline) || judge.analyzer.adapter.model.own_headers && outline.includes_headers();
     let doubts = [
@@ -41,7 +51,10 @@ pub fn of_wrong_proof(case: &Case, replay: &[u8], judge: &Judge) -> Result<BTree
             bytes::may_show_an_address(&view) || judge.toolchain.exposes_addresses(replay, judge.context)?,
             "it turns an address into a number",
         ),
-        (has_nan, "it may read the bits of a NaN"),
+        (shows_floats && has_nan, "it may read the bits of a NaN"),
+        (overflows, "it takes the absolute value of the least integer"),
+        (library::needs_more_than_a_sign(&view), "it needs more than the sign of strcmp or memcmp"),
+        (casts_a_function, "it may call a function through a pointer of another type"),
         (bytes::reads_as_another_type(&view), "it reads a number through a pointer to another type"),
         (order::matters(&view), "it may depend on the order of evaluation"),
         (has_overlapping_strings(&view), "it has string literals that may or may not share memory"),

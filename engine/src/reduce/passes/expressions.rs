@@ -198,7 +198,13 @@ pub fn parentheses(view: &View) -> Vec<Step> {
 }
 
 pub fn smaller_constants(view: &View) -> Vec<Step> {
-    let literals = view.all("number_literal").flat_map(|node| {
+    // No sanitizer sees a pointer run from one member, or one row, into the next.
+    let sizes_a_part = |node: &Node| {
+        let array = node.parent().filter(|parent| parent.is("array_declarator"));
+        let is_row = array.and_then(Node::inner_declarator).is_some_and(|inner| inner.is("array_declarator"));
+        is_row || array.is_some() && ancestors(*node).any(|outer| outer.is("field_declaration"))
+    };
+    let literals = view.all("number_literal").filter(|node| !sizes_a_part(node)).flat_map(|node| {
         let magnitude = lexer::tokens(node.text().as_bytes()).last().and_then(lexer::constant);
         let sign = if node.text().starts_with('-') { "-" } else { "" };
         let is_width =
