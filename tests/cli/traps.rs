@@ -79,6 +79,14 @@ fn the_absolute_value_of_the_least_integer_is_no_witness() {
 }
 
 #[test]
+fn a_broken_restrict_is_no_witness() {
+    let seed = "int f(int *restrict a, int *restrict b) { *a = 1; *b = 2; int r = *a; return r; } int main(void) { int x; return f(&x, &x); }";
+    let folder = Folder::with_seed(seed);
+    folder.sherlock("-t gcc -o -O2 -s 1 -b 6 -w 60 seed.c").exits(0);
+    assert!(folder.read("campaigns/gcc/log").contains("promise of a `restrict`"));
+}
+
+#[test]
 fn a_breach_of_strict_aliasing_is_not_held_against_gcc() {
     let seed = "int f(int *i, float *p) { *i = 1; *p = 0; int r = *i; return r; } int main(void) { int x; return f(&x, (void *)&x); }";
     let folder = Folder::with_seed(seed);

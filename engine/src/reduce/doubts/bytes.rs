@@ -84,6 +84,36 @@ pub fn reads_as_another_type(view: &View) -> bool {
     })
 }
 
+/// No sanitizer sees a pointer run from one member, or one row, into the next. One to characters may do so.
+pub fn may_leave_a_part(view: &View) -> bool {
+    let is_part = |array: &Node| {
+        array.inner_declarator().is_some_and(|inner| inner.is("array_declarator"))
+            || ancestors(*array).any(|outer| outer.is("field_declaration"))
+    };
+    let is_members_address = |node: &Node| {
+        node.operator() == "&"
+            && node.field("argument").is_some_and(|inner| inner.unparenthesized().is("field_expression"))
+    };
+    let has_parts = view.all("array_declarator").any(|array| is_part(&array))
+        || view.all("pointer_expression").any(|node| is_members_address(&node));
+    let is_moved = |name: &Node| {
+        ancestors(*name).find(|outer| !outer.is("parenthesized_expression")).is_some_and(|user| {
+            let is_indexed =
+                user.is("subscript_expression") && user.field("index").is_some_and(|index| index.text() != "0");
+            is_indexed || user.is("update_expression") || ["+", "-", "+=", "-="].contains(&user.operator())
+        })
+    };
+    let is_wide_pointer = |name: Node| {
+        let is_parameter =
+            |declarator: Node| declarator.parent().is_some_and(|parent| parent.is("parameter_declaration"));
+        declarations_of(view, name.text()).into_iter().any(|(specifier, declarator)| {
+            !specifier.text().contains("char")
+                && (has_pointer(declarator) || declarator.is("array_declarator") && is_parameter(declarator))
+        })
+    };
+    has_parts && view.all("identifier").filter(is_moved).any(is_wide_pointer)
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::check;
@@ -103,6 +133,21 @@ mod tests {
                 "union { int *p; char *q; } u; union { int i; float f; } v;",
                 "int f(int x) { int *p = &x; return *(char *)p; }",
                 "void free(void *p); struct s { int *p; }; void f(struct s s) { s.p = (int *)malloc(4); free(s.p); }",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_pointer_that_moves_within_a_member_or_a_row_may_leave_it() {
+        check(
+            super::may_leave_a_part,
+            &[
+                "int m[2][2]; void f(int *p) { p[2] = 1; }",
+                "struct { int a, b; } s; void f(void) { int *p = &s.a; *++p = 1; }",
+            ],
+            &[
+                "int t[4]; void f(int *p) { p[2] = 1; }",
+                "int m[2][2]; void f(char *c, int *p) { c[9] = m[1][1] + *p + p[0]; }",
             ],
         );
     }

@@ -56,6 +56,11 @@ pub fn of_wrong_proof(case: &Case, replay: &[u8], judge: &Judge) -> Result<BTree
         (library::needs_more_than_a_sign(&view), "it needs more than the sign of strcmp or memcmp"),
         (casts_a_function, "it may call a function through a pointer of another type"),
         (bytes::reads_as_another_type(&view), "it reads a number through a pointer to another type"),
+        (bytes::may_leave_a_part(&view), "a pointer may run out of its member or row"),
+        (
+            outline.tokens.iter().any(|token| token.text().trim_matches('_') == "restrict"),
+            "it may break the promise of a `restrict`",
+        ),
         (order::matters(&view), "it may depend on the order of evaluation"),
         (has_overlapping_strings(&view), "it has string literals that may or may not share memory"),
         (needs_definitions, "it needs headers or built-ins that the analyzer may define otherwise"),
