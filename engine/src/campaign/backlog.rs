@@ -179,8 +179,8 @@ impl Backlog {
                 Kind::Precision => 2 * done + 1,
                 Kind::Imprecision => 4 * done + 2,
             };
-            let run = hit.look().map_or(0, |look| self.habits.run(&look, &hit.record.options));
-            (hit.visit.is_none(), turns, letdowns + run, hit.record.lines)
+            let is_habitual = hit.look().is_some_and(|look| self.habits.has_one_for(&look, &hit.record.options));
+            (hit.visit.is_none(), is_habitual, turns, letdowns, hit.record.lines)
         };
         let hit = self.waiting.swap_remove((0..self.waiting.len()).min_by_key(rank)?);
         *self.reductions.entry(hit.record.kind).or_default() += 1;

@@ -66,16 +66,8 @@ impl Habits {
         }
     }
 
-    /// How often in a row such a hit has come to the same finding.
-    pub fn run(&self, look: &Look, options: &[Vec<String>]) -> u32 {
-        self.0
-            .get(look)
-            .into_iter()
-            .flatten()
-            .filter(|habit| habit.covers(options))
-            .map(|habit| habit.run)
-            .max()
-            .unwrap_or(0)
+    pub fn has_one_for(&self, look: &Look, options: &[Vec<String>]) -> bool {
+        self.0.get(look).into_iter().flatten().any(|habit| habit.run >= LEAST_RUN && habit.covers(options))
     }
 
     /// The finding to count such a hit for, unless it is to be tried.
