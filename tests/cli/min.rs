@@ -4,14 +4,13 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, installed, wait_until};
+use crate::support::{CAST_SEED, Folder, installed, wait_until};
 
 /// Starts the reducer on the unreduced hit, and interrupts it once it has made progress.
 fn keeps_the_best_result_on_ctrl_c(reducer: &str) {
     installed(reducer);
-    let unused: String = (0..12).map(|n| format!("int unused{n}(void) {{\n  return {n};\n}}\n")).collect();
-    let seed = "int __VERIFIER_nondet_int(void);\nint main(void) {\n  unsigned char low = __VERIFIER_nondet_int();\n  return low;\n}\n";
-    let folder = Folder::with_clang_finding_in(&format!("{unused}{seed}"));
+    let unused: String = (0..12).map(|n| format!("int unused{n}(void);\n")).collect();
+    let folder = Folder::with_clang_finding_in(&format!("{unused}{CAST_SEED}"));
     folder.shell("cp bug_files/1/original/* bug_files/1/ && rm -r bug_files/0").exits(0);
     let lines = |folder: &Folder| folder.findings()[0]["lines"].as_u64().unwrap() as usize;
     let before = lines(&folder);

@@ -53,12 +53,17 @@ impl Tui {
 
     #[track_caller]
     pub fn shows(&mut self, words: &str) -> &mut Self {
-        let is_absent = |seen: &mut Seen| !seen.terminal.screen().contents().contains(words);
+        self.wait_until(words, |screen| screen.contents().contains(words));
+        self
+    }
+
+    #[track_caller]
+    fn wait_until(&self, what: &str, condition: impl Fn(&vt100::Screen) -> bool) {
+        let is_absent = |seen: &mut Seen| !condition(seen.terminal.screen());
         let (seen, result) = self.seen.1.wait_timeout_while(self.seen.0.lock().unwrap(), PATIENCE, is_absent).unwrap();
         let screen = seen.terminal.screen().contents();
         drop(seen);
-        assert!(!result.timed_out(), "no `{words}` in:\n{screen}");
-        self
+        assert!(!result.timed_out(), "no `{what}` in:\n{screen}");
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
@@ -70,11 +75,11 @@ impl Tui {
     /// Waits for its end, and checks that it has left the terminal as it found it.
     #[track_caller]
     pub fn ends_saying(&mut self, words: &str) {
-        self.shows(words);
+        self.wait_until(words, |screen| !screen.alternate_screen() && screen.contents().contains(words));
         assert!(self.child.wait().unwrap().success());
         let seen = self.seen.0.lock().unwrap();
         let screen = seen.terminal.screen();
-        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+        assert!(!screen.hide_cursor() && !screen.bracketed_paste());
         assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
         let fresh = native_pty_system().openpty(PtySize::default()).unwrap();
         assert_eq!(self.pty.get_termios().unwrap().local_flags, fresh.master.get_termios().unwrap().local_flags);
