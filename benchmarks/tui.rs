@@ -21,7 +21,7 @@ use pty::Tui;
 const CAMPAIGNS: u64 = 32;
 const FINDINGS: u64 = 10_000;
 const SIZE: (u16, u16) = (200, 60);
-const IDLE_TIME: Duration = Duration::from_secs(20);
+const IDLE_TIME: Duration = Duration::from_secs(10);
 
 fn replace(path: &Path, contents: &Value) -> Result<()> {
     fs::write(path.with_extension("new"), contents.to_string())?;
@@ -118,6 +118,8 @@ fn time_keys(tui: &mut Tui) -> Vec<(Duration, String)> {
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let (out, status) = (folder.path().to_owned(), fill(folder.path())?);
+    // Or the kernel would still be writing all those files out.
+    rustix::fs::sync();
     beat(&out, &status, 0)?;
     std::thread::spawn(move || {
         (1..).try_for_each(|tick| {
@@ -134,11 +136,10 @@ fn main() -> Result<()> {
     times.sort();
     println!("open: median {:.0?}, slowest {:.0?} of {}", times[2], times[4], times.len());
 
-    let (_, mut tui) = open();
-    let mut keys = time_keys(&mut tui);
+    let mut keys: Vec<_> = (0..3).flat_map(|_| time_keys(&mut open().1)).collect();
     keys.sort();
-    let (slowest, key) = &keys[keys.len() - 1];
-    println!("key: median {:.1?}, slowest {slowest:.1?} ({key:?}) of {}", keys[keys.len() / 2].0, keys.len());
+    println!("key: median {:.1?} of {}, slowest {:.1?}", keys[keys.len() / 2].0, keys.len(), &keys[keys.len() - 3..]);
+    let (_, mut tui) = open();
     for window in ["1:campaigns*", "2:triage*", "3:seeds*", "4:log*"] {
         let before = cpu_time(tui.press(&window[..1]).shows(window))?;
         std::thread::sleep(IDLE_TIME);

@@ -103,23 +103,27 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 
 /// The entries of a folder, by name; none if there is no such folder.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        listing => {
-            let paths = listing.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-            paths.with_context(|| format!("cannot read {}", folder.display()))?
-        }
-    };
+    let mut paths = unsorted_entries(folder)?;
     paths.sort();
     Ok(paths)
+}
+
+fn unsorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        listing => {
+            let paths = listing.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+            paths.with_context(|| format!("cannot read {}", folder.display()))
+        }
+    }
 }
 
 /// The entries whose names are numbers from 1, in their order.
 pub fn numbered(folder: &Path) -> Result<Vec<(u64, PathBuf)>> {
     let with_number =
         |path: PathBuf| Some((path.file_name()?.to_str()?.parse().ok().filter(|number| *number > 0)?, path));
-    let mut numbered: Vec<_> = entries(folder)?.into_iter().filter_map(with_number).collect();
-    numbered.sort();
+    let mut numbered: Vec<_> = unsorted_entries(folder)?.into_iter().filter_map(with_number).collect();
+    numbered.sort_by_key(|(number, _)| *number);
     Ok(numbered)
 }
 
