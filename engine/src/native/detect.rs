@@ -88,7 +88,8 @@ impl Toolchain {
             .map(|family| Some(Compiler::at_its_best(family, process::locate(family.name())?)));
         let mut toolchain = Self { compilers: found.into_iter().flatten().collect(), folder: process::scratch()? };
         ensure!(!toolchain.compilers.is_empty(), "neither gcc nor clang is installed, and seeds need a C compiler");
-        let (memo, folder) = (Memo::for_these(&toolchain.compilers), toolchain.folder.path().to_owned());
+        let memo = Memo::for_these(&toolchain.compilers).filter(|_| Confinement::is_possible());
+        let folder = toolchain.folder.path().to_owned();
         if let Some(harness) = memo.as_ref().and_then(Memo::recall) {
             std::fs::write(toolchain.harness(), harness)?;
             return Ok(toolchain);
@@ -96,7 +97,8 @@ impl Toolchain {
         toolchain.compilers.iter_mut().try_for_each(|compiler| compiler.try_out(&folder, context))?;
         std::fs::write(folder.join("harness.c"), HARNESS)?;
         if let Some(compiler) = toolchain.sanitizing().last() {
-            let built = compiler.call(&folder, &["-c", "-O1", "-fPIC", "harness.c"], context)?;
+            let confinement = if Confinement::is_waived() { "-DUNCONFINED" } else { "-UUNCONFINED" };
+            let built = compiler.call(&folder, &["-c", "-O1", "-fPIC", confinement, "harness.c"], context)?;
             built.map_err(anyhow::Error::msg).context("cannot compile the observing harness")?;
         }
         // What is lacking may be installed by the next run, and a folder that cannot be written only costs time.

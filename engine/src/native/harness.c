@@ -6,10 +6,12 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -27,6 +29,7 @@ enum {
   MAX_TERMS = 16,
   HEAP_BLOCK_BIT = 32,
   MICROSECONDS_PER_RUN = 250000,
+  HARNESS_MARK = 0x5e1ff02c, /* without which process/confine.rs allows no clone */
   NOT_FINISHED = 101
 };
 
@@ -172,18 +175,27 @@ static void *allocate(size_t size, int sharing) {
   return memory;
 }
 
-static void become_the_seed(void) {
+static void give_up_the_harness_rights(void) {
+#ifndef UNCONFINED
   struct sock_filter code[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 2, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 1, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 3, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_setitimer, 1, 0),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)};
   struct sock_fprog filter = {sizeof code / sizeof *code, code};
-  struct itimerval timer = {{0, 0}, {0, MICROSECONDS_PER_RUN}};
   if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter))
     _exit(NOT_FINISHED);
+#endif
+}
+
+static void become_the_seed(void) {
+  struct itimerval timer = {{0, 0}, {0, MICROSECONDS_PER_RUN}};
+  struct rlimit seconds = {1, 1}; /* for a seed that ignores the timer */
   setitimer(ITIMER_PROF, &timer, 0);
+  setrlimit(RLIMIT_CPU, &seconds);
+  give_up_the_harness_rights();
   close(STDOUT_FILENO);
   close(STDERR_FILENO);
 }
@@ -218,7 +230,7 @@ __attribute__((constructor(101))) static void serve(void) {
     run_inputs = words;
     words += length;
     trace->finished = trace->most_visits = trace->length = 0;
-    pid_t child = fork();
+    long child = syscall(SYS_clone, (long)SIGCHLD, 0L, (long)HARNESS_MARK, 0L, 0L);
     if (child == 0) {
       become_the_seed();
       return;

@@ -35,14 +35,15 @@ impl Subject {
         rng: &mut impl Rng,
         context: &Context,
     ) -> Result<Result<Self, String>> {
-        let (closed, parsed) = (survey::closed(&text), Seed::parse(text).map(Arc::new));
-        tracing::debug!("parsed: {} sites", parsed.as_ref().map_or(0, |seed| seed.sites.len()));
+        let closed = survey::closed(&text);
+        let mut seed = match Seed::parse(text) {
+            Ok(seed) => Arc::new(seed),
+            Err(error) => return Ok(Err(format!("{error:#}"))),
+        };
+        tracing::debug!("parsed: {} sites", seed.sites.len());
         // The observing build shows that the seed compiles, and that every term does where it stands.
         let preferred = toolchain.sanitizing().next().unwrap_or(&toolchain.compilers[0]);
-        let at_once = match &parsed {
-            Ok(seed) if !seed.sites.is_empty() => Observer::compile(seed, preferred, context)?.ok(),
-            _ => None,
-        };
+        let at_once = if seed.sites.is_empty() { None } else { Observer::compile(&seed, preferred, context)?.ok() };
         let (mut accepting, mut refusal) = (Vec::new(), None);
         for compiler in &toolchain.compilers {
             let is_shown = at_once.is_some() && compiler.family == preferred.family;
@@ -54,11 +55,9 @@ impl Subject {
         let Some(compiler) = accepting.into_iter().min_by_key(|compiler| compiler.family != preferred.family) else {
             return Ok(Err(format!("does not compile: {}", refusal.unwrap_or_default())));
         };
-        let mut seed = match parsed {
-            Ok(seed) if seed.sites.is_empty() => return Ok(Err("has no function body to ask about".into())),
-            Ok(seed) => seed,
-            Err(error) => return Ok(Err(format!("{error:#}"))),
-        };
+        if seed.sites.is_empty() {
+            return Ok(Err("has no function body to ask about".into()));
+        }
         let observer = match at_once {
             None if compiler.family != preferred.family => Observer::compile(&seed, compiler, context)?.ok(),
             observer => observer,

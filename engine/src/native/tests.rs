@@ -102,6 +102,28 @@ fn a_run_can_write_no_file_open_no_socket_and_start_no_process() {
     assert!(!new.exists() && old.exists());
 }
 
+#[test]
+fn a_run_cannot_start_a_process_before_the_harness_does() {
+    let subject = subject(
+        "#include <unistd.h>\nint early;
+         #define EARLY constructor(1)
+         #define FORK static void first(void) { early = fork(); }
+         __attribute__((EARLY)) FORK;
+         int main(void) { return early; }",
+    );
+    assert_eq!(first_value(&subject, "return", "early").as_integer(), Some(-1));
+}
+
+#[test]
+fn a_run_that_shakes_off_its_timer_is_ended_all_the_same() {
+    let subject = subject(
+        "#include <signal.h>\n#define SPIN signal(SIGPROF, SIG_IGN); for (;;)\nstatic void spin(void) { SPIN; }
+         int main(void) { int before = 1; spin(); return before; }",
+    );
+    assert_eq!(first_value(&subject, "spin()", "before").as_integer(), Some(1));
+    assert!(subject.witnesses().iter().all(|witness| !witness.finished));
+}
+
 fn assert_zero(subject: &Subject, statement: &str, term: &str) -> Listing {
     let (site, mut variant) = (site_before(subject, statement), Variant::default());
     let term = subject.seed.sites[site].terms.iter().position(|other| other.text == term).unwrap();

@@ -14,6 +14,8 @@ use tempfile::TempDir;
 use crate::process::{self, Child, Confinement, Context, Finished};
 
 const COMPILE_LIMIT: Duration = Duration::from_secs(60);
+/// A seed may include an endless file, or expand without end.
+const COMPILE_MEMORY: u64 = 4 << 30;
 pub(super) const RUN_LIMIT: Duration = Duration::from_secs(10);
 
 /// Old benchmarks do what new compilers refuse by default. These stay warnings.
@@ -103,7 +105,7 @@ impl Compiler {
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
         let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-std=gnu11", "-O0", "-pipe", plain]);
-        let run = child.args(LENIENT).args(args).run(&context.stop, &context.other_cpu)?;
+        let run = child.memory(COMPILE_MEMORY).args(LENIENT).args(args).run(&context.stop, &context.other_cpu)?;
         if run.succeeded() {
             return Ok(Ok(run));
         }
@@ -194,6 +196,11 @@ impl Toolchain {
     /// What this machine lacks for confirming witnesses in full, in words for the user.
     pub fn shortcoming(&self) -> Option<String> {
         match self.sanitizing().collect::<Vec<_>>()[..] {
+            [] if !Confinement::is_possible() && !Confinement::is_waived() => Some(
+                "this kernel cannot confine a seed (it refuses seccomp filters), so none is run and there will be no \
+                 witnesses; if you trust the seeds, pass --allow-unconfined"
+                    .into(),
+            ),
             [] => Some(
                 "no compiler here builds sanitized programs that run confined, so there will be no witnesses".into(),
             ),
@@ -204,7 +211,7 @@ impl Toolchain {
             _ if !self.compilers.iter().any(|compiler| compiler.has_memory_sanitizer) => {
                 Some("MemorySanitizer does not run here, so witnesses may read uninitialised memory unnoticed".into())
             }
-            _ => None,
+            _ => Confinement::is_waived().then(|| "seeds run unconfined, as you have allowed".into()),
         }
     }
 
@@ -241,6 +248,15 @@ impl Toolchain {
         }
         let run = self.ask_first_compiler(text, &["-fsyntax-only", "-w", "-Xclang", "-ast-dump"], context)?;
         Ok(run.is_none_or(|run| run.stdout.contains_str("<PointerToIntegral>")))
+    }
+
+    /// Whether `text` declares a function of the C library with a type that it does not have.
+    pub fn misdeclares_the_library(&self, text: &[u8], context: &Context) -> Result<bool> {
+        let check = match self.compilers[0].family {
+            Family::Clang => "-Werror=incompatible-library-redeclaration",
+            Family::Gcc => "-Werror=builtin-declaration-mismatch",
+        };
+        Ok(self.ask_first_compiler(text, &["-fsyntax-only", check], context)?.is_none())
     }
 
     fn ask_first_compiler(&self, text: &[u8], flags: &[&str], context: &Context) -> Result<Option<Finished>> {

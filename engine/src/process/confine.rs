@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use seccompiler::{
@@ -42,14 +43,36 @@ const HARMLESS_HERE: &[libc::c_long] = &[];
 /// Stands in the filter for the child's process id, which `abort` signals, until that is known.
 const OWN_ID: u32 = 0x5e1f_5e1f;
 
+/// The harness passes this to `clone` in an argument that is not used, as no library's `fork` does.
+const HARNESS_MARK: u32 = 0x5e1f_f02c;
+
+/// The variable with which the user lets seeds run where they cannot be confined.
+pub const ALLOW_UNCONFINED: &str = "SHERLOCK_ALLOW_UNCONFINED";
+
 impl Confinement {
+    pub fn is_possible() -> bool {
+        // A filter binds only the thread that applies it.
+        static IS_POSSIBLE: LazyLock<bool> = LazyLock::new(|| {
+            let allows_all =
+                seccompiler::sock_filter { code: libc::BPF_RET as u16, jt: 0, jf: 0, k: libc::SECCOMP_RET_ALLOW };
+            let trial = std::thread::spawn(move || seccompiler::apply_filter(&[allows_all]).is_ok());
+            trial.join().unwrap_or(false)
+        });
+        *IS_POSSIBLE
+    }
+
+    /// Whether seeds run without it, because they must and the user allows that.
+    pub fn is_waived() -> bool {
+        !Self::is_possible() && std::env::var_os(ALLOW_UNCONFINED).is_some_and(|value| value == "1")
+    }
+
     pub(super) fn filter(self) -> Result<BpfProgram> {
-        let forking: &[_] = match self {
-            Self::SingleProcess => &[],
-            Self::ForkServer => &[libc::SYS_clone, libc::SYS_wait4],
-        };
-        let always = HARMLESS.iter().chain(HARMLESS_HERE).chain(forking);
+        let always = HARMLESS.iter().chain(HARMLESS_HERE);
         let mut rules: BTreeMap<_, _> = always.map(|&call| (call, Vec::new())).collect();
+        if let Self::ForkServer = self {
+            rules.insert(libc::SYS_clone, vec![rule(2, SeccompCmpOp::Eq, HARNESS_MARK)?]);
+            rules.insert(libc::SYS_wait4, Vec::new());
+        }
         let writing = libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC;
         rules.insert(libc::SYS_openat, without_bits(2, writing)?);
         #[cfg(target_arch = "x86_64")]
@@ -77,5 +100,8 @@ pub(super) fn apply(filter: &mut BpfProgram) -> io::Result<()> {
     for instruction in filter.iter_mut().filter(|instruction| instruction.k == OWN_ID) {
         instruction.k = std::process::id();
     }
+    // Whoever started Sherlock may have left files open in it. Kernels before 5.11 cannot close them so.
+    // SAFETY: takes plain numbers.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
     seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
 }

@@ -2,7 +2,9 @@
 
 mod confine;
 mod context;
+mod janitor;
 mod lock;
+mod scratch;
 mod stop;
 mod threads;
 
@@ -18,13 +20,17 @@ use anyhow::{Context as _, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
-pub use confine::Confinement;
+pub use confine::{ALLOW_UNCONFINED, Confinement};
 pub use context::{Context, Meter};
+pub use janitor::Janitor;
 pub use lock::MachineLock;
+pub use scratch::scratch;
 pub use stop::{Stop, Stopped};
 pub use threads::{STACK_SIZE, in_parallel, worker_count};
 
 const OUTPUT_LIMIT: usize = 32 << 20;
+/// How much is kept of output beyond the limit.
+const EXCERPT: usize = 64 << 10;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +50,8 @@ pub struct Finished {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub wall: Duration,
+    /// Whether it came near its limit on memory, so that a failure may be for want of more.
+    pub was_short_of_memory: bool,
 }
 
 impl Finished {
@@ -59,11 +67,6 @@ impl Finished {
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.stdout).into_owned() + &self.errors()
     }
-}
-
-/// A folder for one child's files, removed on drop.
-pub fn scratch() -> Result<tempfile::TempDir> {
-    tempfile::TempDir::with_prefix("sherlock-").context("cannot make a scratch folder")
 }
 
 /// Finds a program in `PATH`, or else where `scripts/install-tools.sh` unpacks it.
@@ -92,7 +95,7 @@ impl Child {
         let mut command = Command::new(program);
         // Frama-C resolves paths against PWD, and a killed compiler leaves its files in TMPDIR.
         command.current_dir(folder).env("LC_ALL", "C");
-        command.env("PWD", folder).env("TMPDIR", folder);
+        command.env("PWD", folder).env("TMPDIR", folder).env(janitor::BADGE, folder);
         Self {
             command,
             limit,
@@ -121,6 +124,8 @@ impl Child {
     /// Ends the child with SIGPROF once it has computed for this long, however busy the machine is.
     pub fn cpu_limit(mut self, limit: Duration) -> Self {
         self.cpu_limit = limit;
+        // For a child that turns the timer off.
+        self.resources.push((Resource::Cpu, limit.as_secs() + 2));
         self
     }
 
@@ -130,10 +135,11 @@ impl Child {
         self
     }
 
-    /// A confined child also starts with an empty environment.
+    /// A confined child also starts with none of the user's environment.
     pub fn confined(mut self, confinement: Confinement) -> Self {
-        self.command.env_clear();
-        self.confinement = Some(confinement);
+        let folder = self.command.get_current_dir().map(Path::to_owned).unwrap_or_default();
+        self.command.env_clear().env(janitor::BADGE, folder);
+        self.confinement = Some(confinement).filter(|_| !Confinement::is_waived());
         self
     }
 
@@ -151,15 +157,21 @@ impl Child {
         if streams.iter().any(|stream| stream.pipe.is_some()) {
             kill_session(pid);
         }
-        let (status, cpu) = reap(pid)?;
+        let (status, cpu, peak_memory) = reap(pid)?;
         meter.add(cpu);
         stop.check()?;
         let ending = cut_short?.unwrap_or(match status.code() {
             Some(code) => Ending::Exited(code),
             None => Ending::Signalled(status.signal().unwrap_or_default()),
         });
-        let [stdout, stderr] = streams.map(|stream| stream.bytes);
-        Ok(Finished { ending, stdout, stderr, wall: started.elapsed() })
+        let [stdout, stderr] = streams.map(|Stream { bytes, .. }| match ending {
+            Ending::Flooded => bytes[..bytes.len().min(EXCERPT)].to_vec(),
+            _ => bytes,
+        });
+        // A table that doubles fails when it fills a third of the limit.
+        let was_short_of_memory =
+            self.resources.iter().any(|&(resource, limit)| resource == Resource::Data && peak_memory > limit / 4);
+        Ok(Finished { ending, stdout, stderr, wall: started.elapsed(), was_short_of_memory })
     }
 
     fn spawn(&mut self) -> Result<std::process::Child> {
@@ -256,11 +268,14 @@ fn read_some(streams: &mut [Stream; 2], patience: Duration) -> io::Result<bool> 
     Ok(ready.contains(&true))
 }
 
+fn all_processes() -> impl Iterator<Item = Pid> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+}
+
 /// Wrappers such as `timeout` move to a process group of their own, but stay in the session.
 fn kill_session(leader: Pid) {
-    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    for pid in ids.filter_map(Pid::from_raw) {
+    for pid in all_processes() {
         // SAFETY: takes and returns plain numbers. rustix's wrapper panics on kernel threads.
         if unsafe { libc::getsid(pid.as_raw_pid()) } == leader.as_raw_pid() {
             let _ = os::kill_process(pid, Signal::KILL);
@@ -268,7 +283,8 @@ fn kill_session(leader: Pid) {
     }
 }
 
-fn reap(pid: Pid) -> io::Result<(ExitStatus, Duration)> {
+/// Also returns its CPU time, and the most bytes that it or a child of it had in memory.
+fn reap(pid: Pid) -> io::Result<(ExitStatus, Duration, u64)> {
     let mut status = 0;
     // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
@@ -280,7 +296,7 @@ fn reap(pid: Pid) -> io::Result<(ExitStatus, Duration)> {
     }
     let time = |t: libc::timeval| Duration::new(t.tv_sec as u64, t.tv_usec as u32 * 1000);
     let cpu = time(usage.ru_utime) + time(usage.ru_stime);
-    Ok((ExitStatus::from_raw(status), cpu))
+    Ok((ExitStatus::from_raw(status), cpu, usage.ru_maxrss as u64 * 1024))
 }
 
 #[cfg(test)]

@@ -22,7 +22,11 @@ pub fn has_csmith_headers() -> bool {
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let size = std::fs::metadata(path).context("cannot be read")?.len();
     ensure!(size <= SIZE_LIMIT as u64, "is larger than the limit of 16 MiB");
-    std::fs::read(path).context("cannot be read")
+    let bytes = std::fs::read(path).context("cannot be read")?;
+    Ok(match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => encoding.decode(&bytes).0.into_owned().into(),
+        _ => bytes,
+    })
 }
 
 /// Pastes in the headers that lie in `folder` or in `include`; system headers stay included.
