@@ -41,6 +41,20 @@ fn an_order_of_evaluation_that_both_compilers_share_is_no_fact_either() {
 }
 
 #[test]
+fn a_library_function_with_another_type_is_no_fact_and_reduction_makes_none() {
+    // GCC fills each element, not each byte.
+    let seed = |size: &str| {
+        format!(
+            "void *memset(void *, int, {size}); int main(void) {{ short a[6]; memset(a, 255, 12); int r = a[0]; return r; }}"
+        )
+    };
+    finds_no_bug_because("library function with another type", "gcc", "", &seed("int"));
+    let folder = Folder::with_seed(&seed("unsigned long"));
+    folder.sherlock("-t gcc -o '' -s 1 -b 25 -w 60 seed.c").exits(2);
+    assert!(folder.read("bug_files/1/input.c").contains("memset(void *, int, unsigned long);"));
+}
+
+#[test]
 fn the_bytes_of_an_address_are_no_fact() {
     let seed = "int g; int main(void) { union { int *p; char b[8]; } u; u.p = &g; int r = u.b[7]; return r; }";
     finds_no_bug_because("turns an address into a number", "cbmc", "", seed);

@@ -54,7 +54,12 @@ pub fn of_native_run(
         view.all("type_descriptor").flat_map(Node::descendants).any(|part| part.is("abstract_function_declarator"));
     let needs_definitions =
         survey::calls_built_ins(&outline) || judge.analyzer.adapter.model.own_headers && outline.includes_headers();
+    let may_call_the_library = judge.analyzer.adapter.model.functions.iter().any(|name| outline.mentions(name));
     let doubts = [
+        (
+            may_call_the_library && judge.toolchain.misdeclares_the_library(replay, &judge.context)?,
+            "it declares a library function with another type",
+        ),
         (
             bytes::may_show_an_address(&view) || judge.toolchain.exposes_addresses(replay, &judge.context)?,
             "it turns an address into a number",

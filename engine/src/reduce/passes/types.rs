@@ -1,7 +1,7 @@
 //! Makes types plainer.
 
 use super::{Step, declare_input, replace};
-use crate::reduce::view::{View, is_input};
+use crate::reduce::view::{View, ancestors, function_name, is_input};
 use crate::seed::edit::Edit;
 use crate::seed::lexer;
 use crate::seed::syntax::Node;
@@ -72,9 +72,19 @@ pub fn ints(view: &View) -> Vec<Step> {
     let is_of_input = |holder: &Node| {
         holder.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
     };
+    // A function that is only declared is the library's, and has the type that it has.
+    let defined: Vec<_> = view.all("function_definition").map(function_name).collect();
+    let is_of_library = |holder: Node| {
+        let declarations = std::iter::once(holder).chain(ancestors(holder)).filter(|node| node.is("declaration"));
+        let parts = declarations.flat_map(Node::descendants).filter(|part| part.is("function_declarator"));
+        parts
+            .filter_map(|part| part.field("declarator"))
+            .any(|name| name.is("identifier") && !defined.contains(&name.text()))
+    };
     let holders = view.nodes.iter().filter(|holder| !holder.is("sized_type_specifier") && !is_of_input(holder));
     let typed = holders.filter_map(|holder| Some((*holder, holder.field("type").filter(is_arithmetic)?)));
-    let typed: Vec<_> = typed.filter(|(_, ty)| !["int", "void"].contains(&ty.text())).collect();
+    let typed: Vec<_> =
+        typed.filter(|(holder, ty)| !["int", "void"].contains(&ty.text()) && !is_of_library(*holder)).collect();
 
     let as_int = |input: Node| -> Step {
         let function = input.field("arguments").and_then(|list| list.children().first()?.field("function"));
