@@ -5,9 +5,11 @@ mod cover;
 mod doctor;
 mod generate;
 mod interrupt;
+mod manual;
 mod min;
 mod run;
 mod seeds;
+mod submit;
 mod summary;
 mod terminal;
 mod triage;
@@ -21,7 +23,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
-use sherlock_engine::Store;
+use sherlock_engine::{ALLOW_UNCONFINED, Janitor, Store};
 
 /// Finds bugs in program analyzers by interrogating them.
 ///
@@ -34,13 +36,18 @@ struct Cli {
     /// The output folder, which holds bug_files/, campaigns/ and out.csv
     #[arg(long, global = true, value_name = "DIR", default_value = ".", display_order = 100)]
     out: PathBuf,
+    /// Run seeds natively even where the kernel cannot confine them
+    #[arg(long, global = true, display_order = 100)]
+    allow_unconfined: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Test analyzers. Exits 0 with no bug, 2 with one, 1 on an error
     Run(Box<run::Args>),
-    /// Show how the campaigns are doing
+    /// Send a run to a Slurm cluster, as a job array whose tasks share the output folder
+    Submit(Box<submit::Args>),
+    /// Show how the campaigns are doing, or stop them
     Whatsup(whatsup::Args),
     /// List the findings, the most serious and shortest first
     Summary(summary::Args),
@@ -64,15 +71,42 @@ enum Command {
     Doctor(doctor::Args),
     /// Decide whether a target can be covered in a thread-transition diagram
     Cover(cover::Args),
+    /// Print a script with which a shell completes Sherlock's commands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+}
+
+impl Command {
+    fn starts_children(&self) -> bool {
+        use Command::{Check, Doctor, Generate, Min, Report, Run, Seeds, Submit};
+        matches!(self, Run(_) | Submit(_) | Report { .. } | Min(_) | Check(_) | Seeds(_) | Generate(_) | Doctor(_))
+    }
+}
+
+fn submit_command() -> clap::Command {
+    let mut command = Cli::command();
+    command.build();
+    command.find_subcommand("submit").cloned().unwrap_or(command)
 }
 
 impl Cli {
-    fn execute(self) -> Result<ExitCode> {
+    /// `words` are those after the command's name.
+    fn execute(self, words: &[OsString]) -> Result<ExitCode> {
+        if self.allow_unconfined {
+            // SAFETY: the only other thread waits for this one to end.
+            unsafe { std::env::set_var(ALLOW_UNCONFINED, "1") };
+        }
+        // If it cannot start, neither can a child, and each command has its own way to say that.
+        let _janitor = self.command.starts_children().then(Janitor::start);
         let finding = |id| Store::existing(&self.out)?.finding(id);
         match self.command {
             Command::Check(args) => return check::main(&args),
             Command::Run(args) => return run::main(*args, &self.out),
             Command::Doctor(args) => return doctor::main(&args),
+            Command::Submit(args) => submit::main(*args, &submit_command(), words, &self.out),
+            Command::Completions { shell } => manual::completions(shell, Self::command()),
+            Command::Man => manual::man(Self::command()),
             Command::Generate(args) => generate::main(&args),
             Command::Cover(args) => cover::main(&args),
             Command::Whatsup(args) => whatsup::main(&args, &self.out),
@@ -99,24 +133,35 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     PossibleValuesParser::new(values.map(name)).try_map(find)
 }
 
-/// The arguments, with `run` put in if they name no command.
-fn with_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let word = |index: usize| arguments.get(index).map_or(String::new(), |word| word.to_string_lossy().into_owned());
-    let first = match word(1) {
-        out if out == "--out" => word(3),
-        out if out.starts_with("--out=") => word(2),
-        other => other,
+/// The arguments as the parser needs them, with `run` put in if they name no command, and where its own begin.
+fn with_command(mut arguments: Vec<OsString>) -> (Vec<OsString>, usize) {
+    let mut at = 1;
+    let name = loop {
+        match arguments.get(at).map_or(String::new(), |word| word.to_string_lossy().into_owned()) {
+            word if word == "--out" => at += 2,
+            word if word.starts_with("--out=") => at += 1,
+            // As the command's own, it is passed on to a cluster's tasks.
+            word if word == "--allow-unconfined" && arguments.len() > at + 1 && arguments[at + 1] == "submit" => {
+                arguments.swap(at, at + 1);
+            }
+            word if word == "--allow-unconfined" => at += 1,
+            word => break word,
+        }
     };
-    let is_general = ["help", "-h", "--help", "-V", "--version"].contains(&&first[..]);
-    if is_general || Cli::command().find_subcommand(&first).is_some() {
-        return arguments;
+    let is_general = ["help", "-h", "--help", "-V", "--version"].contains(&&name[..]);
+    if name == "submit" {
+        let words = arguments.split_off(at + 1);
+        arguments.extend(submit::sorted(&submit_command(), &words));
+    } else if !is_general && Cli::command().find_subcommand(&name).is_none() {
+        at = 1.min(arguments.len());
+        arguments.insert(at, "run".into());
     }
-    arguments.insert(1.min(arguments.len()), "run".into());
-    arguments
+    (arguments, at + 1)
 }
 
 fn start() -> ExitCode {
-    let cli = match Cli::try_parse_from(with_command(std::env::args_os().collect())) {
+    let (arguments, after_name) = with_command(std::env::args_os().collect());
+    let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -125,8 +170,8 @@ fn start() -> ExitCode {
             return ExitCode::from(if error.use_stderr() { failure } else { 0 });
         }
     };
-    terminal::start_logging(matches!(&cli.command, Command::Run(args) if args.quiet));
-    cli.execute().unwrap_or_else(|error| {
+    terminal::start_logging(matches!(&cli.command, Command::Run(args) if args.settings.quiet));
+    cli.execute(&arguments[after_name..]).unwrap_or_else(|error| {
         // Whoever read our output, `head` say, has had enough.
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
@@ -137,6 +182,9 @@ fn start() -> ExitCode {
 }
 
 fn main() -> ExitCode {
+    if Janitor::work_if_called() {
+        return ExitCode::SUCCESS;
+    }
     if let Some(is_interesting) = sherlock_engine::run_as_interestingness_test() {
         return ExitCode::from(u8::from(!is_interesting));
     }

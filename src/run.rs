@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use sherlock_config::{Adapter, Campaign, Config, Strategy, parse_duration};
-use sherlock_engine::{Plan, Status, Store};
+use sherlock_engine::{Plan, Share, Status, Store, Summary};
 
 use crate::terminal::{self, Progress, counted, seconds};
 
@@ -16,6 +16,24 @@ const FOUND_A_BUG: u8 = 2;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    pub settings: Settings,
+    /// Be task I of N, from 0: take every Nth seed, and exit 0 with a bug too. `submit` passes it
+    #[arg(long, value_name = "I/N", value_parser = parse_task)]
+    task: Option<(u32, u32)>,
+    /// The scheduler's id for all those tasks together
+    #[arg(long, value_name = "ID", requires = "task")]
+    job: Option<String>,
+}
+
+fn parse_task(text: &str) -> Result<(u32, u32)> {
+    let (index, count) = text.split_once('/').context("it is not of the form I/N, such as 0/4")?;
+    Ok((index.parse()?, count.parse()?))
+}
+
+/// What `run` and `submit` have in common.
+#[derive(clap::Args)]
+pub struct Settings {
     /// The analyzer to test: one that `sherlock doctor` lists, or an adapter's .toml file
     #[arg(short = 't', long)]
     analyzer: Option<String>,
@@ -49,6 +67,9 @@ pub struct Args {
     /// End the run at its first bug
     #[arg(long)]
     until_bug: bool,
+    /// Start the counts and the coverage again. No finding is deleted
+    #[arg(long)]
+    pub fresh: bool,
     /// How many workers to use [default: one for each core]
     #[arg(short, long)]
     jobs: Option<NonZeroUsize>,
@@ -87,15 +108,14 @@ pub struct Args {
     seeds: Vec<PathBuf>,
 }
 
-pub fn main(args: Args, out: &Path) -> Result<ExitCode> {
-    let (config, quiet) = (args.load()?, args.quiet);
-    ensure!(
-        !config.campaigns.is_empty(),
-        "name an analyzer with -t ({}), or put a [[campaign]] table in {}",
-        Adapter::built_in_names().join(", "),
-        args.config_file().unwrap_or(Path::new(DEFAULT_CONFIG)).display()
-    );
-    let mut plan = Plan::new(config, crate::seeds::built_in(), Store::at(out));
+pub fn main(Args { settings: args, task, job }: Args, out: &Path) -> Result<ExitCode> {
+    let (mut plan, quiet) = (Plan::new(args.load_campaigns()?, crate::seeds::built_in(), Store::at(out)), args.quiet);
+    if args.fresh {
+        plan = plan.fresh();
+    }
+    if let Some((index, count)) = task {
+        plan = plan.as_task(Share::new(index, count, job)?);
+    }
     if let Some(file) = args.config_file().or(args.all.then_some(Path::new(DEFAULT_CONFIG))).map(Path::to_owned) {
         plan = plan.following(&file, move || args.load())?;
     }
@@ -106,7 +126,7 @@ pub fn main(args: Args, out: &Path) -> Result<ExitCode> {
             progress.show(&progress_line(campaigns));
         }
     };
-    let campaigns = sherlock_engine::run(plan, &stop, &mut show)?.campaigns;
+    let Summary { campaigns, has_found_a_bug, .. } = sherlock_engine::run(plan, &stop, &mut show)?;
     drop(progress);
     let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
     terminal::print(&progress_line(&campaigns))?;
@@ -116,7 +136,8 @@ pub fn main(args: Args, out: &Path) -> Result<ExitCode> {
     if total(|status| status.pending) > 0 {
         terminal::print("`sherlock min`, or the next run, reduces the pending hits.")?;
     }
-    Ok(if total(|status| status.bugs) > 0 { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
+    // A scheduler would take any other code for a failure.
+    Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
 }
 
 fn progress_line(campaigns: &[Status]) -> String {
@@ -135,10 +156,22 @@ fn progress_line(campaigns: &[Status]) -> String {
     )
 }
 
-impl Args {
+impl Settings {
     fn config_file(&self) -> Option<&Path> {
         let default = Path::new(DEFAULT_CONFIG);
         self.config.as_deref().or(default.exists().then_some(default))
+    }
+
+    /// Fails if they name no campaign.
+    pub fn load_campaigns(&self) -> Result<Config> {
+        let config = self.load()?;
+        ensure!(
+            !config.campaigns.is_empty(),
+            "name an analyzer with -t ({}), or put a [[campaign]] table in {}",
+            Adapter::built_in_names().join(", "),
+            self.config_file().unwrap_or(Path::new(DEFAULT_CONFIG)).display()
+        );
+        Ok(config)
     }
 
     /// The file's settings, with the flags over them.

@@ -25,11 +25,15 @@ mod campaign;
 mod tools;
 
 #[cfg(test)]
+mod fuzzing;
+#[cfg(test)]
 mod testing;
 
-pub use campaign::{Plan, Summary, run};
-pub use process::{STACK_SIZE, Stop, Stopped};
+pub use campaign::{Plan, Share, Summary, run};
+pub use process::{ALLOW_UNCONFINED, Janitor, STACK_SIZE, Stop, Stopped};
 pub use reduce::{ExternalReducer, Kind, run_as_interestingness_test};
 pub use seed::SeedFile;
-pub use store::{Finding, Label, Monitor, Order, Record, SeedProgress, State, Status, Store, Totals, Triage, Yield};
+pub use store::{
+    Array, Finding, Label, Monitor, Order, Record, SeedProgress, State, Status, Store, Totals, Triage, Yield,
+};
 pub use tools::*;

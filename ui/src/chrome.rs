@@ -101,7 +101,7 @@ const HELP: [&[Hint]; 2] = [
         ("n", "start a new one"),
         ("R", "start sherlock.toml's"),
         ("p, P", "pause or resume one, all"),
-        ("x", "stop one"),
+        ("x, X", "stop one, all"),
     ],
     &[
         ("Triage", ""),

@@ -30,6 +30,8 @@ pub enum Intent {
     WriteReport(Arc<Finding>),
     Copy(Arc<Finding>),
     Edit(Arc<Finding>),
+    /// With the tasks of job arrays that have yet to start.
+    StopAll,
     StopAndQuit,
 }
 

@@ -109,6 +109,15 @@ pub fn read(rules: &Output, ending: Ending, output: &str, lines: &Lines) -> Repl
     }
 }
 
+/// From a counterexample: each input call's number and bits, in the order of reading.
+pub fn inputs_read(pattern: &Pattern, output: &str) -> Vec<(usize, u64)> {
+    let reads = pattern.captures_iter(output).filter_map(|found| {
+        let bits = found.name("bits")?.as_str().replace(' ', "");
+        Some((found.name("call")?.as_str().parse().ok()?, u64::from_str_radix(&bits, 2).ok()?))
+    });
+    reads.collect()
+}
+
 fn crash(rules: &Output, signal: Option<i32>, output: &str) -> Option<String> {
     static PARTICULARS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"0x[0-9a-f]+|\b\d+\b|'[^']*'|`[^']*'|"[^"]*""#).unwrap());

@@ -1,23 +1,22 @@
 //! Starts the analyzer as its adapter says, and writes the script that does the same.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use rustix::fs::Access;
 use sherlock_config::Adapter;
 
 use super::Analyzer;
 use crate::process::{self, Child, Context, Ending, Finished, MachineLock};
 
 const DIR: &str = "{dir}";
-const REBUILD_TIME: Duration = Duration::from_secs(60);
 const LARGEST_REPORT: u64 = 32 << 20;
 
 pub struct Run {
     pub ending: Ending,
     pub output: String,
     pub wall: Duration,
+    pub was_short_of_memory: bool,
 }
 
 fn is_plugin(adapter: &Adapter, program: &Path) -> bool {
@@ -54,7 +53,7 @@ impl Analyzer {
     }
 
     pub(super) fn launch(&self, input: &[u8], arguments: &[String], limit: Duration, context: &Context) -> Result<Run> {
-        self.wait_out_a_rebuild(context)?;
+        self.check_file()?;
         let folder = process::scratch()?;
         let files = self.adapter.files.iter().map(|(name, text)| (&name[..], text.as_bytes()));
         for (name, bytes) in files.chain([(self.input_file(), input)]) {
@@ -62,12 +61,16 @@ impl Analyzer {
         }
         let _lock = self.adapter.lock.as_ref().map(|name| MachineLock::wait_for(name, &context.stop)).transpose()?;
         let (commands, mut wall) = (self.commands(arguments), Duration::ZERO);
-        let mut run = Run { ending: Ending::TimedOut, output: String::new(), wall };
+        let mut run = Run { ending: Ending::TimedOut, output: String::new(), wall, was_short_of_memory: false };
         for (index, command) in commands.iter().enumerate() {
             let child = self.child(command, folder.path(), limit.saturating_sub(wall));
-            let finished: Finished = child.run(&context.stop, &context.analyzer_cpu)?;
+            let finished = child.run(&context.stop, &context.analyzer_cpu);
+            // Whatever came of it may be the doing of a file that is half written.
+            self.check_file()?;
+            let finished = finished?;
             wall += finished.wall;
-            run = Run { ending: finished.ending, output: finished.text(), wall };
+            let Finished { ending, was_short_of_memory, .. } = finished;
+            run = Run { ending, output: finished.text(), wall, was_short_of_memory };
             if index + 1 < commands.len() && !finished.succeeded() {
                 // Whatever befell another program, it is no answer and no crash of the analyzer's.
                 run.ending = if finished.ending == Ending::TimedOut { Ending::TimedOut } else { Ending::NotStarted };
@@ -94,18 +97,6 @@ impl Analyzer {
             0 => child,
             gib => child.memory(u64::from(gib) << 30),
         }
-    }
-
-    /// Its user may rebuild the analyzer while a campaign runs, and the binary is then gone for a moment.
-    fn wait_out_a_rebuild(&self, context: &Context) -> Result<()> {
-        let started = Instant::now();
-        let wanted = if is_plugin(&self.adapter, &self.program) { Access::READ_OK } else { Access::EXEC_OK };
-        let is_gone = || self.adapter.wrapper.0.is_empty() && rustix::fs::access(&self.program, wanted).is_err();
-        while is_gone() && started.elapsed() < REBUILD_TIME {
-            context.stop.check()?;
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        Ok(())
     }
 
     /// A script that repeats an exec, on the input beside it or on the file that it is given.

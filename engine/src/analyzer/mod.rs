@@ -3,6 +3,7 @@
 mod answer;
 mod bisect;
 mod calibrate;
+mod constancy;
 mod input;
 mod launch;
 mod options;
@@ -10,6 +11,7 @@ mod trust;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
@@ -20,6 +22,7 @@ pub use sherlock_config::adapter::{Fault, Verdict};
 
 pub use answer::{Answer, Reply, Scope};
 pub use calibrate::Flaw;
+pub use constancy::{Replaced, Stamp};
 use input::{Input, Lines};
 pub use options::Setting;
 
@@ -37,6 +40,10 @@ pub struct Analyzer {
     pub version: String,
     /// Which of the adapter's random options this build and this machine can take.
     available_options: Vec<usize>,
+    /// Of the program's file, when its version was asked for.
+    stamp: Stamp,
+    /// Whether it has been seen to give two answers to one question.
+    is_erratic: AtomicBool,
 }
 
 /// One run of the analyzer.
@@ -61,16 +68,15 @@ impl Analyzer {
         {
             process::locate(tool).with_context(|| format!("{tool}, which {} needs, was not found", adapter.name))?;
         }
-        let mut analyzer = Self { adapter, program, version: "unknown".into(), available_options: Vec::new() };
-        let query = &analyzer.adapter.version;
-        if !query.pattern.as_str().is_empty() {
-            let folder = process::scratch()?;
-            let child = analyzer.child(&analyzer.command(&query.args.0), folder.path(), Duration::from_secs(20));
-            let said = child.run(&context.stop, &context.other_cpu)?.text();
-            if let Some(version) = query.pattern.captures(&said).and_then(|found| found.get(1)) {
-                analyzer.version = version.as_str().to_owned();
-            }
-        }
+        let mut analyzer = Self {
+            stamp: Stamp::of(&program),
+            adapter,
+            program,
+            version: String::new(),
+            available_options: Vec::new(),
+            is_erratic: AtomicBool::new(false),
+        };
+        analyzer.version = analyzer.ask_version(context)?;
         analyzer.available_options = analyzer.find_available_options();
         Ok(analyzer)
     }
@@ -163,11 +169,7 @@ impl Analyzer {
         setting.options.push(lacking);
         let input = Input::of(&pin::traced(listing), &self.adapter, false);
         let exec = self.exec(input, self.arguments(&setting, Purpose::Assertions), limit, context)?;
-        let reads = rule.input.captures_iter(&exec.output).filter_map(|found| {
-            let bits = found.name("bits")?.as_str().replace(' ', "");
-            Some((found.name("call")?.as_str().parse().ok()?, u64::from_str_radix(&bits, 2).ok()?))
-        });
-        let reads = reads.collect();
+        let reads = answer::inputs_read(&rule.input, &exec.output);
         Ok((exec, reads))
     }
 
@@ -187,7 +189,11 @@ impl Analyzer {
 
     fn exec(&self, input: Input, arguments: Vec<String>, limit: Duration, context: &Context) -> Result<Exec> {
         let run = self.launch(&input.text, &arguments, limit, context)?;
-        let reply = answer::read(&self.adapter.output, run.ending, &run.output, &input.lines);
+        let reply = match answer::read(&self.adapter.output, run.ending, &run.output, &input.lines) {
+            // Few programs survive a failed allocation, and the limit is ours.
+            Reply::Crashed(_) if run.was_short_of_memory => Reply::GaveUp,
+            reply => reply,
+        };
         Ok(Exec { reply, input: input.text, arguments, output: run.output, wall: run.wall })
     }
 }

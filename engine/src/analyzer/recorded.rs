@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::*;
+use crate::fuzzing;
 use crate::process::Ending;
 
 #[derive(Deserialize)]
@@ -65,4 +66,31 @@ fn every_adapter_reads_its_transcripts_and_the_docs_say_which_were_never_run() {
         let row = docs.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap();
         assert_eq!(row.contains("never run"), cases.iter().all(|case| case.origin != Origin::Recorded), "{row}");
     }
+}
+
+#[test]
+fn no_output_makes_its_reader_panic() {
+    let names = Adapter::built_in_names();
+    let adapters: Vec<_> = names.iter().map(|name| Adapter::find(name).unwrap()).collect();
+    // The first byte chooses the adapter, and the second the ending.
+    let corpus = fuzzing::transcripts("output").into_iter().map(|(path, output)| {
+        let adapter = names.iter().position(|name| path.ancestors().nth(2).unwrap().ends_with(name)).unwrap();
+        [&[adapter as u8, adapters[adapter].output.exit_codes[0] as u8], &output[..]].concat()
+    });
+    let lines = Lines { first: 1, assertions: (3..12).zip(0..).collect(), followed: None };
+    fuzzing::fuzz("analyzer output", corpus.collect(), |input| {
+        let [adapter, code, output @ ..] = input else { return None };
+        let (adapter, output) = (&adapters[*adapter as usize % adapters.len()], String::from_utf8_lossy(output));
+        let ending = if *code > 240 { Ending::Signalled((code - 240).into()) } else { Ending::Exited((*code).into()) };
+        let mut reply = answer::read(&adapter.output, ending, &output, &lines);
+        let mut verdicts = BTreeSet::new();
+        if let Reply::Answered(answer) = &mut reply {
+            answer.heed_memory_alarms(adapter, &output);
+            verdicts.extend(answer.verdicts.values().copied());
+        }
+        let reads = adapter.counterexample.as_ref().map(|rule| answer::inputs_read(&rule.input, &output).len());
+        let (input, arguments, wall) = Default::default();
+        let exec = Exec { reply, input, arguments, output: output.into_owned(), wall };
+        Some((&adapter.name, exec.reply.name(), verdicts, reads, exec.complaint().len() > 100))
+    });
 }

@@ -14,7 +14,7 @@ use super::subjects::Subjects;
 use crate::interrogate::{Charge, Suspicion};
 use crate::native::Inputs;
 use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Case, Dismissal, Effort, Judge, conclude, diagrams};
+use crate::reduce::{Case, Dismissal, Effort, Judge, Stake, conclude, diagrams};
 use crate::seed::SeedFile;
 use crate::store::{Bundle, Example, Origin, Record, Row, Specimen, Store};
 
@@ -24,6 +24,8 @@ const REDUCTION_TIME: Duration = Duration::from_secs(120);
 pub enum Job {
     /// Looks for seeds that have joined the folders.
     List,
+    /// Opens an analyzer that was replaced.
+    Renew,
     Prepare {
         seed: Place,
         source: Source,
@@ -62,6 +64,7 @@ pub struct Trial {
 
 pub enum Report {
     Listed(Vec<SeedFile>),
+    Renewed(Box<Setup>),
     /// `modified` is the file's time from before it was read.
     Prepared {
         seed: Place,
@@ -105,6 +108,7 @@ impl Job {
                     || setup.config.seeds.iter().filter_map(list).flatten().filter(|file| setup.reads(file)).collect();
                 Report::Listed(tracing::subscriber::with_default(NoSubscriber::new(), all))
             }
+            Self::Renew => Report::Renewed(setup.renewed()?.into()),
             Self::Prepare { seed, source, pass } => {
                 let (started, modified) = (Instant::now(), source.modified());
                 let prepared = subjects.prepare(&source, setup, pass, context)?;
@@ -144,7 +148,11 @@ impl Job {
                     external: None,
                     on_progress: &|_, _| {},
                 };
-                match reduce_folder(&hit.folder, &hit.record, &mut judge, effort, store) {
+                // A cluster's tasks would all wait for the lock on the one folder that shows it.
+                let is_shown = setup.share.is_none();
+                match reduce_folder(&hit.folder, &hit.record, &mut judge, effort, store, is_shown) {
+                    // A scheduler that cancels a job signals our children too, whose end then proves nothing.
+                    Ok(Err(_)) if context.stop.is_raised() => Report::Postponed(hit),
                     Err(error) if error.is::<Stopped>() => Report::Postponed(hit),
                     bundle => Report::Reduced { hit, bundle: bundle?.map(Box::new), execs: judge.execs() },
                 }
@@ -153,31 +161,49 @@ impl Job {
     }
 }
 
-/// Reduces the example in `folder`, showing each better pair in `bug_files/0`.
+/// Reduces the example in `folder`. With `is_shown`, `bug_files/0` has each better pair.
 pub fn reduce_folder(
     folder: &Path,
     record: &Record,
     judge: &mut Judge,
     effort: Effort,
     store: &Store,
+    is_shown: bool,
 ) -> Result<Result<Bundle, Dismissal>> {
+    // If the disk is at fault, publishing will say so.
+    let exhibit = |case: &Case| drop(is_shown.then(|| store.show_progress(case)));
     let show = |case: &Case, pass: &str| {
         (effort.on_progress)(case, pass);
-        // If the disk is at fault, publishing will say so.
-        let _ = store.show_progress(case);
+        exhibit(case);
+    };
+    let stake = |bundle: &Bundle| -> Result<_> {
+        Ok(if store.known_and_no_worse(bundle)?.is_some() { Stake::Hit } else { Stake::Finding })
     };
     let case = match Example::read(folder).map(|example| example.specimen) {
         Ok(Specimen::Program(case)) => case,
         Ok(Specimen::Diagram(case)) => {
-            let proven = diagrams::conclude(case, judge, effort)?;
-            return Ok(proven.map(|proven| Bundle::of_reduced_diagram(&proven, record, judge.analyzer)));
+            return diagrams::conclude(case, judge, effort)?.map_or_else(
+                |dismissal| Ok(Err(dismissal)),
+                |proven| {
+                    let bundle = Bundle::of_reduced_diagram(&proven, record, judge.analyzer);
+                    Ok(judge.repeat_diagram(&proven, stake(&bundle)?)?.map(|()| bundle))
+                },
+            );
         }
         // The user, or another run, may have taken it away.
         Err(error) => return Ok(Err(Dismissal::Void(format!("{error:#}")))),
     };
-    let _ = store.show_progress(&case);
-    Ok(conclude(case, judge, Effort { on_progress: &show, ..effort })?.map(|conclusion| {
-        let _ = store.show_progress(&conclusion.proven.case);
-        Bundle::of_conclusion(conclusion, record, judge.analyzer)
-    }))
+    exhibit(&case);
+    let conclusion = match conclude(case, judge, Effort { on_progress: &show, ..effort })? {
+        Ok(conclusion) => conclusion,
+        Err(dismissal) => return Ok(Err(dismissal)),
+    };
+    let proven = conclusion.proven.clone();
+    exhibit(&proven.case);
+    let bundle = Bundle::of_conclusion(conclusion, record, judge.analyzer);
+    // An external reducer that is interrupted keeps its best result, and nothing more can be run.
+    if effort.external.is_some() && judge.context.stop.is_raised() {
+        return Ok(Ok(bundle));
+    }
+    Ok(judge.repeat(&proven, stake(&bundle)?)?.map(|()| bundle))
 }

@@ -17,7 +17,7 @@ use crate::interrogate::{Charge, Errand, Iteration, Rules, Ruling, Session, Susp
 use crate::native::{Rigor, Subject, Witness};
 use crate::process::Context;
 use crate::question::{QuestionId, Role};
-use crate::reduce::{self, Case, Dismissal, Judge, Proven};
+use crate::reduce::{self, Case, Dismissal, Judge, Proven, Stake};
 use crate::seed::SiteId;
 use crate::store::{Bundle, Origin, Record};
 
@@ -280,8 +280,12 @@ impl Step {
                     setting: setting.clone(),
                 };
                 let record = Record::of_diagram(&case, analyzer, adapter, origin);
-                return Ok(reduce::diagrams::try_case(case, judge)?
-                    .map(|proven| Bundle::of_diagram(record, &proven, analyzer)));
+                return Ok(match reduce::diagrams::try_case(case, judge)? {
+                    Ok(proven) => judge
+                        .repeat_diagram(&proven, Stake::Hit)?
+                        .map(|()| Bundle::of_diagram(record, &proven, analyzer)),
+                    Err(dismissal) => Err(dismissal),
+                });
             }
         };
         let mut last = Dismissal::Void("there is no way to show it".into());
@@ -289,7 +293,8 @@ impl Step {
             match judge.judge(&case, Rigor::Full, None)? {
                 Ok(evidence) => {
                     let proven = Proven { case, evidence };
-                    return Ok(Ok(Bundle::new(Record::of(&proven, analyzer, adapter, origin), &proven, analyzer)));
+                    let bundle = |()| Bundle::new(Record::of(&proven, analyzer, adapter, origin), &proven, analyzer);
+                    return Ok(judge.repeat(&proven, Stake::Hit)?.map(bundle));
                 }
                 Err(dismissal) => last = dismissal,
             }

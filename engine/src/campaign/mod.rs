@@ -10,6 +10,7 @@ mod recipe;
 mod roster;
 mod scheduler;
 mod setup;
+mod share;
 mod state;
 mod steering;
 mod subjects;
@@ -21,6 +22,8 @@ mod workers;
 
 pub(crate) use jobs::reduce_folder;
 pub use plan::Plan;
+pub(crate) use plan::any_random_seed;
 pub(crate) use recipe::{Generator, Recipe};
 pub use scheduler::{Summary, run};
+pub use share::Share;
 pub(crate) use subjects::generator;

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use notify::RecursiveMode;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sherlock_config::{Campaign, Config};
 
 use super::setup::Setup;
+use super::share::Share;
 use super::watch::Watch;
 use crate::process::Stop;
 use crate::seed::SeedFile;
@@ -21,15 +22,41 @@ const POLL_INTERVAL: Duration = Duration::from_secs(5);
 /// What to run, and where to put the results.
 pub struct Plan {
     pub(super) config: Config,
-    pub(super) built_in_seeds: Arc<[SeedFile]>,
+    pub(super) ground: Ground,
+    pub(super) is_fresh: bool,
     pub(super) store: Store,
     pub(super) source: Option<Source>,
+}
+
+/// What all the campaigns of a run have in common.
+#[derive(Clone)]
+pub struct Ground {
+    built_in_seeds: Arc<[SeedFile]>,
+    pub share: Option<Share>,
 }
 
 impl Plan {
     /// `built_in_seeds` serve the campaigns that name none.
     pub fn new(config: Config, built_in_seeds: Vec<SeedFile>, store: Store) -> Self {
-        Self { config, built_in_seeds: built_in_seeds.into(), store, source: None }
+        let ground = Ground { built_in_seeds: built_in_seeds.into(), share: None };
+        Self { config, ground, is_fresh: false, store, source: None }
+    }
+
+    /// The campaigns start their counts again, rather than go on from those in the folder.
+    pub fn fresh(self) -> Self {
+        Self { is_fresh: true, ..self }
+    }
+
+    /// The run does only this part of each campaign.
+    pub fn as_task(self, share: Share) -> Self {
+        Self { ground: Ground { share: Some(share), ..self.ground }, ..self }
+    }
+
+    /// Fails as a run would at its start. Returns each campaign's number of seeds, unless it generates more.
+    pub(crate) fn rehearse(self, stop: &Stop) -> Result<Vec<Option<usize>>> {
+        self.store.check_format()?;
+        let added = Revision::first(self.config, &self.ground, stop)?.added;
+        Ok(added.iter().map(|(_, setup)| setup.generators.is_empty().then_some(setup.seeds.len())).collect())
     }
 
     /// Whenever `file` is saved, the campaigns become those that `load` then gives.
@@ -70,17 +97,28 @@ pub struct Revision {
     pub added: Vec<(Campaign, Setup)>,
 }
 
+/// In the original tool's range, so that a seed can be passed between the two.
+pub fn any_random_seed() -> u64 {
+    ChaCha8Rng::from_os_rng().random_range(1..10_000_000)
+}
+
 impl Revision {
+    pub fn first(config: Config, ground: &Ground, stop: &Stop) -> Result<Self> {
+        let revision = Self::new(Vec::new(), config, ground, stop)?;
+        ensure!(!revision.added.is_empty(), "none of the campaigns' analyzers is installed");
+        Ok(revision)
+    }
+
     /// Fails, and so changes nothing, if any new campaign could not run.
-    pub fn new(current: Vec<Campaign>, config: Config, built_in_seeds: &[SeedFile], stop: &Stop) -> Result<Self> {
-        // In the original tool's range, so that a seed can be passed between the two.
-        let random_seed = ChaCha8Rng::from_os_rng().random_range(1..10_000_000);
+    pub fn new(current: Vec<Campaign>, config: Config, ground: &Ground, stop: &Stop) -> Result<Self> {
+        let random_seed = any_random_seed();
         let (mut removed, mut added) = (current, Vec::new());
         for table in &config.campaigns {
             match removed.iter().position(|other| other == table) {
                 Some(unchanged) => drop(removed.remove(unchanged)),
                 None => {
-                    let setup = Setup::new(table.clone(), built_in_seeds, random_seed, stop)?;
+                    let setup =
+                        Setup::new(table.clone(), &ground.built_in_seeds, random_seed, ground.share.as_ref(), stop)?;
                     added.extend(setup.map(|setup| (table.clone(), setup)));
                 }
             }

@@ -1,36 +1,51 @@
 //! The one loop that owns every campaign: it starts, saves and ends them.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use sherlock_config::Config;
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::plan::{Plan, Revision, Source};
+use super::plan::{Ground, Plan, Revision, Source};
 use super::setup::Setup;
+use super::share::Share;
 use super::state::Campaign;
 use super::subjects::Subjects;
 use super::workers::{Lane, Lanes, Workers, thread_cpu};
 use crate::native::Toolchain;
 use crate::process::{Context, STACK_SIZE, Stop, Stopped, worker_count};
-use crate::seed::SeedFile;
 use crate::store::{Order, State, Status, Store};
 
 const TICK: Duration = Duration::from_millis(100);
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
+/// For a cluster's tasks, which share a file system.
+const TASK_SAVE_INTERVAL: Duration = Duration::from_secs(5);
 const DEFAULT_REDUCE_SHARE: f64 = 0.5;
 
 /// How the campaigns ended.
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Summary {
+    /// With the counts of their earlier runs.
     pub campaigns: Vec<Status>,
+    /// Whether this run has hit a bug, new or known.
+    pub has_found_a_bug: bool,
 }
 
 /// Runs until the campaigns are done, their time is up, or `stop` is raised.
 ///
 /// It blocks the calling thread, and tells `on_progress` of the campaigns about twice a second.
 pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> Result<Summary> {
+    match &plan.ground.share {
+        // `submit` has looked at the whole folder, which not every task can afford.
+        Some(Share { job: Some(job), count, .. }) => {
+            if plan.store.is_array_stopped(job) {
+                return Ok(Summary::default());
+            }
+            plan.store.note_array(job, *count)?;
+        }
+        _ => plan.store.check_format()?,
+    }
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         // The workers are counted here, since their number may change.
@@ -43,7 +58,7 @@ pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> R
         scheduler.finish(result, stop).await
     });
     match result {
-        Err(error) if error.is::<Stopped>() => Ok(Summary { campaigns: Vec::new() }),
+        Err(error) if error.is::<Stopped>() => Ok(Summary::default()),
         other => other,
     }
 }
@@ -51,10 +66,11 @@ pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> R
 struct Scheduler {
     lanes: Lanes,
     last_lane: u64,
-    ended: Vec<Status>,
+    ended: Summary,
     workers: Workers,
     config: Config,
-    built_in_seeds: Arc<[SeedFile]>,
+    ground: Ground,
+    is_fresh: bool,
     store: Store,
     source: Option<Source>,
     revising: Option<JoinHandle<Result<Revision>>>,
@@ -67,12 +83,10 @@ struct Scheduler {
 
 impl Scheduler {
     async fn start(plan: Plan, ending: Stop) -> Result<Self> {
-        let (Plan { config, built_in_seeds, store, source }, started) = (plan, Instant::now());
-        let (time, seeds, stop) = (config.time, built_in_seeds.clone(), ending.clone());
+        let (Plan { config, ground, is_fresh, store, source }, started) = (plan, Instant::now());
+        let (time, common, stop) = (config.time, ground.clone(), ending.clone());
         let checks = spawn_blocking(move || -> Result<_> {
-            let revision = Revision::new(Vec::new(), config, &seeds, &stop)?;
-            ensure!(!revision.added.is_empty(), "none of the campaigns' analyzers is installed");
-            Ok((revision, Toolchain::detect(&Context::until(&stop))?))
+            Ok((Revision::first(config, &common, &stop)?, Toolchain::detect(&Context::until(&stop))?))
         });
         let Ok(checked) = tokio::time::timeout(time.unwrap_or(Duration::MAX), checks).await else {
             ending.raise();
@@ -85,10 +99,11 @@ impl Scheduler {
         let mut scheduler = Self {
             lanes: Lanes::new(),
             last_lane: 0,
-            ended: Vec::new(),
+            ended: Summary::default(),
             workers: Workers::new(Subjects::new(toolchain), store.clone()),
             config: Config::default(),
-            built_in_seeds,
+            ground,
+            is_fresh,
             store,
             source,
             revising: None,
@@ -104,13 +119,14 @@ impl Scheduler {
 
     async fn run(&mut self, on_progress: &mut dyn FnMut(&[Status])) -> Result<()> {
         let mut saved: Option<Instant> = None;
+        let save_interval = if self.ground.share.is_some() { TASK_SAVE_INTERVAL } else { SAVE_INTERVAL };
         while !self.is_over() {
             self.follow_source().await?;
             self.start_waiting_campaigns()?;
             self.campaigns().for_each(Campaign::tick);
-            while self.workers.idle() > 0 && self.workers.start_a_job(&mut self.lanes)? {}
+            while self.workers.idle() > 0 && self.workers.start_a_job(&mut self.lanes) {}
             self.end_idle_campaigns()?;
-            if saved.is_none_or(|saved| saved.elapsed() >= SAVE_INTERVAL) {
+            if saved.is_none_or(|saved| saved.elapsed() >= save_interval) {
                 saved = Some(Instant::now());
                 self.save()?;
                 on_progress(&self.statuses());
@@ -121,7 +137,8 @@ impl Scheduler {
     }
 
     fn is_over(&self) -> bool {
-        let has_bug = || self.statuses().iter().any(|status| status.bugs > 0);
+        let has_bug =
+            || self.ended.has_found_a_bug || self.lanes.values().any(|lane| lane.campaign.tally.has_found_a_bug());
         self.ending.is_raised()
             || self.config.time.is_some_and(|time| self.started.elapsed() >= time)
             || self.config.until_bug && has_bug()
@@ -147,8 +164,8 @@ impl Scheduler {
             && source.was_saved()
         {
             let (load, current) = (source.load.clone(), self.config.campaigns.clone());
-            let (seeds, stop) = (self.built_in_seeds.clone(), self.ending.clone());
-            self.revising = Some(spawn_blocking(move || Revision::new(current, load()?, &seeds, &stop)));
+            let (ground, stop) = (self.ground.clone(), self.ending.clone());
+            self.revising = Some(spawn_blocking(move || Revision::new(current, load()?, &ground, &stop)));
         }
         Ok(())
     }
@@ -175,7 +192,7 @@ impl Scheduler {
         let is_latecomer = self.last_lane > 0;
         let busy_time = self.lanes.values().map(|lane| lane.busy_time).min().unwrap_or_default();
         for (table, setup) in std::mem::take(&mut self.waiting) {
-            let mut campaign = Campaign::start(setup, &self.store)?;
+            let mut campaign = Campaign::start(setup, &self.store, self.is_fresh && !is_latecomer)?;
             campaign.tally.status.config = self.source.as_ref().map(|source| source.file.display().to_string());
             self.last_lane += 1;
             let lane = Lane { campaign, table: Some(table), is_latecomer, busy_workers: 0, busy_time };
@@ -202,7 +219,8 @@ impl Scheduler {
     fn end(&mut self, number: u64, state: State) -> Result<()> {
         let Some(mut lane) = self.lanes.remove(&number) else { return Ok(()) };
         let result = lane.campaign.finish(state);
-        self.ended.push(lane.campaign.tally.status);
+        self.ended.has_found_a_bug |= lane.campaign.tally.has_found_a_bug();
+        self.ended.campaigns.push(lane.campaign.tally.status);
         match result {
             Err(error) if lane.is_latecomer => tracing::warn!("{error:#}"),
             other => other?,
@@ -221,7 +239,12 @@ impl Scheduler {
     }
 
     fn statuses(&self) -> Vec<Status> {
-        self.ended.iter().chain(self.lanes.values().map(|lane| &lane.campaign.tally.status)).cloned().collect()
+        self.ended
+            .campaigns
+            .iter()
+            .chain(self.lanes.values().map(|lane| &lane.campaign.tally.status))
+            .cloned()
+            .collect()
     }
 
     /// Ends every job, keeps what they still bring, and returns the first error.
@@ -241,6 +264,6 @@ impl Scheduler {
         while let Some(&number) = self.lanes.keys().next() {
             result = result.and(self.end(number, state));
         }
-        result.and(self.workers.failure.map_or(Ok(()), Err)).map(|()| Summary { campaigns: self.ended })
+        result.and(self.workers.failure.map_or(Ok(()), Err)).map(|()| self.ended)
     }
 }

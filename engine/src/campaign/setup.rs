@@ -3,22 +3,28 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign};
 
 use super::recipe::{Generator, Recipe};
+use super::share::Share;
+use super::subjects::digest;
 use super::watch::Watch;
-use crate::analyzer::{Analyzer, Flaw, Setting};
+use crate::analyzer::{Analyzer, Flaw, Setting, Stamp};
 use crate::process::{Context, Stop, Stopped};
 use crate::seed::SeedFile;
 
 const LONGEST_CALIBRATION: Duration = Duration::from_secs(120);
 const LISTING_INTERVAL: Duration = Duration::from_secs(60);
+/// How long a replaced analyzer may be missing, as in a rebuild, and how long it may be there and not work.
+const PATIENCE_IF_GONE: Duration = Duration::from_secs(60);
+const PATIENCE_IF_BROKEN: Duration = Duration::from_secs(10);
+const SETTLING_TIME: Duration = Duration::from_millis(200);
 
-/// What never changes while a campaign runs.
+/// What never changes while a campaign runs, unless its analyzer is replaced.
 pub struct Setup {
     pub config: Campaign,
     pub analyzer: Arc<Analyzer>,
@@ -34,6 +40,7 @@ pub struct Setup {
     /// The endless sources of further seeds, and the size of what they make.
     pub generators: Vec<Generator>,
     pub fuel: u32,
+    pub share: Option<Share>,
     is_calibrated: AtomicBool,
 }
 
@@ -47,16 +54,29 @@ fn generators(config: &Campaign, adapter: &Adapter) -> Vec<Generator> {
     all.into_iter().filter(|generator| generator.is_available()).collect()
 }
 
-fn open_and_calibrate(
-    adapter: Adapter,
-    config: &Campaign,
-    context: &Context,
-) -> Result<(Analyzer, Result<(), String>)> {
+/// Also returns whether it is calibrated. Fails if it misreads.
+fn open_and_calibrate(adapter: Adapter, config: &Campaign, context: &Context) -> Result<(Analyzer, bool)> {
     let analyzer = Analyzer::open(adapter, config.bin.as_deref(), context)?;
     let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
     let calibration =
         if config.skip_calibration { Ok(()) } else { tolerable(analyzer.calibrate(limit, context)?, &analyzer)? };
-    Ok((analyzer, calibration))
+    if let Err(problem) = &calibration {
+        tracing::warn!(
+            "{} is not calibrated yet, so its verdicts cannot yet make a finding: {problem}",
+            analyzer.name()
+        );
+    }
+    Ok((analyzer, calibration.is_ok()))
+}
+
+fn try_options(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Result<()> {
+    let setting = Setting::fixed(config.options.clone().unwrap_or_default());
+    if config.skip_calibration || !setting.options.is_empty() {
+        let is_strict = !config.skip_calibration && !analyzer.is_unsound_by_design(&setting);
+        let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
+        analyzer.try_options(&setting, is_strict, limit, context)?.map_err(|flaw| anyhow!(flaw.problem))?;
+    }
+    Ok(())
 }
 
 /// Fails if the adapter misreads. The inner error is of an analyzer that only crashed or timed out.
@@ -77,6 +97,7 @@ impl Setup {
         mut config: Campaign,
         built_in_seeds: &[SeedFile],
         random_seed: u64,
+        share: Option<&Share>,
         stop: &Stop,
     ) -> Result<Option<Self>> {
         let adapter = Adapter::find(&config.analyzer)?;
@@ -94,11 +115,15 @@ impl Setup {
         let generators = generators(&config, &adapter);
         let wanted = if reads_diagrams { ".ttd files" } else { "C, not diagrams" };
         ensure!(!seeds.is_empty() || !generators.is_empty(), "no usable seed: {} reads {wanted}", adapter.name);
+        let mut random_seed = config.random_seed.unwrap_or(random_seed);
+        if let Some(share) = share {
+            (seeds, random_seed) = (share.of(seeds, !generators.is_empty()), share.random_seed(random_seed));
+        }
         for folder in &config.include {
             ensure!(folder.is_dir(), "the include folder {} does not exist", folder.display());
         }
         let (fuel, context) = (Recipe::checked_fuel(config.fuel)?, Context::until(&stop.child()));
-        let (analyzer, calibration) = match open_and_calibrate(adapter, &config, &context) {
+        let (analyzer, is_calibrated) = match open_and_calibrate(adapter, &config, &context) {
             Err(error) if config.optional && !error.is::<Stopped>() => {
                 let cause = error.to_string();
                 tracing::warn!(
@@ -112,17 +137,7 @@ impl Setup {
         };
         let timeout = config.timeout.unwrap_or(analyzer.usual_timeout());
         let setting = config.options.clone().map(Setting::fixed);
-        if let Err(problem) = &calibration {
-            tracing::warn!(
-                "{} is not calibrated yet, so its verdicts cannot yet make a finding: {problem}",
-                analyzer.name()
-            );
-        }
-        if config.skip_calibration || setting.as_ref().is_some_and(|setting| !setting.options.is_empty()) {
-            let setting = setting.clone().unwrap_or(Setting::fixed(Vec::new()));
-            let is_strict = !config.skip_calibration && !analyzer.is_unsound_by_design(&setting);
-            analyzer.try_options(&setting, is_strict, timeout, &context)?.map_err(|flaw| anyhow!(flaw.problem))?;
-        }
+        try_options(&analyzer, &config, &context)?;
         if let Some(setting) = setting.as_ref().filter(|setting| analyzer.is_unsound_by_design(setting)) {
             let left = if analyzer.is_stable(setting) {
                 "the pair and crash oracles apply"
@@ -136,7 +151,7 @@ impl Setup {
         }
         Ok(Some(Self {
             names_files: !config.seeds.is_empty() && config.seeds.iter().all(|path| Path::is_file(path)),
-            random_seed: config.random_seed.unwrap_or(random_seed),
+            random_seed,
             analyzer: Arc::new(analyzer),
             config,
             seeds,
@@ -145,8 +160,66 @@ impl Setup {
             context,
             generators,
             fuel,
-            is_calibrated: calibration.is_ok().into(),
+            share: share.cloned(),
+            is_calibrated: is_calibrated.into(),
         }))
+    }
+
+    /// The same with the analyzer as it is now, once that has stopped changing and works.
+    pub fn renewed(&self) -> Result<Self> {
+        let context = Context::until(&self.context.stop);
+        let open = || -> Result<_> {
+            let opened = open_and_calibrate(Adapter::find(&self.config.analyzer)?, &self.config, &context)?;
+            try_options(&opened.0, &self.config, &context).map(|()| opened)
+        };
+        let (mut stamp, mut changed) = (Stamp::of(&self.analyzer.program), Instant::now());
+        let (analyzer, is_calibrated) = loop {
+            std::thread::sleep(SETTLING_TIME);
+            context.stop.check()?;
+            if std::mem::replace(&mut stamp, Stamp::of(&self.analyzer.program)) != stamp {
+                changed = Instant::now();
+                continue;
+            }
+            let patience = if stamp.is_of_a_file() { PATIENCE_IF_BROKEN } else { PATIENCE_IF_GONE };
+            match open() {
+                Ok(opened) => break opened,
+                Err(error) if changed.elapsed() > patience => return Err(error.context("the analyzer was replaced")),
+                Err(_) => {}
+            }
+        };
+        Ok(Self {
+            config: self.config.clone(),
+            analyzer: analyzer.into(),
+            seeds: Vec::new(),
+            setting: self.setting.clone(),
+            context: self.context.clone(),
+            generators: self.generators.clone(),
+            share: self.share.clone(),
+            is_calibrated: is_calibrated.into(),
+            ..*self
+        })
+    }
+
+    /// Of what decides how a seed is asked about, so that a seed that has had its turn need not have it again.
+    pub fn digest(&self) -> String {
+        let Campaign { options, budget, ttl, strategy, continue_after_bug, once, no_witnesses, .. } = &self.config;
+        let random_seed = self.config.random_seed.filter(|_| self.is_repeatable());
+        let tasks = self.share.as_ref().map(|share| share.count);
+        let settings = serde_json::json!([
+            options,
+            budget,
+            ttl,
+            strategy,
+            continue_after_bug,
+            once,
+            no_witnesses,
+            random_seed,
+            tasks,
+            self.names_files,
+            self.generators.len(),
+            self.analyzer.version
+        ]);
+        format!("{:016x}", digest(&[], settings.to_string().as_bytes()))
     }
 
     /// If it is not, this tries again with more patience.
@@ -162,14 +235,15 @@ impl Setup {
         file.is_diagram() == self.analyzer.adapter.diagrams.is_some()
     }
 
-    /// `None` if no seed can join.
+    /// `None` if no seed can join. A thousand tasks must not each list a shared folder every minute.
     pub fn watch_seed_folders(&self) -> Option<Watch> {
         let folders: Vec<_> =
             self.config.seeds.iter().filter(|path| path.is_dir()).flat_map(|path| path.canonicalize()).collect();
         let watched = folders.clone();
         let matters = move |path: &Path| watched.iter().any(|folder| SeedFile::could_be_under(folder, path));
         let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
-        (!folders.is_empty()).then(|| Watch::new(&folders, RecursiveMode::Recursive, LISTING_INTERVAL, matters))
+        (!folders.is_empty() && self.share.is_none())
+            .then(|| Watch::new(&folders, RecursiveMode::Recursive, LISTING_INTERVAL, matters))
     }
 
     /// With a budget, a seed's iterations may depend on nothing but the seed and its answers.

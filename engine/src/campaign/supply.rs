@@ -25,6 +25,7 @@ pub struct Supply {
     accounts: Vec<Account>,
     random_seed: u64,
     most_seeds: u64,
+    made_by_earlier_runs: u64,
 }
 
 impl Supply {
@@ -35,6 +36,7 @@ impl Supply {
             accounts: origins.map(|origin| Account { origin, seeds: 0, useless_in_a_row: 0, usage: 0.0 }).collect(),
             random_seed: setup.random_seed,
             most_seeds: if setup.config.once { MADE_IN_ONE_PASS } else { u64::MAX },
+            made_by_earlier_runs: 0,
         }
     }
 
@@ -49,9 +51,24 @@ impl Supply {
         self.generating().next().is_none()
     }
 
-    /// How many seeds it has generated.
+    pub fn has_generators(&self) -> bool {
+        self.accounts.len() > 1
+    }
+
+    /// How many seeds it has generated in this run.
     pub fn made(&self) -> u64 {
-        self.accounts.iter().map(|account| account.seeds).sum()
+        self.counts().iter().sum::<u64>() - self.made_by_earlier_runs
+    }
+
+    /// For each source.
+    pub fn counts(&self) -> Vec<u64> {
+        self.accounts.iter().map(|account| account.seeds).collect()
+    }
+
+    /// Goes on after so many seeds of each source, so that none is made again.
+    pub fn resume(&mut self, counts: &[u64]) {
+        self.accounts.iter_mut().zip(counts).for_each(|(account, count)| account.seeds = *count);
+        self.made_by_earlier_runs = self.counts().iter().sum();
     }
 
     /// A seed to generate, unless it is the turn of a file, and `has_file`.
@@ -73,7 +90,9 @@ impl Supply {
     }
 
     pub fn charge(&mut self, origin: Origin, seconds: f64, steering: &Steering) {
-        self.account(origin).into_iter().for_each(|account| account.usage += seconds / steering.weight(origin));
+        if let Some(account) = self.account(origin) {
+            account.usage += seconds / steering.weight(origin);
+        }
     }
 
     pub fn count(&mut self, recipe: Recipe, was_of_use: bool) {

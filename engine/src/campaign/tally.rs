@@ -8,7 +8,7 @@ use super::setup::Setup;
 use crate::analyzer::Reply;
 use crate::interrogate::{Admission, Ruling};
 use crate::reduce::Kind;
-use crate::store::{Row, State, Status};
+use crate::store::{Coverage, Row, State, Status};
 
 /// How many seconds of speed a status remembers.
 const HISTORY: usize = 120;
@@ -17,22 +17,44 @@ pub struct Tally {
     pub status: Status,
     /// The findings that this run has hit.
     pub found: BTreeSet<(Kind, u64)>,
+    pub found_by_earlier_runs: BTreeSet<(Kind, u64)>,
+    /// Whether this run has left a true hit unreduced, of a kind that it has no finding of.
+    pub has_unlisted_bug: bool,
+    /// The status as this run began.
+    earlier: Status,
     started: Instant,
     /// The whole seconds that are in the history, and the execs and verdicts at the end of the last.
     sampled: (u64, u64, u64),
 }
 
 impl Tally {
-    pub fn new(name: String, setup: &Setup) -> Self {
-        let mut status = Status::starting();
+    pub fn new(name: String, setup: &Setup, earlier: Option<Status>) -> Self {
+        let mut status = earlier.map_or_else(Status::starting, Status::resumed);
         status.name = name;
         status.analyzer = setup.analyzer.name().to_owned();
-        status.version = setup.analyzer.version.clone();
         status.random_seed = setup.random_seed;
-        status.timeout_s = setup.timeout.as_secs_f64();
+        status.job = setup.share.as_ref().and_then(|share| share.job.clone());
+        status.task = setup.share.as_ref().map(|share| share.index);
         // Checking the analyzer was no work on seeds.
         setup.context.execs.reset();
-        Self { status, found: BTreeSet::new(), started: Instant::now(), sampled: (0, 0, 0) }
+        Self {
+            found: BTreeSet::new(),
+            found_by_earlier_runs: BTreeSet::new(),
+            has_unlisted_bug: false,
+            started: Instant::now(),
+            sampled: (0, status.execs, status.verdicts),
+            earlier: status.clone(),
+            status,
+        }
+    }
+
+    /// Of this run, pauses aside.
+    pub fn elapsed_s(&self) -> f64 {
+        self.status.elapsed_s() - self.earlier.elapsed_s()
+    }
+
+    pub fn has_found_a_bug(&self) -> bool {
+        self.has_unlisted_bug || self.found.iter().any(|(kind, _)| kind.is_bug())
     }
 
     pub fn count_iteration(&mut self, row: &Row, reply: &Reply, ruling: &Ruling) {
@@ -53,7 +75,7 @@ impl Tally {
     }
 
     pub fn tick(&mut self, setup: &Setup) {
-        let (status, now, execs) = (&mut self.status, Status::now(), setup.context.execs.get());
+        let (status, now, execs) = (&mut self.status, Status::now(), self.earlier.execs + setup.context.execs.get());
         let is_paused = status.state == State::Paused;
         if is_paused {
             status.paused_s += now - status.heartbeat_at;
@@ -77,20 +99,20 @@ impl Tally {
 
     pub fn sum_up(&mut self, setup: &Setup, roster: &Roster, pending: usize) {
         self.tick(setup);
-        let status = &mut self.status;
+        let (status, found) = (&mut self.status, &self.found | &self.found_by_earlier_runs);
+        status.version.clone_from(&setup.analyzer.version);
+        status.timeout_s = setup.timeout.as_secs_f64();
         status.bugs_by_kind.clear();
-        for (kind, _) in self.found.iter().filter(|(kind, _)| kind.is_bug()) {
+        for (kind, _) in found.iter().filter(|(kind, _)| kind.is_bug()) {
             *status.bugs_by_kind.entry(*kind).or_default() += 1;
         }
         status.bugs = status.bugs_by_kind.values().sum();
-        status.imprecisions = self.found.len() as u64 - status.bugs;
+        status.imprecisions = found.len() as u64 - status.bugs;
         status.pending = pending as u64;
-        status.seeds_visited = roster.visited;
-        status.seeds_total = roster.len() - roster.unusable;
-        status.seeds_skipped = roster.skipped;
-        status.sites_asked = roster.sites_asked;
-        status.sites_total = roster.sites_total;
-        status.analyzer_cpu_s = setup.context.analyzer_cpu.total().as_secs_f64();
-        status.other_cpu_s = setup.context.other_cpu.total().as_secs_f64();
+        let Coverage { seeds, visited, sites, sites_asked } = roster.coverage();
+        (status.seeds_total, status.seeds_visited, status.seeds_skipped) = (seeds, visited, roster.skipped);
+        (status.sites_total, status.sites_asked) = (sites, sites_asked);
+        status.analyzer_cpu_s = self.earlier.analyzer_cpu_s + setup.context.analyzer_cpu.total().as_secs_f64();
+        status.other_cpu_s = self.earlier.other_cpu_s + setup.context.other_cpu.total().as_secs_f64();
     }
 }

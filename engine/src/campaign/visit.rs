@@ -154,7 +154,7 @@ impl Visit {
         let ruling = self.inquiry.absorb(step, answered);
         let exec = &answered.exec;
         self.absorbed += 1;
-        self.was_answered |= matches!(exec.reply, Reply::Answered(_) | Reply::Crashed(_));
+        self.was_answered |= exec.reply.is_telling();
         let refuses_all = exec.reply == Reply::Refused && (self.absorbed == 1 || self.refusal.is_some());
         self.refusal = refuses_all.then(|| exec.complaint());
         if self.is_repeatable {

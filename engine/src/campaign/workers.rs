@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 use super::jobs::{Job, Report};
 use super::state::Campaign;
 use super::subjects::Subjects;
+use crate::analyzer::Replaced;
 use crate::process::Stopped;
 use crate::store::{State, Store};
 
@@ -80,7 +81,12 @@ impl Workers {
     }
 
     /// The campaign that has had the least goes first. Reductions get their share, and whatever is left idle.
-    pub fn start_a_job(&mut self, lanes: &mut Lanes) -> Result<bool> {
+    pub fn start_a_job(&mut self, lanes: &mut Lanes) -> bool {
+        let is_ready = |lane: &Lane| lane.campaign.needs_renewal() && lane.busy_workers == 0;
+        if let Some((&number, lane)) = lanes.iter_mut().find(|(_, lane)| is_ready(lane)) {
+            self.spawn(number, lane, Job::Renew);
+            return true;
+        }
         let mut order: Vec<_> = lanes.iter_mut().filter(|(_, lane)| lane.campaign.takes_jobs()).collect();
         order.sort_by_key(|(_, lane)| (lane.busy_workers, lane.busy_time));
         let has_worker = (self.reductions_running as f64) < self.reduce_share * self.count as f64;
@@ -88,7 +94,7 @@ impl Workers {
         for (&number, lane) in order {
             let backlog = &lane.campaign.backlog;
             let is_due = backlog.has_waiting() && has_worker && (has_time || backlog.is_urgent());
-            let mut job = if is_due { None } else { lane.campaign.next_job(self.count)? };
+            let mut job = if is_due { None } else { lane.campaign.next_job(self.count) };
             // A visit that waits for an exec or a trial will soon have work again.
             if job.is_none() && (is_due || lane.busy_workers == 0 || lane.campaign.is_out_of_seeds()) {
                 let workers = if is_due || lane.campaign.backlog.hits().count() > 1 { 1 } else { self.idle() };
@@ -96,10 +102,10 @@ impl Workers {
             }
             if let Some(job) = job {
                 self.spawn(number, lane, job);
-                return Ok(true);
+                return true;
             }
         }
-        Ok(false)
+        false
     }
 
     fn spawn(&mut self, number: u64, lane: &mut Lane, job: Job) {
@@ -147,6 +153,10 @@ impl Workers {
         match receipt.report {
             Ok(report) => lane.campaign.take(report),
             Err(error) if error.is::<Stopped>() => Ok(()),
+            Err(error) if error.is::<Replaced>() => {
+                lane.campaign.is_outdated = true;
+                Ok(())
+            }
             Err(error) => {
                 lane.campaign.fail(&error);
                 self.failure.get_or_insert(error);

@@ -23,9 +23,16 @@ pub struct Proven {
     pub schedule: Option<Schedule>,
 }
 
+impl Case {
+    pub(super) fn ask(&self, judge: &Judge) -> Result<Exec> {
+        let (diagram, target) = (self.problem.diagram.to_string(), self.problem.target.to_string());
+        judge.analyzer.ask_about_diagram(&diagram, &target, &self.setting, judge.limit(), &judge.context)
+    }
+}
+
 pub fn try_case(case: Case, judge: &Judge) -> Result<Result<Proven, Dismissal>> {
     let void = |why: &str| Ok(Err(Dismissal::Void(why.into())));
-    let (Problem { diagram, target }, analyzer) = (&case.problem, judge.analyzer);
+    let (diagram, analyzer) = (&case.problem.diagram, judge.analyzer);
     match &analyzer.adapter.diagrams {
         None => return void("the analyzer reads no diagrams"),
         Some(known) if !known.spawns && diagram.has_spawns() => return void("the analyzer knows no spawns"),
@@ -42,13 +49,7 @@ pub fn try_case(case: Case, judge: &Judge) -> Result<Result<Proven, Dismissal>> 
             return void("the true answer is not the one that was recorded");
         }
     }
-    let exec = analyzer.ask_about_diagram(
-        &diagram.to_string(),
-        &target.to_string(),
-        &case.setting,
-        judge.limit(),
-        &judge.context,
-    )?;
+    let exec = case.ask(judge)?;
     Ok(match (&case.charge, &exec.reply) {
         (Charge::Crash(wanted), Reply::Crashed(found)) if wanted == found => Ok(Proven { case, exec, schedule }),
         (Charge::Crash(_), Reply::Answered(_)) => Err(Dismissal::Holds("the analyzer does not crash".into())),

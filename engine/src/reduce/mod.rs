@@ -19,5 +19,5 @@ pub use case::Case;
 pub use conclusion::{Conclusion, Kind, conclude};
 pub use equalize::padded;
 pub use external::{ExternalReducer, run_as_interestingness_test};
-pub use judge::{Dismissal, Judge};
+pub use judge::{Dismissal, Judge, Stake};
 pub use reducer::{Effort, Proven};

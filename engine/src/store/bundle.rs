@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use bstr::BString;
 
-use super::files;
 use super::record::Record;
+use super::{files, journal};
 use crate::analyzer::{Analyzer, DIAGRAM_FILE, INPUT_FILE};
 use crate::question::Transformation;
 use crate::reduce::{Conclusion, Proven, diagrams, neutral};
@@ -98,6 +98,7 @@ impl Bundle {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
+        journal::complete(folder)?;
         let record = files::read_versioned(&folder.join(RECORD))?;
         let record = record.with_context(|| format!("{} holds no {RECORD}", folder.display()))?;
         let mut found = Vec::new();
@@ -134,15 +135,18 @@ impl Bundle {
         [INITIAL_OUTPUT, OUTPUT].map(|name| self.file(name))
     }
 
-    /// Replaces an older example's files, and leaves any others alone.
+    /// Into a folder that no reader looks at yet.
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
         for (name, bytes) in &self.files {
             files::write(&folder.join(name), bytes)?;
         }
-        files::write(&folder.join(RECORD), toml::to_string(&self.record)?.as_bytes())?;
-        for name in all_names().filter(|name| self.files.iter().all(|file| file.0 != *name)) {
-            let _ = std::fs::remove_file(folder.join(name));
-        }
-        Ok(())
+        files::write(&folder.join(RECORD), toml::to_string(&self.record)?.as_bytes())
+    }
+
+    /// As a step of the journal that replaces an older example's files, and leaves any others alone.
+    pub(super) fn write_over(&self, next: &Path) -> Result<()> {
+        self.write(next)?;
+        let mut lacking = all_names().filter(|name| self.files.iter().all(|file| file.0 != *name));
+        lacking.try_for_each(|name| journal::strike_out(&next.join(name)))
     }
 }

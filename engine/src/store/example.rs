@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::bundle::{INITIAL, RECORD, transformed_name};
-use super::files;
 use super::record::Record;
+use super::{files, journal};
 use crate::analyzer::{DIAGRAM_FILE, Setting};
 use crate::diagram::{Diagram, Problem};
 use crate::interrogate::Charge;
@@ -28,6 +28,7 @@ pub enum Specimen {
 
 impl Example {
     pub fn read(folder: &Path) -> Result<Self> {
+        journal::complete(folder)?;
         let record: Option<Record> = files::read_versioned(&folder.join(RECORD))?;
         if let Some((record, target)) =
             record.as_ref().and_then(|record| Some((record, record.evidence.target.as_ref()?)))

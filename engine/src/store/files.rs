@@ -1,26 +1,59 @@
 //! Reading and writing the store's files so that no reader ever sees half of one.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::FORMAT;
 
+/// What a kill leaves half written has a name that starts so.
+const TEMPORARY: &str = ".tmp";
+/// No file is in the making for so long.
+const ABANDONED: Duration = Duration::from_secs(600);
+
+/// The contents reach the disk before the name does: a network file system may say only then that it is full.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_then(path, bytes, File::sync_data)
+}
+
+/// For a file that will soon be written again.
+pub fn write_in_passing(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_then(path, bytes, |_| Ok(()))
+}
+
+fn write_then(path: &Path, bytes: &[u8], settle: fn(&File) -> std::io::Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
         let folder = path.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
+        if !folder.is_dir() {
+            fs::create_dir_all(folder)?;
+        }
         let mut file = temporary(0o666).tempfile_in(folder)?;
-        file.write_all(bytes)?;
+        file.as_file_mut().write_all(bytes)?;
+        settle(file.as_file())?;
         file.persist(path)?;
         Ok(())
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes what killed runs left half written in `folder`.
+pub fn sweep(folder: &Path) {
+    let is_abandoned = |path: &PathBuf| {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TEMPORARY.as_bytes()))
+            && path
+                .metadata()
+                .and_then(|it| it.modified())
+                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED))
+    };
+    for path in unsorted_entries(folder).unwrap_or_default().into_iter().filter(is_abandoned) {
+        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+    }
 }
 
 /// Builds a folder beside `path` with `fill`, and then gives it that name.
@@ -35,10 +68,19 @@ pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// A kill leaves all of it under its name, or nothing.
+pub fn remove_folder(path: &Path) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let bin = temporary(0o777).tempdir_in(path.parent().context("it has no folder")?)?;
+        Ok(fs::rename(path, bin.path())?)
+    };
+    attempt().with_context(|| format!("cannot remove {}", path.display()))
+}
+
 /// The user's umask decides who may read, as for any other file.
 fn temporary(mode: u32) -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.permissions(fs::Permissions::from_mode(mode));
+    builder.prefix(TEMPORARY).permissions(fs::Permissions::from_mode(mode));
     builder
 }
 
@@ -92,13 +134,28 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
         parsed.with_context(|| format!("cannot read {}", path.display()))
     }
     let Some(bytes) = read(path)? else { return Ok(None) };
-    // Our own files begin so, and need not be parsed twice.
-    let is_current = [format!("format = {FORMAT}\n"), format!("{{\"format\":{FORMAT},")];
-    if !is_current.iter().any(|start| bytes.starts_with(start.as_bytes())) {
+    if !is_current(&bytes) {
         let Versioned { format } = parse(path, &bytes)?;
         ensure!(format <= FORMAT, TooNew(path.to_owned(), format));
     }
     parse(path, &bytes).map(Some)
+}
+
+/// Our own files begin so, and need not be parsed for their format.
+fn is_current(bytes: &[u8]) -> bool {
+    let starts = [format!("format = {FORMAT}\n"), format!("{{\"format\":{FORMAT},")];
+    starts.iter().any(|start| bytes.starts_with(start.as_bytes()))
+}
+
+/// Fails only for a file from a newer release.
+pub fn check_format(path: &Path) -> Result<()> {
+    let mut start = [0; 16];
+    match File::open(path).and_then(|mut file| file.read(&mut start)) {
+        Ok(_) if !is_current(&start) => {
+            read_versioned::<IgnoredAny>(path).err().filter(|error| error.is::<TooNew>()).map_or(Ok(()), Err)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The entries of a folder, by name; none if there is no such folder.

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::bundle::{INITIAL, RECORD, REPORT, transformed_name};
 use super::files::{self, Lock};
 use super::record::Record;
-use super::{FORMAT, Store};
+use super::{FORMAT, Store, journal};
 use crate::analyzer::DIAGRAM_FILE;
 use crate::question::Transformation;
 use crate::reduce::{Case, neutral};
 
-const TRIAGE: &str = "triage.toml";
+pub(super) const TRIAGE: &str = "triage.toml";
 const DRAFT: &str = "draft.md";
 /// The id of each finding that was written to, a line each, so that a reader need not look at them all.
 pub(super) const CHANGES: &str = ".changes";
@@ -84,16 +84,27 @@ impl Label {
 impl Store {
     /// The most serious first, and then the shortest.
     pub fn findings(&self) -> Result<Vec<Finding>> {
-        let hits = self.hit_counts()?;
+        self.findings_with(&self.hit_counts()?)
+    }
+
+    /// Without their hits, which are in a file of each task's.
+    pub(crate) fn uncounted_findings(&self) -> Result<Vec<Finding>> {
+        files::sweep(&self.bug_files());
+        self.findings_with(&BTreeMap::new())
+    }
+
+    fn findings_with(&self, hits: &BTreeMap<u64, u64>) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         for (id, folder) in files::numbered(&self.bug_files())? {
-            findings.extend(files::unless_damaged(read_finding(id, folder, &hits))?);
+            let read = journal::complete(&folder).and_then(|()| read_finding(id, folder, hits));
+            findings.extend(files::unless_damaged(read)?);
         }
         findings.sort_by_key(|finding| (finding.record.kind, finding.record.lines, finding.id));
         Ok(findings)
     }
 
     pub fn finding(&self, id: u64) -> Result<Finding> {
+        journal::complete(&self.folder_of(id))?;
         let finding = read_finding(id, self.folder_of(id), &self.hit_counts()?)?;
         finding.with_context(|| self.no_such(id))
     }
@@ -106,6 +117,7 @@ impl Store {
     pub fn triage(&self, id: u64, label: Label, note: Option<String>) -> Result<()> {
         let (record, path) = (self.folder_of(id).join(RECORD), self.folder_of(id).join(TRIAGE));
         files::read_versioned::<Record>(&record)?.with_context(|| self.no_such(id))?;
+        files::check_format(&path)?;
         let _lock = self.lock_findings()?;
         let old: Triage = files::unless_damaged(files::read_versioned(&path))?.unwrap_or_default();
         let triage = Triage { format: FORMAT, label, note: note.unwrap_or(old.note) };
@@ -127,8 +139,8 @@ impl Store {
             let _ = std::fs::remove_file(folder.join(transformed_name(other)));
         }
         let [initial, transformed] = neutral::write(&case.shown_pair());
-        files::write(&folder.join(INITIAL), &initial)?;
-        files::write(&folder.join(transformed_name(case.transformation())), &transformed)
+        files::write_in_passing(&folder.join(INITIAL), &initial)?;
+        files::write_in_passing(&folder.join(transformed_name(case.transformation())), &transformed)
     }
 
     /// The numbered folders in `folder`, if it is a `bug_files` or holds one.

@@ -10,8 +10,9 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::findings::{CHANGES, Finding, read_finding};
+use super::progress::{SEEDS, SeedProgress, read_progress};
 use super::status::{STATUS, Status, read_status};
-use super::task::{HITS, SEEDS, SeedProgress, read_hits, read_seeds};
+use super::task::{HITS, read_hits};
 use super::{Store, files, log};
 use crate::process::{in_parallel, worker_count};
 
@@ -101,7 +102,7 @@ impl Monitor {
         let mut has_changed = !stale.is_empty() || self.findings.len() != count;
         self.reread(&Vec::from_iter(stale));
         for (folder, task) in &mut self.tasks {
-            has_changed |= task.hits.refresh(&folder.join(HITS), || read_hits(folder));
+            has_changed |= task.hits.refresh(&folder.join(HITS), || Ok(read_hits(folder)?.hits));
         }
         if has_changed {
             let mut hits = BTreeMap::new();
@@ -149,8 +150,9 @@ impl Monitor {
 
     /// For each campaign's name, the seeds that it has come to; `None` if nothing has changed since the last call.
     pub fn changed_seeds(&mut self) -> Option<Vec<(String, Vec<SeedProgress>)>> {
-        let refresh =
-            |folder: &Path, task: &mut TaskPicture| task.seeds.refresh(&folder.join(SEEDS), || read_seeds(folder));
+        let refresh = |folder: &Path, task: &mut TaskPicture| {
+            task.seeds.refresh(&folder.join(SEEDS), || Ok(read_progress(folder)?.unwrap_or_default().seeds))
+        };
         self.changed(refresh, |task| task.seeds.value.clone())
     }
 

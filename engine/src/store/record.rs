@@ -167,7 +167,12 @@ impl Record {
     pub(super) fn is_same_bug(&self, other: &Self) -> bool {
         // Only a crash has its signature before it is reduced.
         (self.reduced && other.reduced || self.kind == Kind::Crash)
-            && (self.kind, &self.analyzer, &self.version, &self.signature)
-                == (other.kind, &other.analyzer, &other.version, &other.signature)
+            && self.is_of_same_kind(other)
+            && self.signature == other.signature
+    }
+
+    /// And of the same build.
+    pub(super) fn is_of_same_kind(&self, other: &Self) -> bool {
+        (self.kind, &self.analyzer, &self.version) == (other.kind, &other.analyzer, &other.version)
     }
 }

@@ -2,12 +2,11 @@
 
 use std::io::Write;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::Store;
 use super::files::Lock;
 
 const ORIGINAL_HEADER: &str = "directory,file,Seed,pool size,prev id,transformation type,id,#failing assertions,\
@@ -75,31 +74,30 @@ fn as_text(cell: &str) -> String {
     if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell.to_owned() }
 }
 
-impl Store {
-    pub(crate) fn append_rows(&self, rows: &[Row]) -> Result<()> {
-        let path = self.root.join("out.csv");
-        let lock = Lock::wait_for(&path)?;
-        let attempt = || -> Result<()> {
-            let (mut file, mut bytes) = (lock.file(), Vec::new());
-            let header = format!("{ORIGINAL_HEADER}{OUR_COLUMNS}");
-            let (mut start, mut last) = (vec![0; header.len() + 4], [b'\n']);
-            file.read_at(&mut start, 0)?;
-            let length = file.metadata()?.len();
-            file.read_at(&mut last, length.saturating_sub(1))?;
-            match (length, last) {
-                (0, _) => writeln!(bytes, "{header}")?,
-                (_, [b'\n']) => {}
-                _ => bytes.push(b'\n'),
-            }
-            // A file that the original tool began keeps its own columns.
-            let is_ours = length == 0 || String::from_utf8_lossy(&start).contains(OUR_COLUMNS);
-            let width = if is_ours { usize::MAX } else { ORIGINAL_HEADER.split(',').count() };
-            let mut writer = csv::Writer::from_writer(bytes);
-            for row in rows {
-                writer.write_record(row.cells().iter().take(width))?;
-            }
-            Ok(file.write_all(&writer.into_inner()?)?)
-        };
-        attempt().with_context(|| format!("cannot write {}", path.display()))
-    }
+pub(super) fn append(folder: &Path, rows: &[Row]) -> Result<()> {
+    let path = folder.join("out.csv");
+    let lock = Lock::wait_for(&path)?;
+    let attempt = || -> Result<()> {
+        let (mut file, mut bytes) = (lock.file(), Vec::new());
+        let header = format!("{ORIGINAL_HEADER}{OUR_COLUMNS}");
+        let (mut start, mut last) = (vec![0; header.len() + 4], [b'\n']);
+        file.read_at(&mut start, 0)?;
+        let length = file.metadata()?.len();
+        file.read_at(&mut last, length.saturating_sub(1))?;
+        match (length, last) {
+            (0, _) => writeln!(bytes, "{header}")?,
+            (_, [b'\n']) => {}
+            _ => bytes.push(b'\n'),
+        }
+        // A file that the original tool began keeps its own columns.
+        let is_ours = length == 0 || String::from_utf8_lossy(&start).contains(OUR_COLUMNS);
+        let width = if is_ours { usize::MAX } else { ORIGINAL_HEADER.split(',').count() };
+        let mut writer = csv::Writer::from_writer(bytes);
+        for row in rows {
+            writer.write_record(row.cells().iter().take(width))?;
+        }
+        // On a full disk, no part of a row stays.
+        Ok(file.write_all(&writer.into_inner()?).inspect_err(|_| drop(file.set_len(length)))?)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
 }

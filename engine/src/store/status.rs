@@ -13,6 +13,8 @@ use crate::reduce::Kind;
 pub(super) const STATUS: &str = "status.json";
 /// A campaign that has not written its status for this long has died.
 const HEARTBEAT_LIMIT_S: f64 = 15.0;
+/// A cluster's nodes keep what they have read of a shared folder for up to a minute.
+const TASK_HEARTBEAT_LIMIT_S: f64 = 90.0;
 /// The speed of the moment is that of so many seconds.
 const RECENT_S: usize = 10;
 
@@ -53,11 +55,18 @@ pub struct Status {
     pub version: String,
     pub state: State,
     pub random_seed: u64,
+    /// For a task of a job array: the job's id, and which task it is.
+    pub job: Option<String>,
+    pub task: Option<u32>,
+    /// When its counts began.
     pub started_at: f64,
+    /// When the run began that went on from them.
+    pub resumed_at: Option<f64>,
     pub heartbeat_at: f64,
     pub last_find_at: Option<f64>,
     /// When an exec last ended, or a pause did.
     pub active_at: f64,
+    /// The time between its runs counts as a pause.
     pub paused_s: f64,
     /// The limit for one exec.
     pub timeout_s: f64,
@@ -162,6 +171,27 @@ impl Status {
         Self { format: FORMAT, started_at: now, heartbeat_at: now, active_at: now, ..Self::default() }
     }
 
+    /// These counts, for a run that begins now.
+    pub(crate) fn resumed(self) -> Self {
+        let Self { format, state, heartbeat_at: now, .. } = Self::starting();
+        let paused_s = now - self.started_at - self.elapsed_s();
+        let (recent_execs, recent_verdicts, config, problem) = Default::default();
+        let (resumed_at, heartbeat_at, active_at) = (Some(now), now, now);
+        Self {
+            format,
+            state,
+            resumed_at,
+            heartbeat_at,
+            active_at,
+            paused_s,
+            recent_execs,
+            recent_verdicts,
+            config,
+            problem,
+            ..self
+        }
+    }
+
     pub fn now() -> f64 {
         SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
     }
@@ -200,7 +230,8 @@ impl Status {
     }
 
     pub(super) fn judged_now(mut self) -> Self {
-        if self.state.is_alive() && Self::now() - self.heartbeat_at > HEARTBEAT_LIMIT_S {
+        let limit = if self.task.is_some() { TASK_HEARTBEAT_LIMIT_S } else { HEARTBEAT_LIMIT_S };
+        if self.state.is_alive() && Self::now() - self.heartbeat_at > limit {
             self.state = State::Dead;
         }
         self
@@ -217,8 +248,8 @@ pub(super) fn read_status(folder: &Path) -> Result<Option<Status>> {
 impl Store {
     /// Every campaign that has run here, by name.
     pub fn statuses(&self) -> Result<Vec<Status>> {
-        let statuses =
-            files::entries(&self.campaigns())?.into_iter().filter_map(|folder| read_status(&folder).transpose());
+        let folders = files::entries(&self.campaigns())?.into_iter();
+        let statuses = folders.filter_map(|folder| files::unless_damaged(read_status(&folder)).transpose());
         statuses.map(|status| status.map(Status::judged_now)).collect()
     }
 }

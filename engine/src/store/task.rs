@@ -3,47 +3,30 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::bundle::{Bundle, RECORD};
 use super::files::{self, Lock};
 use super::log::Log;
+use super::progress::{Progress, SEEDS, read_progress};
 use super::record::Record;
-use super::status::{STATUS, Status};
+use super::rows::{self, Row};
+use super::status::{STATUS, Status, read_status};
 use super::{FORMAT, Store};
 
 pub(super) const HITS: &str = "hits.json";
-pub(super) const SEEDS: &str = "seeds.json";
 const ORDER: &str = "order";
 const PENDING: &str = "pending";
 
 #[derive(Default, Serialize, Deserialize)]
-struct Hits {
+pub(super) struct Hits {
     format: u32,
     /// By the id of the finding.
-    hits: BTreeMap<u64, u64>,
-}
-
-/// What a campaign has done with one seed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct SeedProgress {
-    pub path: String,
-    pub usable: bool,
-    pub sites: u64,
-    pub sites_asked: u64,
-    pub execs: u64,
-    pub hits: u64,
-    /// Why it is unusable, was left or has no witnesses.
-    pub remark: String,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Seeds {
-    format: u32,
-    seeds: Vec<SeedProgress>,
+    pub hits: BTreeMap<u64, u64>,
+    /// Those of them from before the last `--fresh`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    before_fresh: BTreeMap<u64, u64>,
 }
 
 /// What the user wants of a running campaign.
@@ -66,7 +49,8 @@ impl Order {
 pub struct Task {
     pub log: Log,
     folder: PathBuf,
-    hits: BTreeMap<u64, u64>,
+    hits: Hits,
+    has_new_hits: bool,
     last_pending: u64,
     _lock: Lock,
 }
@@ -74,10 +58,9 @@ pub struct Task {
 impl Store {
     /// The task folder of that name or, while another run holds it, `name-2` and so on.
     pub(crate) fn open_task(&self, name: &str) -> Result<Task> {
-        let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
-        let name = if name.trim_matches('.').is_empty() { "campaign" } else { &name };
+        let name = plain_name(name);
         for number in 1.. {
-            let numbered = if number == 1 { name.to_owned() } else { format!("{name}-{number}") };
+            let numbered = if number == 1 { name.clone() } else { format!("{name}-{number}") };
             if let Some(task) = Task::try_open(self.campaigns().join(numbered))? {
                 return Ok(task);
             }
@@ -105,7 +88,7 @@ impl Store {
     pub(super) fn hit_counts(&self) -> Result<BTreeMap<u64, u64>> {
         let mut total = BTreeMap::new();
         for folder in files::entries(&self.campaigns())? {
-            for (id, count) in read_hits(&folder)? {
+            for (id, count) in read_hits(&folder)?.hits {
                 *total.entry(id).or_default() += count;
             }
         }
@@ -113,22 +96,27 @@ impl Store {
     }
 }
 
-pub(super) fn read_seeds(folder: &Path) -> Result<Vec<SeedProgress>> {
-    Ok(files::read_versioned::<Seeds>(&folder.join(SEEDS))?.unwrap_or_default().seeds)
+pub(super) fn read_hits(folder: &Path) -> Result<Hits> {
+    Ok(files::unless_damaged(files::read_versioned(&folder.join(HITS)))?.unwrap_or_default())
 }
 
-pub(super) fn read_hits(folder: &Path) -> Result<BTreeMap<u64, u64>> {
-    Ok(files::read_versioned::<Hits>(&folder.join(HITS))?.unwrap_or_default().hits)
+/// Fit to be a folder's name.
+pub(super) fn plain_name(name: &str) -> String {
+    let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
+    if name.trim_matches('.').is_empty() { "campaign".into() } else { name }
 }
 
 impl Task {
     fn try_open(folder: PathBuf) -> Result<Option<Self>> {
+        [STATUS, HITS, SEEDS].iter().try_for_each(|name| files::check_format(&folder.join(name)))?;
         let Some(lock) = Lock::try_for(&folder.join(".lock"))? else {
             return Ok(None);
         };
         // It was meant for an earlier run.
         let _ = std::fs::remove_file(folder.join(ORDER));
+        [&folder, &folder.join(PENDING)].into_iter().for_each(|folder| files::sweep(folder));
         Ok(Some(Self {
+            has_new_hits: false,
             log: Log::in_folder(&folder),
             hits: read_hits(&folder)?,
             last_pending: files::numbered(&folder.join(PENDING))?.last().map_or(0, |(number, _)| *number),
@@ -141,12 +129,24 @@ impl Task {
         self.folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub fn write_status(&self, status: &Status) -> Result<()> {
-        files::write(&self.folder.join(STATUS), &serde_json::to_vec(status)?)
+    /// What the last run left, unless that is damaged.
+    pub fn earlier(&self) -> Result<Option<(Status, Progress)>> {
+        let progress = files::unless_damaged(read_progress(&self.folder))?.unwrap_or_default();
+        Ok(files::unless_damaged(read_status(&self.folder))?.map(|status| (status, progress)))
     }
 
-    pub fn write_seeds(&self, seeds: Vec<SeedProgress>) -> Result<()> {
-        files::write(&self.folder.join(SEEDS), &serde_json::to_vec(&Seeds { format: FORMAT, seeds })?)
+    pub fn write_status(&mut self, status: &Status) -> Result<()> {
+        self.write_hits()?;
+        files::write_in_passing(&self.folder.join(STATUS), &serde_json::to_vec(status)?)
+    }
+
+    pub fn write_progress(&self, progress: &Progress) -> Result<()> {
+        files::write_in_passing(&self.folder.join(SEEDS), &serde_json::to_vec(progress)?)
+    }
+
+    /// A cluster's tasks keep a file each, so that they need not wait for one lock.
+    pub fn append_rows(&self, rows: &[Row], shared_with: Option<&Store>) -> Result<()> {
+        rows::append(shared_with.map_or(&self.folder, |store| &store.root), rows)
     }
 
     /// The latest order, however often it is asked for.
@@ -155,10 +155,30 @@ impl Task {
         Order::ALL.into_iter().find(|order| order.name() == word.trim())
     }
 
-    pub fn count_hits(&mut self, id: u64, count: u64) -> Result<()> {
-        *self.hits.entry(id).or_default() += count;
-        let hits = Hits { format: FORMAT, hits: self.hits.clone() };
-        files::write(&self.folder.join(HITS), &serde_json::to_vec(&hits)?)
+    /// They are written with the next status.
+    pub fn count_hits(&mut self, id: u64, count: u64) {
+        *self.hits.hits.entry(id).or_default() += count;
+        self.has_new_hits = true;
+    }
+
+    fn write_hits(&mut self) -> Result<()> {
+        if self.has_new_hits {
+            self.hits.format = FORMAT;
+            files::write_in_passing(&self.folder.join(HITS), &serde_json::to_vec(&self.hits)?)?;
+            self.has_new_hits = false;
+        }
+        Ok(())
+    }
+
+    /// Whether it has hit this finding since its counts began.
+    pub fn has_hit(&self, id: u64) -> bool {
+        self.hits.hits.get(&id) > self.hits.before_fresh.get(&id)
+    }
+
+    /// The findings keep their hits.
+    pub fn begin_counts_again(&mut self) {
+        self.has_new_hits |= self.hits.before_fresh != self.hits.hits;
+        self.hits.before_fresh = self.hits.hits.clone();
     }
 
     /// Keeps a confirmed hit until it is reduced, and returns its folder.
@@ -172,14 +192,15 @@ impl Task {
     pub fn pending(&self) -> Result<Vec<(PathBuf, Record)>> {
         let mut pending = Vec::new();
         for (_, folder) in files::numbered(&self.folder.join(PENDING))? {
-            pending.extend(files::read_versioned(&folder.join(RECORD))?.map(|record| (folder, record)));
+            pending.extend(
+                files::unless_damaged(files::read_versioned(&folder.join(RECORD)))?.map(|record| (folder, record)),
+            );
         }
         Ok(pending)
     }
 
-    pub fn remove_pending(&self, folder: &Path) -> Result<()> {
-        // Without its record it is no hit, however much of the rest a crash leaves behind.
-        let removed = std::fs::remove_file(folder.join(RECORD)).and_then(|()| std::fs::remove_dir_all(folder));
-        removed.with_context(|| format!("cannot remove {}", folder.display()))
+    pub fn remove_pending(&mut self, folder: &Path) -> Result<()> {
+        self.write_hits()?;
+        files::remove_folder(folder)
     }
 }

@@ -65,6 +65,7 @@ impl Minimize {
         on_progress: &(dyn Fn(&str) + Sync),
         on_done: &mut dyn FnMut(Minimized) -> Result<()>,
     ) -> Result<()> {
+        store.check_format()?;
         let mut findings = self.ids.iter().map(|&id| store.finding(id)).collect::<Result<Vec<_>>>()?;
         self.with.map(ExternalReducer::locate).transpose()?;
         let context = Context::until(stop);
@@ -106,7 +107,7 @@ impl Workshop<'_> {
                 let (mut done, bundle) = self.reduce("a pending hit", &folder, &record, None)?;
                 if let Ok(bundle) = bundle {
                     let id = self.store.publish(&bundle, &Bundle::read(&folder)?)?.id;
-                    task.count_hits(id, 1)?;
+                    task.count_hits(id, 1);
                     done.id = Some(id);
                 }
                 if done.id.is_some() || done.is_dismissed {
@@ -138,7 +139,7 @@ impl Workshop<'_> {
                 on_progress(&format!("{name}: {} of {} lines left ({pass})", case.lines(), record.lines))
             },
         };
-        let bundle = reduce_folder(folder, record, &mut judge, effort, self.store)?;
+        let bundle = reduce_folder(folder, record, &mut judge, effort, self.store, true)?;
         // Another build may just have the fix.
         let is_same_build = self.plan.bin.is_none() && analyzer.version == record.version;
         let done = Minimized {

@@ -8,6 +8,7 @@ mod generate;
 mod minimize;
 mod report;
 mod seeds;
+mod submit;
 
 use std::path::Path;
 
@@ -21,6 +22,7 @@ pub use generate::Generate;
 pub use minimize::{Minimize, Minimized};
 pub use report::report;
 pub use seeds::{SeedReport, inspect_seeds};
+pub use submit::Submission;
 
 /// Pads `initial` in place so that the lines it shares with `transformed` have the same numbers.
 pub fn equalize(initial: &Path, transformed: &Path) -> Result<()> {

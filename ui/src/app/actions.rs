@@ -51,14 +51,22 @@ impl App {
                 }
                 return Ok(Some(Effect::Edit(finding.draft())));
             }
+            Intent::StopAll => self.stop_all()?,
             Intent::StopAndQuit => {
-                // A run that is only starting has no campaign to give an order to.
-                self.helpers.iter().filter(|helper| helper.purpose.is_run()).for_each(Helper::interrupt);
-                self.give_orders(&Vec::from_iter(self.alive().map(|status| status.name.clone())), Order::Stop)?;
+                self.stop_all()?;
                 self.exit = Some(Exit::Stopping(Instant::now()));
             }
         }
         Ok(None)
+    }
+
+    fn stop_all(&mut self) -> Result<()> {
+        // A run that is only starting has no campaign to give an order to.
+        self.helpers.iter().filter(|helper| helper.purpose.is_run()).for_each(Helper::interrupt);
+        let alive = self.store.stop_all()?;
+        self.report(Ok(format!("Stopping {}.", text::counted(alive as u64, "campaign"))));
+        self.hurry();
+        Ok(())
     }
 
     fn give_orders(&mut self, campaigns: &[String], order: Order) -> Result<()> {

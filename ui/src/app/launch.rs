@@ -58,8 +58,9 @@ impl App {
     }
 
     pub(super) fn notice_new_campaigns(&mut self) {
-        let newest =
-            self.starting_since.and_then(|since| self.statuses.iter().find(|status| status.started_at >= since));
+        let newest = self.starting_since.and_then(|since| {
+            self.statuses.iter().find(|status| status.resumed_at.unwrap_or(status.started_at) >= since)
+        });
         if let Some(status) = newest {
             self.campaigns.select(status);
             (self.starting_since, self.campaigns.is_starting) = (None, false);

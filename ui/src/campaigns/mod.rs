@@ -178,6 +178,10 @@ impl Window for Campaigns {
             KeyCode::Char('R') => return Some(Intent::RunConfiguration),
             KeyCode::Char('p') => return Self::toggle(self.selected().into_iter()),
             KeyCode::Char('P') => return Self::toggle(self.table.shown().iter().map(|seen| &seen.status)),
+            KeyCode::Char('X') => {
+                let question = "Stop every campaign, and the tasks that wait on a cluster?";
+                return Some(Intent::Confirm(question.into(), Intent::StopAll.into()));
+            }
             KeyCode::Char('x') => {
                 let name = &self.selected().filter(|status| status.state.is_alive())?.name;
                 return Some(Intent::Confirm(

@@ -14,23 +14,26 @@ use crate::campaign::steering::NEW_FINDING;
 use crate::campaign::visit;
 use crate::interrogate::{Charge, Ruling};
 use crate::reduce::{Dismissal, Kind};
-use crate::store::{Bundle, Label, Published, Record, Row, Status};
+use crate::store::{Bundle, Finding, Label, Published, Record, Row, Status};
 
 impl Campaign {
-    pub(super) fn take_over_earlier_work(&mut self) -> Result<()> {
+    pub(super) fn take_over_earlier_work(&mut self, findings: Vec<Finding>) -> Result<()> {
         let analyzer = &self.setup.analyzer;
         let is_ours = |record: &Record| {
             record.analyzer == analyzer.name()
                 && record.version == analyzer.version
                 && record.program == analyzer.program
         };
+        let is_first_task = self.setup.share.as_ref().is_none_or(|share| share.index == 0);
         let mut hits: Vec<_> =
             self.task.pending()?.into_iter().map(|(folder, record)| (folder, record, None)).collect();
-        for finding in self.store.findings()?.into_iter().filter(|finding| is_ours(&finding.record)) {
+        let were_hit = findings.iter().filter(|finding| self.task.has_hit(finding.id));
+        self.tally.found_by_earlier_runs = were_hit.map(|finding| (finding.record.kind, finding.id)).collect();
+        for finding in findings.into_iter().filter(|finding| is_ours(&finding.record)) {
             if let Some(description) = &finding.record.evidence.crash {
                 self.backlog.explain(Trail::Crash(description.clone()), None, finding.id, &finding.record);
             }
-            if !finding.record.reduced && finding.triage.label == Label::New {
+            if !finding.record.reduced && finding.triage.label == Label::New && is_first_task {
                 hits.push((finding.folder, finding.record, Some(finding.id)));
             }
         }
@@ -58,34 +61,33 @@ impl Campaign {
         step: Box<Step>,
         exec: &Exec,
         ruling: Ruling,
-    ) -> Result<Option<Job>> {
+    ) -> Option<Job> {
         let mut row = visit::row(&self.setup, &self.roster.path(seed), &step, exec, &ruling, self.started.elapsed());
         self.tally.count_iteration(&row, &exec.reply, &ruling);
         let news = self.roster.count_exec(seed, &step.verdicts(&exec.reply));
         self.credit(seed, &step.setting().options, news, exec.wall);
 
         if let Some(description) = ruling.repeated_crash {
-            row.is_hit = self.count_if_known(&step.sighting(&Charge::Crash(description), None))?;
+            row.is_hit = self.count_if_known(&step.sighting(&Charge::Crash(description), None));
             row.suspicion = if row.is_hit { "known" } else { "dismissed" };
         }
         if let Some(suspicion) = ruling.suspicion {
             let sighting = step.sighting(&suspicion.charge, suspicion.culprits.first().copied());
             // Without -c, a seed is left only for a bug that it has itself been shown to have.
             let takes_short_cuts = !self.setup.is_repeatable() && self.setup.config.continue_after_bug;
-            if takes_short_cuts && self.count_if_known(&sighting)? {
+            if takes_short_cuts && self.count_if_known(&sighting) {
                 (row.is_hit, row.suspicion) = (true, "known");
             } else if takes_short_cuts && !self.backlog.has_room_for(&sighting.trail) {
                 row.suspicion = "untried";
             } else {
                 self.set_waiting(visit, true);
                 let trial = Trial { visit, place: seed, sighting, row }.into();
-                return Ok(Some(Job::Confirm { trial, step, suspicion }));
+                return Some(Job::Confirm { trial, step, suspicion });
             }
         }
         self.record(seed, row);
         let lesson = ruling.new_witness.zip(self.visits.get(&visit));
-        Ok(lesson
-            .map(|(witness, visit)| Job::Teach { seed: visit.stay.prepared.key(), inputs: witness.inputs.clone() }))
+        lesson.map(|(witness, visit)| Job::Teach { seed: visit.stay.prepared.key(), inputs: witness.inputs.clone() })
     }
 
     fn record(&mut self, seed: Place, row: Row) {
@@ -96,16 +98,14 @@ impl Campaign {
         self.rows.push(row);
     }
 
-    fn count_if_known(&mut self, sighting: &Sighting) -> Result<bool> {
-        match self.backlog.explanation(sighting).or_else(|| self.backlog.guess(sighting)) {
-            Some((id, kind)) => self.count(id, kind, 1).map(|()| true),
-            None => Ok(self.backlog.count_again(sighting)),
-        }
+    fn count_if_known(&mut self, sighting: &Sighting) -> bool {
+        let known = self.backlog.explanation(sighting).or_else(|| self.backlog.guess(sighting));
+        known.map(|(id, kind)| self.count(id, kind, 1)).is_some() || self.backlog.count_again(sighting)
     }
 
-    fn count(&mut self, id: u64, kind: Kind, hits: u64) -> Result<()> {
+    fn count(&mut self, id: u64, kind: Kind, hits: u64) {
         self.tally.found.insert((kind, id));
-        self.task.count_hits(id, hits)
+        self.task.count_hits(id, hits);
     }
 
     fn set_waiting(&mut self, visit: u64, is_waiting: bool) {
@@ -129,7 +129,7 @@ impl Campaign {
         self.task.log.info(&format!("confirmed a {} hit in {which}", bundle.record.kind.name()));
         let goes_on = self.setup.config.continue_after_bug;
         if let Some((id, kind)) = self.backlog.explanation(&sighting) {
-            self.count(id, kind, 1)?;
+            self.count(id, kind, 1);
             if !goes_on && kind.is_bug() {
                 self.leave_seed(visit);
             }
@@ -177,7 +177,7 @@ impl Campaign {
                 };
                 let moved_here = hit.finding.is_some_and(|id| id != published.id);
                 let (hit, record) = (self.backlog.end_reduction(hit, published.is_new), &bundle.record);
-                self.count(published.id, record.kind, hit.count + u64::from(moved_here))?;
+                self.count(published.id, record.kind, hit.count + u64::from(moved_here));
                 self.backlog.learn(&hit, published.id, record);
                 self.task.log.info(&format!(
                     "reduced a hit in {origin} from {from} to {} lines in {execs} execs: finding {}",
@@ -234,6 +234,10 @@ impl Campaign {
 
     /// A short run must not end with a true hit of some kind and nothing to show for it.
     pub(super) fn publish_what_was_not_reduced(&mut self) -> Result<()> {
+        // Its hits need the further trials of a reduction.
+        if self.setup.analyzer.is_erratic() {
+            return Ok(());
+        }
         for kind in [Kind::Soundness, Kind::Crash, Kind::Precision] {
             let candidates =
                 self.backlog.hits().filter(|hit| hit.record.kind == kind && hit.record.evidence.doubts.is_empty());
@@ -244,8 +248,9 @@ impl Campaign {
                 continue;
             };
             let bundle = Bundle::read(&hit.folder)?;
-            let published = self.store.publish(&bundle, &bundle)?;
-            self.count(published.id, kind, hit.count)?;
+            self.tally.has_unlisted_bug = true;
+            let Some(published) = self.store.publish_unreduced(&bundle)? else { continue };
+            self.count(published.id, kind, hit.count);
             if published.is_new {
                 self.announce(published.id, &bundle.record);
                 self.task.remove_pending(&hit.folder)?;

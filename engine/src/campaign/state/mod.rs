@@ -24,6 +24,8 @@ pub struct Campaign {
     pub setup: Arc<Setup>,
     pub tally: Tally,
     pub backlog: Backlog,
+    /// Whether its analyzer was replaced, and has yet to be opened again.
+    pub is_outdated: bool,
     store: Store,
     task: Task,
     started: Instant,
@@ -44,12 +46,27 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    pub fn start(setup: Setup, store: &Store) -> Result<Self> {
+    pub fn start(setup: Setup, store: &Store, is_fresh: bool) -> Result<Self> {
         let analyzer = setup.analyzer.clone();
-        let task = store.open_task(setup.config.name.as_deref().unwrap_or(analyzer.name()))?;
+        let (name, findings) = (setup.config.name.as_deref().unwrap_or(analyzer.name()), store.uncounted_findings()?);
+        let mut task =
+            store.open_task(&setup.share.as_ref().map_or(name.into(), |share| format!("{name}.{}", share.index)))?;
+        let mut roster = Roster::new(&setup);
+        let earlier = task.earlier()?.filter(|(status, _)| !is_fresh && status.analyzer == analyzer.name());
+        let earlier = earlier.map(|(status, progress)| {
+            roster.resume(progress, &status);
+            status
+        });
+        let resumption = earlier
+            .as_ref()
+            .map(|status| format!("going on from {} execs; --fresh starts the counts again", status.execs));
+        if earlier.is_none() {
+            task.begin_counts_again();
+        }
         let mut campaign = Self {
-            tally: Tally::new(task.name(), &setup),
-            roster: Roster::new(&setup),
+            tally: Tally::new(task.name(), &setup, earlier),
+            roster,
+            is_outdated: false,
             steering: Steering::default(),
             seed_folders: setup.watch_seed_folders(),
             seeds_due: Instant::now(),
@@ -67,7 +84,7 @@ impl Campaign {
             was_answered: false,
             complaint: None,
         };
-        campaign.take_over_earlier_work()?;
+        campaign.take_over_earlier_work(findings)?;
         let (seeds, random_seed) = (campaign.roster.len(), campaign.setup.random_seed);
         let noun = if seeds == 1 { "seed" } else { "seeds" };
         let more = if campaign.setup.generators.is_empty() { "" } else { " and on generated ones" };
@@ -76,6 +93,7 @@ impl Campaign {
             analyzer.name(),
             analyzer.version
         ));
+        resumption.iter().for_each(|message| campaign.tell(message));
         Ok(campaign)
     }
 
@@ -91,13 +109,29 @@ impl Campaign {
     }
 
     pub fn takes_jobs(&self) -> bool {
+        self.is_running() && !self.is_outdated
+    }
+
+    pub fn needs_renewal(&self) -> bool {
+        self.is_running() && self.is_outdated
+    }
+
+    fn is_running(&self) -> bool {
         self.tally.status.state == State::Running && !self.setup.context.stop.is_raised()
     }
 
+    /// No job is under way. What the old analyzer has answered says nothing of the new one.
+    fn renew(&mut self, setup: Setup) -> Result<()> {
+        self.tell(&format!("{} was replaced; going on with {}", setup.analyzer.name(), setup.analyzer.version));
+        std::mem::take(&mut self.visits).into_values().for_each(|visit| self.roster.put_back(visit.stay.seed));
+        (self.setup, self.backlog, self.is_outdated) = (setup.into(), Backlog::default(), false);
+        self.take_over_earlier_work(self.store.uncounted_findings()?)
+    }
+
     /// The next job that is not a reduction.
-    pub fn next_job(&mut self, workers: usize) -> Result<Option<Job>> {
+    pub fn next_job(&mut self, workers: usize) -> Option<Job> {
         if self.seed_folders.as_mut().is_some_and(Watch::is_due) {
-            return Ok(Some(Job::List));
+            return Some(Job::List);
         }
         // A visit that ends may begin another.
         let mut id = 0;
@@ -105,10 +139,10 @@ impl Campaign {
             let seed = visit.stay.seed;
             id = next;
             match visit.turn(&self.setup, workers) {
-                Turn::Run(step, limit) => return Ok(Some(Job::Ask { visit: id, step, limit })),
+                Turn::Run(step, limit) => return Some(Job::Ask { visit: id, step, limit }),
                 Turn::Ruled(step, exec, ruling) => {
-                    if let Some(job) = self.take_ruling(id, seed, step, &exec, ruling)? {
-                        return Ok(Some(job));
+                    if let Some(job) = self.take_ruling(id, seed, step, &exec, ruling) {
+                        return Some(job);
                     }
                 }
                 Turn::Wait => id += 1,
@@ -117,7 +151,7 @@ impl Campaign {
         }
         // Each open visit holds a seed's witnesses in memory.
         let next = if self.visits.len() < 2 * workers { self.roster.next(&self.steering) } else { None };
-        Ok(next.map(|(seed, pass)| Job::Prepare { seed, source: self.roster.source(seed), pass }))
+        next.map(|(seed, pass)| Job::Prepare { seed, source: self.roster.source(seed), pass })
     }
 
     pub fn next_reduction(&mut self, workers: usize) -> Option<Job> {
@@ -139,6 +173,7 @@ impl Campaign {
                 self.roster.mark_prepared(seed, modified);
                 self.take_seed(seed, pass, prepared, took);
             }
+            Report::Renewed(setup) => self.renew(*setup)?,
             Report::Taught => {}
             Report::Answered { visit, step, answered } => {
                 if let Some(visit) = self.visits.get_mut(&visit) {
@@ -159,13 +194,14 @@ impl Campaign {
 
     pub fn tick(&mut self) {
         self.tally.tick(&self.setup);
-        if self.setup.config.time.is_some_and(|limit| self.tally.status.elapsed_s() >= limit.as_secs_f64()) {
+        if self.setup.config.time.is_some_and(|limit| self.tally.elapsed_s() >= limit.as_secs_f64()) {
             self.setup.context.stop.raise();
         }
     }
 
     pub fn take_order(&mut self) {
-        self.task.order().into_iter().for_each(|order| self.obey(order));
+        let is_stopped = self.tally.status.job.as_ref().is_some_and(|job| self.store.is_array_stopped(job));
+        is_stopped.then_some(Order::Stop).or_else(|| self.task.order()).into_iter().for_each(|order| self.obey(order));
     }
 
     pub fn obey(&mut self, order: Order) {
@@ -205,13 +241,14 @@ impl Campaign {
         let pending = self.backlog.hits().filter(|hit| hit.finding.is_none()).count();
         self.tally.sum_up(&self.setup, &self.roster, pending);
         if !self.rows.is_empty() {
-            self.store.append_rows(&std::mem::take(&mut self.rows))?;
+            let shared_with = Some(&self.store).filter(|_| self.setup.share.is_none());
+            self.task.append_rows(&std::mem::take(&mut self.rows), shared_with)?;
         }
         if Instant::now() >= self.seeds_due || !self.tally.status.state.is_alive() {
-            let seeds = self.roster.progress();
+            let progress = self.roster.progress(self.is_out_of_seeds());
             // A long list is written less often.
-            self.seeds_due = Instant::now() + Duration::from_millis(2000 + seeds.len() as u64);
-            self.task.write_seeds(seeds)?;
+            self.seeds_due = Instant::now() + Duration::from_millis(2 * progress.seeds.len() as u64);
+            self.task.write_progress(&progress)?;
         }
         self.task.write_status(&self.tally.status)
     }

@@ -12,6 +12,7 @@ macro_rules! require {
 
 mod false_alarm;
 mod missed_fault;
+mod repetition;
 mod wrong_proof;
 
 use std::collections::{BTreeSet, HashMap};
@@ -20,6 +21,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bstr::BString;
+
+pub use repetition::Stake;
 
 use super::case::Case;
 use super::doubts;

@@ -1,5 +1,7 @@
 //! Which seed comes next, and what a campaign remembers of each.
 
+mod resume;
+
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -13,7 +15,6 @@ use super::subjects::generator;
 use super::supply::Supply;
 use crate::analyzer::Verdict;
 use crate::seed::{SeedFile, SiteId};
-use crate::store::SeedProgress;
 
 /// With random options, the next visit may get an answer where this one got none.
 const MOST_FRUITLESS_VISITS: u8 = 3;
@@ -58,6 +59,8 @@ struct Entry {
     /// The time of the file as it was last read.
     modified: Option<SystemTime>,
     is_skipped: bool,
+    /// Whether it has had its turn in this pass.
+    is_done: bool,
 }
 
 pub struct Roster {
@@ -72,12 +75,14 @@ pub struct Roster {
     random_seed: u64,
     loops: bool,
     visits_may_overlap: bool,
-    pub visited: u64,
+    settings: String,
+    legacy: resume::Legacy,
+    visited: u64,
     /// Those skipped without a visit.
-    pub unusable: u64,
+    unusable: u64,
     pub skipped: u64,
-    pub sites_asked: u64,
-    pub sites_total: u64,
+    sites_asked: u64,
+    sites_total: u64,
 }
 
 impl Roster {
@@ -93,6 +98,8 @@ impl Roster {
             loops: !(setup.config.once || setup.names_files && setup.is_repeatable()),
             // Without -c, a seed must be left at its first bug.
             visits_may_overlap: !setup.is_repeatable() && setup.config.continue_after_bug,
+            settings: setup.digest(),
+            legacy: resume::Legacy::default(),
             visited: 0,
             unusable: 0,
             skipped: 0,
@@ -101,7 +108,7 @@ impl Roster {
         }
     }
 
-    /// With the seeds that were generated so far.
+    /// With the seeds that this run has generated so far.
     pub fn len(&self) -> u64 {
         self.files.len() as u64 + self.supply.made()
     }
@@ -153,20 +160,12 @@ impl Roster {
         admitted
     }
 
-    /// Of the files that have had their turn.
-    pub fn progress(&self) -> Vec<SeedProgress> {
-        let seen =
-            self.files.iter().zip(&self.entries).filter(|(_, entry)| entry.is_skipped || !entry.asked.is_empty());
-        let rows = seen.map(|(file, entry)| SeedProgress {
-            path: file.path().display().to_string(),
-            usable: !entry.is_skipped,
-            sites: entry.asked.len() as u64,
-            sites_asked: entry.asked.iter().filter(|asked| **asked > 0).count() as u64,
-            execs: entry.execs,
-            hits: entry.hits,
-            remark: entry.remark.clone(),
-        });
-        rows.collect()
+    fn begin_pass(&mut self) {
+        let mut order: Vec<usize> = (0..self.entries.len()).collect();
+        order.shuffle(&mut generator(&[self.random_seed, self.passes], b"order"));
+        order.retain(|&seed| !self.entries[seed].is_retired && !self.entries[seed].is_done);
+        self.queue = order.into();
+        self.passes += 1;
     }
 
     /// A seed to prepare and the number of its pass, unless all must wait or are done.
@@ -175,10 +174,8 @@ impl Roster {
             self.queue.pop_front();
         }
         if self.queue.is_empty() && (self.loops || self.passes == 0) {
-            let mut order: Vec<usize> = (0..self.entries.len()).collect();
-            order.shuffle(&mut generator(&[self.random_seed, self.passes], b"order"));
-            self.queue = order.into_iter().filter(|&seed| !self.entries[seed].is_retired).collect();
-            self.passes += 1;
+            self.entries.iter_mut().for_each(|entry| entry.is_done = false);
+            self.begin_pass();
         }
         let is_free = |entry: &Entry| {
             !entry.is_retired && !entry.is_being_prepared && (entry.open_visits == 0 || self.visits_may_overlap)
@@ -264,9 +261,21 @@ impl Roster {
 
     /// No more visits follow from its last preparation.
     pub fn part_with(&mut self, seed: Place, was_of_use: bool) {
-        if let Place::Made(recipe) = seed {
-            self.made.remove(&recipe);
-            self.supply.count(recipe, was_of_use);
+        match seed {
+            Place::File(index) => self.entries[index].is_done = true,
+            Place::Made(recipe) => {
+                self.made.remove(&recipe);
+                self.supply.count(recipe, was_of_use);
+            }
+        }
+    }
+
+    /// For a visit that was cut off through no fault of its seed's.
+    pub fn put_back(&mut self, seed: Place) {
+        self.entry(seed).open_visits -= 1;
+        match seed {
+            Place::File(index) => self.queue.push_front(index),
+            Place::Made(recipe) => drop(self.made.remove(&recipe)),
         }
     }
 

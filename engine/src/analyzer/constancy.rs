@@ -1,0 +1,92 @@
+//! Whether the analyzer is still the one that was calibrated, and gives one answer to one question.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, ensure};
+
+use super::{Analyzer, Exec, Reply};
+use crate::process::{self, Context};
+
+/// How often an erratic analyzer must repeat an answer. One that tosses a coin does so once in 16 million.
+const REPEATS_IF_ERRATIC: usize = 24;
+
+/// Differs after a file is written, replaced or removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp(Option<(u64, u64, Option<SystemTime>)>);
+
+impl Stamp {
+    /// A program behind a wrapper is named as it is in there, and has none.
+    pub fn of(program: &Path) -> Self {
+        let metadata = program.metadata().ok().filter(|_| program.is_absolute());
+        Self(metadata.map(|metadata| (metadata.ino(), metadata.len(), metadata.modified().ok())))
+    }
+
+    pub fn is_of_a_file(self) -> bool {
+        self.0.is_some()
+    }
+}
+
+/// The error of any work with an analyzer that its user has since rebuilt, upgraded or removed.
+#[derive(Debug)]
+pub struct Replaced;
+
+impl std::fmt::Display for Replaced {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the analyzer was replaced while it was in use")
+    }
+}
+
+impl std::error::Error for Replaced {}
+
+impl Analyzer {
+    pub(super) fn ask_version(&self, context: &Context) -> Result<String> {
+        let (query, mut said) = (&self.adapter.version, String::new());
+        if !query.pattern.as_str().is_empty() {
+            let folder = process::scratch()?;
+            let child = self.child(&self.command(&query.args.0), folder.path(), Duration::from_secs(20));
+            said = child.run(&context.stop, &context.other_cpu)?.text();
+        }
+        let version = query.pattern.captures(&said).and_then(|found| found.get(1));
+        Ok(version.map_or("unknown", |version| version.as_str()).to_owned())
+    }
+
+    pub(super) fn check_file(&self) -> Result<()> {
+        ensure!(Stamp::of(&self.program) == self.stamp, Replaced);
+        Ok(())
+    }
+
+    /// What a script or a container runs may change while the file that we start stays the same.
+    pub fn check_version(&self, context: &Context) -> Result<()> {
+        let version = self.ask_version(context);
+        self.check_file()?;
+        ensure!(version? == self.version, Replaced);
+        Ok(())
+    }
+
+    pub fn is_erratic(&self) -> bool {
+        self.is_erratic.load(Ordering::Relaxed)
+    }
+
+    /// Asks `again` so many `times`, and returns the first exec whose reply is not that of `first`.
+    pub fn dissent(&self, first: &Exec, times: usize, again: impl Fn() -> Result<Exec>) -> Result<Option<Exec>> {
+        for _ in 0..if self.is_erratic() { REPEATS_IF_ERRATIC } else { times } {
+            let exec = again()?;
+            if exec.reply != first.reply {
+                // A busy machine is not the analyzer's fault.
+                self.is_erratic.fetch_or(exec.reply.is_telling(), Ordering::Relaxed);
+                return Ok(Some(exec));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Reply {
+    /// Whether it says something of the program, rather than of limits or of the moment.
+    pub fn is_telling(&self) -> bool {
+        matches!(self, Self::Answered(_) | Self::Crashed(_))
+    }
+}

@@ -1,0 +1,52 @@
+//! Evidence counts only if the analyzer gives it every time.
+
+use anyhow::Result;
+
+use super::{Dismissal, Judge, answer_of};
+use crate::analyzer::Exec;
+use crate::question::Side;
+use crate::reduce::{Proven, diagrams};
+
+/// What is at stake.
+#[derive(Clone, Copy)]
+pub enum Stake {
+    /// That a hit is kept, or counted for a finding.
+    Hit,
+    /// That an example is shown to the user.
+    Finding,
+}
+
+impl Judge<'_> {
+    pub fn repeat(&self, Proven { case, evidence }: &Proven, stake: Stake) -> Result<Result<(), Dismissal>> {
+        let initial = evidence.initial.iter().map(|exec| (Side::Initial, exec));
+        for (side, exec) in initial.chain([(Side::Transformed, &evidence.transformed)]) {
+            let listing = case.shown_pair().side(side);
+            require!(self.repeat_exec(exec, stake, || self.exec(&listing, case))?);
+        }
+        self.analyzer.check_version(&self.context).map(Ok)
+    }
+
+    pub fn repeat_diagram(&self, proven: &diagrams::Proven, stake: Stake) -> Result<Result<(), Dismissal>> {
+        require!(self.repeat_exec(&proven.exec, stake, || proven.case.ask(self))?);
+        self.analyzer.check_version(&self.context).map(Ok)
+    }
+
+    fn repeat_exec(
+        &self,
+        exec: &Exec,
+        stake: Stake,
+        again: impl Fn() -> Result<Exec>,
+    ) -> Result<Result<(), Dismissal>> {
+        let times = match stake {
+            Stake::Hit => 2,
+            Stake::Finding => 12,
+        };
+        Ok(match self.analyzer.dissent(exec, times, again)? {
+            None => Ok(()),
+            Some(other) if other.reply.is_telling() => {
+                Err(Dismissal::Holds("the analyzer gives different answers to the same input".into()))
+            }
+            Some(other) => answer_of(&other).map(drop),
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! Replaces several files of a folder as one step, with nothing but renames, which any file system has.
+//!
+//! The new files are first put together in `.next`. Once that exists the step has happened, and whoever
+//! comes by completes it.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::files;
+
+const NEXT: &str = ".next";
+/// `NAME.gone` stands for the removal of `NAME`.
+const GONE: &str = "gone";
+
+/// `fill` writes the new files into the folder that it is given. The files that it does not name stay.
+pub fn replace_in(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    complete(folder)?;
+    files::write_folder(&folder.join(NEXT), fill)?;
+    complete(folder)
+}
+
+/// For `fill`: there is to be no such file.
+pub fn strike_out(path: &Path) -> Result<()> {
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".{GONE}"));
+    fs::write(&name, "").with_context(|| format!("cannot write {}", name.display()))
+}
+
+/// Completes a step that was cut off, if there is one.
+pub fn complete(folder: &Path) -> Result<()> {
+    move_all(&folder.join(NEXT), folder).with_context(|| format!("cannot update {}", folder.display()))
+}
+
+fn move_all(from: &Path, to: &Path) -> io::Result<()> {
+    // Another may be doing the same.
+    let unless_done = |result: io::Result<()>| match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(()),
+        other => other,
+    };
+    let move_one = |entry: fs::DirEntry| {
+        let (source, target) = (entry.path(), to.join(entry.file_name()));
+        if source.is_dir() {
+            fs::create_dir_all(&target).and_then(|()| move_all(&source, &target))
+        } else if source.extension().is_some_and(|extension| extension == GONE) {
+            unless_done(fs::remove_file(target.with_extension(""))).and_then(|()| fs::remove_file(source))
+        } else {
+            fs::rename(source, target)
+        }
+    };
+    let entries = fs::read_dir(from).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    unless_done(entries.and_then(|entries| {
+        entries.into_iter().try_for_each(|entry| unless_done(move_one(entry))).and_then(|()| fs::remove_dir(from))
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::bail;
+
+    use super::*;
+
+    fn contents(folder: &Path) -> Vec<String> {
+        let all = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+        let files = all.filter(|entry| entry.path().is_file()).map(walkdir::DirEntry::into_path);
+        files
+            .map(|path| {
+                format!("{}={}", path.strip_prefix(folder).unwrap().display(), fs::read_to_string(&path).unwrap())
+            })
+            .collect()
+    }
+
+    #[test]
+    fn a_step_that_fails_changes_nothing_and_one_that_is_cut_off_is_completed() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        for name in ["a.c", "b.c", "label", "original/a.c"] {
+            files::write(&folder.join(name), b"old").unwrap();
+        }
+        let before = contents(folder);
+        let fill = |next: &Path| {
+            ["a.c", "original/a.c"].iter().try_for_each(|name| files::write(&next.join(name), b"new"))?;
+            strike_out(&next.join("b.c"))
+        };
+        assert!(replace_in(folder, |next| fill(next).and_then(|()| bail!("the disk is full"))).is_err());
+        assert_eq!(contents(folder), before);
+
+        files::write_folder(&folder.join(NEXT), fill).unwrap();
+        fs::rename(folder.join(NEXT).join("a.c"), folder.join("a.c")).unwrap();
+        complete(folder).unwrap();
+        assert_eq!(contents(folder), ["a.c=new", "label=old", "original/a.c=new"]);
+        assert!(!folder.join(NEXT).exists());
+    }
+}
