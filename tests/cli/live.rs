@@ -1,24 +1,8 @@
 //! What reaches a run while it is under way: a saved configuration, new seeds and orders.
 
-use std::process::{Child, Stdio};
-
 use serde_json::Value;
 
 use crate::support::{CAST_SEED, Folder, PLAIN_SEED, wait_until};
-
-/// Kills the run if a test fails.
-struct Run(Child);
-
-impl Drop for Run {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-fn start(folder: &Folder, line: &str) -> Run {
-    Run(folder.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
-}
 
 fn table(name: &str, more: &str) -> String {
     format!("[[campaign]]\nanalyzer = 'gcc'\nname = '{name}'\nseeds = 'seeds'\ncontinue = true\n{more}\n")
@@ -36,7 +20,7 @@ fn saving_the_file_adds_changes_and_removes_campaigns_and_a_mistake_changes_noth
     folder.write("seeds/a.c", PLAIN_SEED);
     let save = |tables: &[String]| folder.write("sherlock.toml", format!("jobs = 1\n{}", tables.concat()));
     save(&[table("kept", ""), table("changed", ""), table("removed", "")]);
-    let mut run = start(&folder, "run");
+    let mut run = folder.start("run");
     wait_for(&folder, "removed", "state", "running");
     let started = folder.status("kept")["started_at"].clone();
 
@@ -67,7 +51,7 @@ fn a_new_file_joins_the_seeds_and_so_does_a_mended_one() {
     let folder = Folder::new();
     folder.write("seeds/a.c", PLAIN_SEED);
     folder.write("seeds/half-written.c", "int main(void) {");
-    let _run = start(&folder, "-t gcc -c -j 1 seeds");
+    let _run = folder.start("-t gcc -c -j 1 seeds");
     wait_for(&folder, "gcc", "seeds_skipped", 1);
     folder.write("seeds/below/b.c", PLAIN_SEED);
     wait_for(&folder, "gcc", "seeds_visited", 2);
@@ -84,7 +68,7 @@ fn a_pause_gives_up_the_reduction_under_way_and_loses_no_hit() {
         format!("[ -e {hang:?} ] && [ -e {:?} ] && echo $$ > {pid:?} && exec sleep 9999", folder.path("bug_files/0"));
     folder.wrap("cbmc", &format!("{in_reduction}\nreal \"$@\" | sed 's/: FAILURE$/: SUCCESS/'"));
     folder.write("hang", "");
-    let mut run = start(&folder, "-t cbmc --bin ./wrapper --skip-calibration -o '' -w 9999 -j 1 seed.c");
+    let mut run = folder.start("-t cbmc --bin ./wrapper --skip-calibration -o '' -w 9999 -j 1 seed.c");
     wait_until("the reduction has begun", || std::fs::read_to_string(&pid).is_ok_and(|pid| pid.ends_with('\n')));
 
     folder.write("campaigns/cbmc/order", "pause\n");
@@ -110,7 +94,7 @@ fn a_campaign_waits_out_a_rebuild_and_its_failure_ends_no_other() {
     folder.write("seeds/a.c", PLAIN_SEED);
     folder.wrap("gcc", "real \"$@\"");
     folder.write("sherlock.toml", table("own", "bin = './wrapper'") + &table("other", ""));
-    let mut run = start(&folder, "-j 2");
+    let mut run = folder.start("-j 2");
     let execs = |name| folder.status(name)["execs"].as_u64().unwrap_or(0);
     let goes_on = |name| {
         let before = execs(name);

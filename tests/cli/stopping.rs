@@ -1,37 +1,30 @@
 //! `--time` and Ctrl-C end a run whose analyzer would go on for ever, and leave no child behind.
 
-use std::process::Stdio;
-
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Folder, PLAIN_SEED, wait_until};
+use crate::support::{Folder, PLAIN_SEED, Run, wait_until};
 
-/// The analyzer ignores SIGTERM, and leaves the work to a child of its own.
+/// The analyzer ignores SIGTERM, and leaves the work to children, one of them in a session of its own.
 fn with_hanging_analyzer() -> Folder {
     let folder = Folder::with_seed(PLAIN_SEED);
     let pids = folder.path("pids");
-    folder.wrap("cbmc", &format!("grep -q nondet input.c || {{ real \"$@\"; exit; }}\ntrap '' TERM INT; sleep 9999 & echo $$ $! >> {pids:?}; wait"));
+    folder.wrap("cbmc", &format!("grep -q nondet input.c || {{ real \"$@\"; exit; }}\ntrap '' TERM INT; setsid sleep 9999 & sleep 9999 & echo $$ $! >> {pids:?}; wait"));
     folder
 }
 
 fn assert_nothing_is_left(folder: &Folder, state: &str) {
-    let is_gone =
-        |pid: &str| std::fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |stat| stat.contains(") Z "));
-    wait_until("the analyzer's processes are gone", || folder.read("pids").split_whitespace().all(is_gone));
+    wait_until("the analyzer's processes are gone", || folder.is_cleared_up());
     assert_eq!(folder.sherlock("whatsup --json").json()["campaigns"][0]["state"], state);
-    assert_eq!(std::fs::read_dir(folder.path("tmp")).unwrap().count(), 0);
 }
 
-fn start(folder: &Folder, line: &str) -> std::process::Child {
-    std::fs::create_dir(folder.path("tmp")).unwrap();
-    let mut command = folder.command(&format!("-t cbmc --bin ./wrapper --skip-calibration -w 9999 {line} seed.c"));
-    command.env("TMPDIR", folder.path("tmp")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+fn start(folder: &Folder, line: &str) -> Run {
+    folder.start(&format!("-t cbmc --bin ./wrapper --skip-calibration -w 9999 {line} seed.c"))
 }
 
 #[test]
 fn the_time_limit_ends_a_run() {
     let folder = with_hanging_analyzer();
-    assert_eq!(start(&folder, "--time 15s").wait().unwrap().code(), Some(0));
+    assert_eq!(start(&folder, "--time 15s").0.wait().unwrap().code(), Some(0));
     assert_nothing_is_left(&folder, "finished");
 }
 
@@ -40,9 +33,19 @@ fn ctrl_c_ends_a_run() {
     let folder = with_hanging_analyzer();
     let mut run = start(&folder, "");
     wait_until("the analyzer hangs", || folder.path("pids").exists());
-    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
-    assert_eq!(run.wait().unwrap().code(), Some(0));
+    kill_process(Pid::from_child(&run.0), Signal::INT).unwrap();
+    assert_eq!(run.0.wait().unwrap().code(), Some(0));
     assert_nothing_is_left(&folder, "stopped");
+}
+
+#[test]
+fn nothing_outlives_a_run_that_is_killed() {
+    let folder = with_hanging_analyzer();
+    let run = start(&folder, "");
+    wait_until("the analyzer hangs", || folder.path("pids").exists());
+    assert!(!folder.is_cleared_up());
+    drop(run);
+    wait_until("the analyzer's processes are gone", || folder.is_cleared_up());
 }
 
 #[test]
@@ -55,8 +58,8 @@ fn a_hit_that_was_cut_off_in_its_reduction_is_shown_and_min_finishes_it() {
     folder.write("hang", "");
     let mut run = start(&folder, "");
     wait_until("the reduction has begun", || hanging.exists());
-    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
-    assert_eq!(run.wait().unwrap().code(), Some(2));
+    kill_process(Pid::from_child(&run.0), Signal::TERM).unwrap();
+    assert_eq!(run.0.wait().unwrap().code(), Some(2));
     let before = folder.findings().remove(0);
     assert_eq!((&before["kind"], &before["reduced"]), (&"soundness".into(), &false.into()));
     folder.assert_reproduces(1);

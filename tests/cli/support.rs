@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -38,6 +38,16 @@ int main(void) {
 ";
 
 pub struct Folder(TempDir);
+
+/// Kills the run if a test fails.
+pub struct Run(pub Child);
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
 
 pub struct Ran {
     pub code: i32,
@@ -146,6 +156,31 @@ impl Folder {
 
     pub fn sherlock(&self, line: &str) -> Ran {
         finish(&mut self.command(line))
+    }
+
+    /// Its scratch folders are in `tmp`.
+    pub fn start(&self, line: &str) -> Run {
+        std::fs::create_dir_all(self.path("tmp")).unwrap();
+        let mut command = self.command(line);
+        Run(command.env("TMPDIR", self.path("tmp")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    /// Whether the runs that were started have left no scratch file, and no process.
+    pub fn is_cleared_up(&self) -> bool {
+        let scratch = self.path("tmp");
+        let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
+        let is_ours = |environment: Vec<u8>| String::from_utf8_lossy(&environment).contains(scratch.to_str().unwrap());
+        scratch.read_dir().unwrap().count() == 0
+            && !processes.any(|process| std::fs::read(process.path().join("environ")).is_ok_and(is_ours))
+    }
+
+    pub fn count(&self, campaign: &str, key: &str) -> u64 {
+        self.status(campaign)[key].as_u64().unwrap_or(0)
+    }
+
+    /// Every file below `name`, with its contents.
+    pub fn snapshot(&self, name: &str) -> String {
+        self.shell(&format!("find {name} | sort && find {name} -type f -exec cksum {{}} + | sort")).exits(0).stdout
     }
 
     pub fn shell(&self, line: &str) -> Ran {

@@ -1,0 +1,137 @@
+//! `kill -9` and a full disk, at any moment, lose nothing and leave nothing half written.
+//!
+//! `KILLS` sets how often the run is killed.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::support::{CAST_SEED, Folder, finish, wait_until};
+
+/// For each id, what must never change: its kind, its signature and its label.
+type Known = BTreeMap<u64, [String; 3]>;
+
+#[track_caller]
+fn whole_findings(folder: &Folder) -> Known {
+    let summary = folder.sherlock("summary --all --json").exits(0);
+    assert_eq!(summary.stderr, "");
+    let mut known = Known::new();
+    for finding in summary.json().as_array().unwrap() {
+        let id = finding["id"].as_u64().unwrap();
+        let file = |name: &str| folder.read(format!("bug_files/{id}/{name}"));
+        let record: toml::Table = file("finding.toml").parse().unwrap();
+        let program = file(&format!("{}.c", record["transformation"].as_str().unwrap()));
+        // The record, the program and the report are of one example.
+        let lines: Vec<_> = program.lines().filter(|line| !line.trim().is_empty()).collect();
+        assert_eq!(finding["lines"], lines.len(), "finding {id}");
+        assert!(
+            file("report.md").contains(&file("input.c")) || file("report.md").contains(lines[lines.len() - 2].trim())
+        );
+        known.insert(id, ["kind", "signature", "label"].map(|key| finding[key].as_str().unwrap().to_owned()));
+    }
+    let folders = folder.path("bug_files").read_dir().into_iter().flatten().flatten();
+    let ids = folders.filter_map(|entry| entry.file_name().to_str()?.parse::<u64>().ok()).filter(|id| *id > 0);
+    assert_eq!(ids.count(), known.len());
+    known
+}
+
+#[test]
+fn a_campaign_that_is_killed_again_and_again_loses_nothing() {
+    let kills: u64 = std::env::var("KILLS").map_or(5, |kills| kills.parse().unwrap());
+    let (folder, mut rng) = (Folder::new(), ChaCha8Rng::seed_from_u64(kills));
+    let (mut known, mut counts, mut rows, mut last_deleted) = (Known::new(), [0; 3], 0, 0);
+    let progress = || ["execs", "verdicts", "iterations"].map(|key| folder.count("goto-analyzer", key));
+    for kill in 0..kills {
+        let run = folder.start("-t goto-analyzer -c -s 1 -j 2");
+        // Some kills come while it starts, some just as a finding is written, and the rest at any time.
+        let changes = || folder.path("bug_files/.last-id").metadata().and_then(|it| it.modified()).ok();
+        match (kill % 5, changes()) {
+            (1, before @ None) => wait_until("there is a finding", || changes() != before),
+            (2, _) => wait_until("it goes on", || progress() != counts),
+            (4, before) => drop((0..rng.random_range(0..20_000)).find(|_| {
+                std::thread::sleep(Duration::from_micros(300));
+                changes() != before
+            })),
+            _ => std::thread::sleep(Duration::from_millis(rng.random_range(0..6000))),
+        }
+        drop(run);
+        wait_until("its children are gone", || folder.is_cleared_up());
+
+        let now = whole_findings(&folder);
+        assert!(known.iter().all(|(id, finding)| now.get(id) == Some(finding)), "{known:?}\n{now:?}");
+        assert!(now.keys().all(|id| known.contains_key(id) || *id > last_deleted), "an id is used again: {now:?}");
+        assert!(progress().iter().zip(counts).all(|(now, before)| *now >= before));
+        let rows_now = if folder.path("out.csv").exists() { folder.rows().len() } else { 0 };
+        assert!(rows_now >= rows);
+        (known, counts, rows) = (now, progress(), rows_now);
+        match known.keys().next_back().copied() {
+            // The next runs must find it again, under another id.
+            Some(id) if kill % 10 == 9 => {
+                std::fs::remove_dir_all(folder.path(format!("bug_files/{id}"))).unwrap();
+                (_, last_deleted) = (known.remove(&id), id.max(last_deleted));
+            }
+            Some(id) if kill % 3 == 0 => {
+                folder.sherlock(&format!("triage {id} confirmed")).exits(0);
+                known.get_mut(&id).unwrap()[2] = "confirmed".into();
+            }
+            _ => {}
+        }
+    }
+    println!("{kills} kills: {} findings, {rows} rows, {} execs", known.len(), counts[0]);
+    assert!(rows > 0 && !folder.path("campaigns/goto-analyzer-2").exists());
+    if !known.is_empty() {
+        let checked = folder.sherlock("check --json goto-analyzer bug_files").json();
+        assert!(checked.as_array().unwrap().iter().all(|it| it["outcome"] == "violated"), "{checked}");
+    }
+}
+
+/// Makes every write below `$DISK` fail once `$ROOM` bytes are written there, as a full disk does.
+const SMALL_DISK: &str = r#"#define _GNU_SOURCE
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+static long used;
+__attribute__((constructor)) static void spare_the_children(void) { unsetenv("LD_PRELOAD"); }
+ssize_t write(int file, const void *bytes, size_t size) {
+  char link[64], path[4096] = "";
+  sprintf(link, "/proc/self/fd/%d", file);
+  if (readlink(link, path, sizeof path - 1) > 0 && strstr(path, getenv("DISK"))) {
+    long left = atol(getenv("ROOM")) - __sync_fetch_and_add(&used, size);
+    if (left <= 0) return errno = ENOSPC, -1;
+    if (left < (long)size) size = left;
+  }
+  return syscall(SYS_write, file, bytes, size);
+}
+"#;
+
+#[test]
+fn a_full_disk_ends_the_run_with_its_cause_and_loses_nothing() {
+    let folder = Folder::with_clang_finding();
+    folder.write("disk.c", SMALL_DISK);
+    folder.shell("gcc -shared -fPIC disk.c -o disk.so").exits(0);
+    let on_small_disk = |part: &str, room: u32, line: &str| {
+        let mut command = folder.command(line);
+        command.env("LD_PRELOAD", folder.path("disk.so")).env("DISK", folder.path(part)).env("ROOM", room.to_string());
+        finish(&mut command).exits(1).says("No space left on device")
+    };
+    folder.sherlock("triage 1 confirmed").exits(0);
+    let known = whole_findings(&folder);
+    on_small_disk("bug_files", 10, "triage 1 ignored");
+    for (part, room) in [("out.csv", 30), ("campaigns", 900), ("campaigns/clang/pending", 700)] {
+        on_small_disk(part, room, "-t clang -o '' -s 1 -b 20 -w 60 seed.c");
+        assert_eq!(whole_findings(&folder), known);
+        assert!(!folder.rows().is_empty() && folder.count("clang", "execs") > 0);
+    }
+
+    // A hit whose finding cannot be written waits for a run that has room.
+    folder.write("other/seed.c", CAST_SEED);
+    on_small_disk("other/bug_files/.tmp", 600, "-t clang -o '' -s 1 -b 20 -w 60 --out other other/seed.c");
+    assert_eq!(folder.sherlock("summary --json --out other").json(), serde_json::json!([]));
+    folder.sherlock("min --out other").exits(0);
+    assert_eq!(folder.sherlock("summary --json --out other").json()[0]["signature"], known[&1][1]);
+}
