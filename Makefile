@@ -1,12 +1,13 @@
 # ARGS goes to the command: `make multicore ARGS="-t eva --time 10m"`. `make show ID=3` shows one finding.
-SHERLOCK := $(or $(CARGO_TARGET_DIR),target)/release/sherlock
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+SHERLOCK := $(TARGET)/release/sherlock
 # Those of -t or of sherlock.toml, or else one for each analyzer that is installed.
 CAMPAIGNS := --all $(ARGS)
 BENCH_SEEDS := testfiles/casts/sign_extend.c testfiles/arrays/prefix_sums.c testfiles/integers/days_in_month.c
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 
-.PHONY: run tmux multicore random whatsup min summary show capture bench test lint tools binaries
+.PHONY: run tmux multicore random whatsup min summary show capture bench test test-slurm test-install lint tools binaries
 
 run: tools binaries
 	@if [ -t 0 ] && [ -t 1 ] && [ -z '$(if $(ARGS),x)' ]; then $(SHERLOCK)-tui; else $(SHERLOCK) run $(CAMPAIGNS) $(OR_A_BUG); fi
@@ -38,6 +39,15 @@ bench: tools binaries
 test:
 	@scripts/install-tools.sh test
 	cargo test --workspace --locked
+
+# Needs root, for the namespaces in which Slurm runs.
+test-slurm:
+	@scripts/install-tools.sh slurm
+	cargo test --workspace --locked --no-run
+	$(if $(filter 0,$(shell id -u)),,sudo --preserve-env=HOME,XDG_DATA_HOME) scripts/test-slurm.sh $(TARGET)/debug/sherlock
+
+test-install: tools
+	scripts/test-install.sh
 
 lint:
 	@scripts/install-tools.sh lint

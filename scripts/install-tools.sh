@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Installs the compilers and analyzers that Sherlock uses and this machine lacks.
-# Usage: install-tools.sh run|test|lint
+# Usage: install-tools.sh run|test|slurm|lint
 set -euo pipefail
 
 purpose=${1:-run}
 # Sherlock looks in $tools/bin after PATH.
 tools=${XDG_DATA_HOME:-$HOME/.local/share}/sherlock
-PATH=$PATH:$tools/bin
+PATH=$PATH:$tools/bin:/usr/sbin
 
 has() { command -v "$1" >/dev/null; }
 
@@ -90,6 +90,9 @@ has csmith || missing+=(csmith)
 [ "$purpose" != lint ] || has shellcheck || missing+=(shellcheck)
 [ "$purpose" != test ] || has creduce || missing+=(creduce)
 [ "$purpose" != test ] || has cvise || missing+=(cvise)
+[ "$purpose" != slurm ] || has slurmctld || missing+=(slurm-wlm munge)
+[ "$purpose" != slurm ] || has ip || missing+=(iproute2)
+[ "$purpose" != slurm ] || has jq || missing+=(jq)
 
 if [ ${#missing[@]} -gt 0 ]; then
   if ! has apt-get || { [ "$(id -u)" != 0 ] && ! has sudo; }; then
