@@ -1,7 +1,9 @@
 //! Makes types plainer.
 
+use std::ops::Range;
+
 use super::{Step, declare_input, replace};
-use crate::reduce::view::{View, ancestors, function_name, is_input};
+use crate::reduce::view::{View, function_name, is_input};
 use crate::seed::edit::Edit;
 use crate::seed::lexer;
 use crate::seed::syntax::Node;
@@ -20,12 +22,24 @@ const QUALIFIERS: &[&str] = &[
     "__extension__",
 ];
 
+/// A function that is only declared is the library's, and has the type that it has.
+fn library_prototypes(view: &View) -> Vec<Range<usize>> {
+    let defined: Vec<_> = view.all("function_definition").map(function_name).collect();
+    let is_of_library = |declaration: &Node| {
+        let functions = declaration.descendants().filter(|part| part.is("function_declarator"));
+        let mut names = functions.filter_map(|function| function.field("declarator"));
+        names.any(|name| name.is("identifier") && !defined.contains(&name.text()))
+    };
+    view.all("declaration").filter(is_of_library).map(Node::range).collect()
+}
+
 /// Spells out typedefs, and drops qualifiers, attributes and members that nothing names.
 pub fn plainer(view: &View) -> Vec<Step> {
     let tokens = lexer::tokens(view.text);
-    let mut steps = Vec::new();
+    let (mut steps, prototypes) = (Vec::new(), library_prototypes(view));
     for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.directive.is_none()) {
-        if QUALIFIERS.contains(&token.text()) {
+        let is_needed = token.text().ends_with("const") && prototypes.iter().any(|range| range.contains(&token.start));
+        if QUALIFIERS.contains(&token.text()) && !is_needed {
             steps.push(vec![Edit::delete(token.range())]);
         } else if token.is("__attribute__") {
             steps.extend(
@@ -72,15 +86,8 @@ pub fn ints(view: &View) -> Vec<Step> {
     let is_of_input = |holder: &Node| {
         holder.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
     };
-    // A function that is only declared is the library's, and has the type that it has.
-    let defined: Vec<_> = view.all("function_definition").map(function_name).collect();
-    let is_of_library = |holder: Node| {
-        let declarations = std::iter::once(holder).chain(ancestors(holder)).filter(|node| node.is("declaration"));
-        let parts = declarations.flat_map(Node::descendants).filter(|part| part.is("function_declarator"));
-        parts
-            .filter_map(|part| part.field("declarator"))
-            .any(|name| name.is("identifier") && !defined.contains(&name.text()))
-    };
+    let prototypes = library_prototypes(view);
+    let is_of_library = |holder: Node| prototypes.iter().any(|range| range.contains(&holder.start()));
     let holders = view.nodes.iter().filter(|holder| !holder.is("sized_type_specifier") && !is_of_input(holder));
     let typed = holders.filter_map(|holder| Some((*holder, holder.field("type").filter(is_arithmetic)?)));
     let typed: Vec<_> =
