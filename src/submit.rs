@@ -14,6 +14,14 @@ use crate::terminal::{self, counted};
 /// The flags that a task does not get as they were typed.
 const NOT_PASSED_ON: [&str; 7] = ["tasks", "dry_run", "fresh", "time", "jobs", "out", "quiet"];
 
+/// The options of `sbatch` whose value, if they have one, is never the next word.
+#[rustfmt::skip]
+const SBATCH_SWITCHES: &[&str] = &[
+    "--contiguous", "--exclusive", "--get-user-env", "--hold", "--ignore-pbs", "--nice", "--no-kill", "--no-requeue",
+    "--overcommit", "--oversubscribe", "--parsable", "--propagate", "--reboot", "--requeue", "--spread-job",
+    "--test-only", "--use-min-nodes", "--verbose", "--wait", "-H", "-O", "-Q", "-W", "-k", "-v",
+];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// How many tasks to run. Each has its own seeds and random numbers, and one core unless -j gives more
@@ -71,9 +79,9 @@ fn groups<'a>(command: &Command, mut words: &'a [OsString]) -> Vec<Group<'a>> {
             }
             Some((_, has_value)) => (Owner::Task, has_value),
             None => {
-                let is_value =
-                    |next: &OsString| !next.as_encoded_bytes().starts_with(b"-") && !Path::new(next).exists();
-                (Owner::Sbatch, !word.contains('=') && rest.first().is_some_and(is_value))
+                let is_bare = if word.starts_with("--") { !word.contains('=') } else { word.len() == 2 };
+                let has_next = rest.first().is_some_and(|next| !next.as_encoded_bytes().starts_with(b"-"));
+                (Owner::Sbatch, is_bare && has_next && !SBATCH_SWITCHES.contains(&&*word))
             }
         };
         let (taken, rest) = words.split_at(words.len().min(1 + usize::from(has_value)));

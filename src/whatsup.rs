@@ -34,7 +34,7 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
     let mut monitor = Monitor::new(store.clone());
     loop {
         let campaigns = store.statuses()?;
-        let arrays = store.arrays(&campaigns)?;
+        let arrays = store.arrays()?;
         if args.json {
             terminal::print_json(
                 &json!({ "campaigns": campaigns, "totals": Totals::of(&campaigns), "arrays": arrays }),

@@ -37,14 +37,42 @@ fn it_prints_what_is_not_text() {
     assert_eq!(outcomes, ["complete"; 8]);
 }
 
-#[test]
-fn it_eats_memory_until_it_crashes() {
+/// `./eat` crashes when an allocation fails, and `small.toml` is CBMC with little memory.
+fn with_glutton(touched_bytes: &str) -> Folder {
     let folder = Folder::with_seed(PLAIN_SEED);
-    folder.write("eat.c", "int main(void) { for (;;) __builtin_memset(__builtin_malloc(1 << 24), 1, 1 << 24); }");
+    let meal = format!("__builtin_memset(__builtin_malloc(1 << 24), 1, {touched_bytes})");
+    folder.write("eat.c", format!("int main(void) {{ for (;;) {meal}; }}"));
     folder.shell("gcc -O0 eat.c -o eat").exits(0);
     folder.write("small.toml", "extends = 'cbmc'\nname = 'small'\nmemory_gib = 1\n");
+    folder
+}
+
+#[test]
+fn it_eats_memory_until_it_crashes() {
+    let folder = with_glutton("1 << 24");
     let outcomes = outcomes(&folder, &format!("exec {:?}", folder.path("eat")), "-t small.toml");
     assert_costs_two_execs(&outcomes, "gave up");
+}
+
+#[test]
+fn it_always_crashes_at_our_limit_on_memory_that_it_has_hardly_used() {
+    let folder = with_glutton("1 << 20");
+    folder.wrap("cbmc", &format!("grep -q 'x = 0' input.c && exec {:?}\nreal \"$@\"", folder.path("eat")));
+    folder.sherlock(&format!("{LINE} -t small.toml -b 1 -w 60")).exits(0);
+    let row = folder.rows().remove(0);
+    assert_eq!((&row["outcome"][..], &row["suspicion"][..]), ("crashed", "dismissed"));
+}
+
+#[test]
+fn it_crashes_most_of_the_time_and_the_run_ends_before_any_reduction_does() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    let (execs, reduction) = (folder.path("execs"), folder.path("bug_files/0"));
+    let is_unlucky = format!("grep -q 'x = 0' input.c && echo >> {execs:?} && [ $(($(wc -l < {execs:?}) % 9)) != 0 ]");
+    folder.wrap("cbmc", &format!("[ -e {reduction:?} ] && sleep 9999\n{is_unlucky} && kill -SEGV $$\nreal \"$@\""));
+    let mut run = folder.start(&format!("{LINE} -w 9999"));
+    wait_until("a reduction has begun", || reduction.exists());
+    folder.sherlock("whatsup --stop").exits(0);
+    assert_eq!((run.0.wait().unwrap().code(), folder.findings().len()), (Some(0), 0));
 }
 
 #[test]
@@ -116,4 +144,16 @@ fn it_is_replaced_behind_its_script_by_a_version_that_the_adapter_misreads() {
         folder.shell("mv new inner").exits(0);
     });
     assert!(folder.status("cbmc")["problem"].as_str().unwrap().contains("failed its calibration"));
+}
+
+#[test]
+fn it_is_gone_for_a_while_behind_its_script() {
+    let folder = replaced(|folder| {
+        let (inner, tries) = (folder.path("inner"), folder.path("tries"));
+        folder.script("gone", &format!("echo >> {tries:?}; exit 127"));
+        folder.shell(&format!("cp {inner:?} kept && mv gone inner")).exits(0);
+        wait_until("it has been missed", || tries.metadata().is_ok_and(|tries| tries.len() > 8));
+        folder.shell("mv kept inner").exits(0);
+    });
+    assert_eq!((folder.count("cbmc", "seeds_skipped"), &folder.status("cbmc")["state"]), (0, &"stopped".into()));
 }

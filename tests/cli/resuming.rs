@@ -132,3 +132,13 @@ fn two_runs_at_once_add_to_a_folder_of_the_original_tool() {
     assert_eq!((&finding["id"], &finding["hits"], theirs()), (&8.into(), &2.into(), before));
     assert_eq!(folder.rows().len() as u64, folder.count("clang", "iterations") + folder.count("clang-2", "iterations"));
 }
+
+#[test]
+fn a_run_that_ends_at_its_first_bug_does_so_again() {
+    let folder = Folder::new();
+    (0..6).for_each(|seed| folder.write(&format!("seeds/{seed}.c"), "int main(void) { return 0; }"));
+    folder.write("seeds/cast.c", CAST_SEED);
+    for _ in 0..2 {
+        folder.sherlock("-t clang -o '' -s 1 -b 4 -1 -j 1 -w 60 --until-bug seeds").exits(2);
+    }
+}

@@ -56,7 +56,7 @@ fn a_hit_that_was_cut_off_in_its_reduction_is_shown_and_min_finishes_it() {
         format!("[ -e {hang:?} ] && [ -e {:?} ] && touch {hanging:?} && sleep 9999", folder.path("bug_files/0"));
     folder.wrap("cbmc", &format!("{in_reduction}\nreal \"$@\" | sed 's/: FAILURE$/: SUCCESS/'"));
     folder.write("hang", "");
-    let mut run = start(&folder, "");
+    let mut run = start(&folder, "-j 1");
     wait_until("the reduction has begun", || hanging.exists());
     kill_process(Pid::from_child(&run.0), Signal::TERM).unwrap();
     assert_eq!(run.0.wait().unwrap().code(), Some(2));

@@ -60,17 +60,31 @@ fn a_requeued_task_goes_on_and_one_that_starts_after_a_stop_does_nothing() {
 }
 
 #[test]
+fn a_smaller_array_does_not_count_the_seeds_of_a_larger_one_twice() {
+    let folder = Folder::new();
+    ["a", "b"].iter().for_each(|name| folder.write(&format!("seeds/{name}.c"), PLAIN_SEED));
+    for task in ["0/2 --job 1", "1/2 --job 1", "0/1 --job 2"] {
+        folder.sherlock(&format!("-t gcc -o '' -1 -b 1 -w 60 --task {task} seeds")).exits(0);
+    }
+    let whole = folder.sherlock("whatsup --json").json();
+    assert_eq!((&whole["totals"]["seeds_total"], &whole["arrays"][0]["started"]), (&2.into(), &2.into()));
+}
+
+#[test]
 fn names_stay_text_in_the_script_and_other_options_go_to_sbatch() {
     let folder = Folder::new();
     let odd = "a b'\"$(touch x)`touch x`;\n#SBATCH %j";
     folder.write(&format!("{odd}.c"), PLAIN_SEED);
     let (seed, out) = (shell_words::quote(&format!("{odd}.c")).into_owned(), shell_words::quote(odd));
-    let sbatch = r#"--partition=long -A lab --exclusive --comment 'a "b" #c'"#;
-    let script =
-        write_script(&folder, &format!("--tasks 3 -t gcc {sbatch} -cj2 -b1 --time 8h {seed} --out {out} -- -w node1"));
+    folder.write("lab/not-a-seed.c", "");
+    let sbatch = r#"--partition=long -A lab --comment 'a "b" #c'"#;
+    let script = write_script(
+        &folder,
+        &format!("--tasks 3 -t gcc {sbatch} -cj2 -b1 --time 8h --exclusive {seed} --out {out} -- -w node1"),
+    );
     let directives: Vec<_> = script.lines().skip(1).map_while(|line| line.strip_prefix("#SBATCH ")).collect();
     assert_eq!(directives[1..4], ["--array=0-2", "--time=480", "--cpus-per-task=2"]);
-    assert_eq!(directives[6..], ["--partition=long", "-A lab", "--exclusive", r#"--comment "a \"b\" #c""#, "-w node1"]);
+    assert_eq!(directives[6..], ["--partition=long", "-A lab", r#"--comment "a \"b\" #c""#, "--exclusive", "-w node1"]);
     run_task(&folder, 0, 0);
     assert!(folder.read(format!("{odd}/arrays/7/0.log")).contains("1 exec") && !folder.path("x").exists());
 }

@@ -1,32 +1,21 @@
 //! Whether the analyzer is still the one that was calibrated, and gives one answer to one question.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::{Analyzer, Exec, Reply};
-use crate::process::{self, Context};
+use crate::process::{self, Context, Stamp};
 
+const UNKNOWN: &str = "unknown";
 /// How often an erratic analyzer must repeat an answer. One that tosses a coin does so once in 16 million.
 const REPEATS_IF_ERRATIC: usize = 24;
 
-/// Differs after a file is written, replaced or removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(Option<(u64, u64, Option<SystemTime>)>);
-
-impl Stamp {
-    /// A program behind a wrapper is named as it is in there, and has none.
-    pub fn of(program: &Path) -> Self {
-        let metadata = program.metadata().ok().filter(|_| program.is_absolute());
-        Self(metadata.map(|metadata| (metadata.ino(), metadata.len(), metadata.modified().ok())))
-    }
-
-    pub fn is_of_a_file(self) -> bool {
-        self.0.is_some()
-    }
+/// A program behind a wrapper is named as it is in there, and has no file here.
+pub(super) fn stamp_of(program: &Path) -> Stamp {
+    if program.is_absolute() { Stamp::of(program) } else { Stamp::default() }
 }
 
 /// The error of any work with an analyzer that its user has since rebuilt, upgraded or removed.
@@ -46,15 +35,25 @@ impl Analyzer {
         let (query, mut said) = (&self.adapter.version, String::new());
         if !query.pattern.as_str().is_empty() {
             let folder = process::scratch()?;
-            let child = self.child(&self.command(&query.args.0), folder.path(), Duration::from_secs(20));
+            let child = self.child(&self.command(&query.args.0), folder.path(), Duration::from_secs(20), context);
             said = child.run(&context.stop, &context.other_cpu)?.text();
         }
         let version = query.pattern.captures(&said).and_then(|found| found.get(1));
-        Ok(version.map_or("unknown", |version| version.as_str()).to_owned())
+        Ok(version.map_or(UNKNOWN, |version| version.as_str()).to_owned())
+    }
+
+    pub fn stamp_now(&self) -> Stamp {
+        stamp_of(&self.program)
+    }
+
+    /// Whether its file is gone, or what a script should run no longer tells its version.
+    pub fn is_missing(&self, context: &Context) -> bool {
+        self.stamp_now() == Stamp::default()
+            || self.ask_version(context).is_ok_and(|version| version == UNKNOWN && self.version != UNKNOWN)
     }
 
     pub(super) fn check_file(&self) -> Result<()> {
-        ensure!(Stamp::of(&self.program) == self.stamp, Replaced);
+        ensure!(self.stamp_now() == self.stamp, Replaced);
         Ok(())
     }
 
@@ -66,13 +65,9 @@ impl Analyzer {
         Ok(())
     }
 
-    pub fn is_erratic(&self) -> bool {
-        self.is_erratic.load(Ordering::Relaxed)
-    }
-
     /// Asks `again` so many `times`, and returns the first exec whose reply is not that of `first`.
     pub fn dissent(&self, first: &Exec, times: usize, again: impl Fn() -> Result<Exec>) -> Result<Option<Exec>> {
-        for _ in 0..if self.is_erratic() { REPEATS_IF_ERRATIC } else { times } {
+        for _ in 0..if self.is_erratic.load(Ordering::Relaxed) { REPEATS_IF_ERRATIC } else { times } {
             let exec = again()?;
             if exec.reply != first.reply {
                 // A busy machine is not the analyzer's fault.

@@ -63,7 +63,7 @@ impl Analyzer {
         let (commands, mut wall) = (self.commands(arguments), Duration::ZERO);
         let mut run = Run { ending: Ending::TimedOut, output: String::new(), wall, was_short_of_memory: false };
         for (index, command) in commands.iter().enumerate() {
-            let child = self.child(command, folder.path(), limit.saturating_sub(wall));
+            let child = self.child(command, folder.path(), limit.saturating_sub(wall), context);
             let finished = child.run(&context.stop, &context.analyzer_cpu);
             // Whatever came of it may be the doing of a file that is half written.
             self.check_file()?;
@@ -87,7 +87,7 @@ impl Analyzer {
         Ok(run)
     }
 
-    pub(super) fn child(&self, command: &[String], folder: &Path, limit: Duration) -> Child {
+    pub(super) fn child(&self, command: &[String], folder: &Path, limit: Duration, context: &Context) -> Child {
         let mut words = command.iter().map(|word| word.replace(DIR, &folder.to_string_lossy()));
         let first = PathBuf::from(words.next().unwrap_or_default());
         // The child starts in another folder.
@@ -95,6 +95,7 @@ impl Analyzer {
         let child = Child::new(program, folder, limit).args(words).in_new_session(!self.adapter.leads_a_group);
         match self.adapter.memory_gib {
             0 => child,
+            gib if context.spares_allocations => child.watched_memory(u64::from(gib) << 30),
             gib => child.memory(u64::from(gib) << 30),
         }
     }

@@ -22,12 +22,12 @@ pub use sherlock_config::adapter::{Fault, Verdict};
 
 pub use answer::{Answer, Reply, Scope};
 pub use calibrate::Flaw;
-pub use constancy::{Replaced, Stamp};
+pub use constancy::Replaced;
 use input::{Input, Lines};
 pub use options::Setting;
 
 use crate::native::pin;
-use crate::process::{self, Context};
+use crate::process::{self, Context, Stamp};
 use crate::question::{Listing, QuestionId, Role};
 
 pub const INPUT_FILE: &str = "input.c";
@@ -69,7 +69,7 @@ impl Analyzer {
             process::locate(tool).with_context(|| format!("{tool}, which {} needs, was not found", adapter.name))?;
         }
         let mut analyzer = Self {
-            stamp: Stamp::of(&program),
+            stamp: constancy::stamp_of(&program),
             adapter,
             program,
             version: String::new(),

@@ -1,7 +1,7 @@
 //! The confirmed hits that wait to be reduced, and what earlier reductions say about new hits.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::habits::{Habits, Look, has_options};
 use super::roster::Place;
@@ -12,6 +12,8 @@ use crate::store::Record;
 
 const CAPACITY: usize = 100;
 const CAPACITY_PER_SEED: usize = 2;
+/// Generated seeds never come again, so what is known of each must be forgotten some time.
+const MOST_TRAILS: usize = 10_000;
 
 /// Hits with the same trail, under the options that matter, are taken for the same bug unreduced.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +38,16 @@ pub struct Hit {
     pub visit: Option<u64>,
     /// How many iterations it stands for.
     pub count: u64,
+    pub vetting: Vetting,
+}
+
+/// Whether a hit may be listed as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vetting {
+    NotYet,
+    UnderWay,
+    Passed,
+    Failed,
 }
 
 /// The finding that a trail has led to.
@@ -89,6 +101,27 @@ impl Backlog {
         self.in_reduction.retain(|other| other.folder != hit.folder);
     }
 
+    /// The folder of a hit to vet: one of each kind that `is_wanted`.
+    pub fn start_vetting(&mut self, is_wanted: impl Fn(Kind) -> bool) -> Option<PathBuf> {
+        let covered = self.hits().filter(|hit| matches!(hit.vetting, Vetting::UnderWay | Vetting::Passed));
+        let covered: BTreeSet<_> = covered.map(|hit| hit.record.kind).collect();
+        let is_fit = |Hit { record, vetting, .. }: &Hit| {
+            *vetting == Vetting::NotYet
+                && record.evidence.doubts.is_empty()
+                && !covered.contains(&record.kind)
+                && is_wanted(record.kind)
+        };
+        let hit = self.waiting.iter_mut().filter(|hit| is_fit(hit)).min_by_key(|hit| hit.record.lines)?;
+        hit.vetting = Vetting::UnderWay;
+        Some(hit.folder.clone())
+    }
+
+    pub fn end_vetting(&mut self, folder: &Path, has_passed: bool) {
+        if let Some(hit) = self.in_reduction.iter_mut().chain(&mut self.waiting).find(|hit| hit.folder == folder) {
+            hit.vetting = if has_passed { Vetting::Passed } else { Vetting::Failed };
+        }
+    }
+
     pub fn has_waiting(&self) -> bool {
         !self.waiting.is_empty()
     }
@@ -121,6 +154,10 @@ impl Backlog {
 
     /// `hit` was reduced to `record`, and is finding `id`.
     pub fn learn(&mut self, hit: &Hit, id: u64, record: &Record) {
+        if self.explained.len().max(self.letdowns.len()) > MOST_TRAILS {
+            self.explained.retain(|trail, _| matches!(trail, Trail::Crash(_)));
+            self.letdowns.clear();
+        }
         hit.trail.iter().for_each(|trail| self.explain(trail.clone(), hit.seed, id, record));
         if let Some(look) = hit.look.clone() {
             self.habits.learn(look, &hit.record.options, (id, record.kind), &record.options);

@@ -1,6 +1,6 @@
 //! The work that workers do. A job shares nothing with the scheduler but what it is given.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
@@ -11,10 +11,11 @@ use super::language::{Answered, Prepared, Step};
 use super::roster::{Place, Source};
 use super::setup::Setup;
 use super::subjects::Subjects;
+use crate::analyzer::Reply;
 use crate::interrogate::{Charge, Suspicion};
-use crate::native::Inputs;
+use crate::native::{Inputs, Rigor};
 use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Case, Dismissal, Effort, Judge, Stake, conclude, diagrams};
+use crate::reduce::{Case, Dismissal, Effort, Judge, Proven, Stake, conclude, diagrams};
 use crate::seed::SeedFile;
 use crate::store::{Bundle, Example, Origin, Record, Row, Specimen, Store};
 
@@ -46,6 +47,8 @@ pub enum Job {
         step: Box<Step>,
         suspicion: Suspicion,
     },
+    /// Tries a pending hit as a finding would be, so that it may be listed if the run ends before its reduction.
+    Vet(PathBuf),
     /// A pause raises `stop`, since it could take minutes.
     Reduce {
         hit: Box<Hit>,
@@ -83,6 +86,10 @@ pub enum Report {
         trial: Box<Trial>,
         hit: Result<Box<Bundle>, Dismissal>,
     },
+    Vetted {
+        folder: PathBuf,
+        has_passed: bool,
+    },
     Postponed(Box<Hit>),
     Reduced {
         hit: Box<Hit>,
@@ -119,7 +126,12 @@ impl Job {
                 Report::Taught
             }
             Self::Ask { visit, step, limit } => {
-                Report::Answered { visit, answered: step.run(&setup.analyzer, limit, context)?.into(), step }
+                let answered = step.run(&setup.analyzer, limit, context)?;
+                // The seed is not to blame if what a script runs is being rebuilt.
+                if answered.exec.reply == Reply::Refused {
+                    setup.analyzer.check_version(context)?;
+                }
+                Report::Answered { visit, answered: answered.into(), step }
             }
             Self::Confirm { trial, step, suspicion } => {
                 if !matches!(suspicion.charge, Charge::Crash(_)) && !setup.is_calibrated()? {
@@ -140,6 +152,7 @@ impl Job {
                     hit: step.confirm(&suspicion, &judge, &setup.config.analyzer, origin)?.map(Box::new),
                 }
             }
+            Self::Vet(folder) => Report::Vetted { has_passed: vet(&folder, &judge)?, folder },
             Self::Reduce { hit, workers, .. } => {
                 let effort = Effort {
                     workers,
@@ -159,6 +172,20 @@ impl Job {
             }
         })
     }
+}
+
+fn vet(folder: &Path, judge: &Judge) -> Result<bool> {
+    Ok(match Example::read(folder).map(|example| example.specimen) {
+        Ok(Specimen::Program(case)) => match judge.judge(&case, Rigor::Quick, None)? {
+            Ok(evidence) => judge.repeat(&Proven { case, evidence }, Stake::Finding)?.is_ok(),
+            Err(_) => false,
+        },
+        Ok(Specimen::Diagram(case)) => match diagrams::try_case(case, judge)? {
+            Ok(proven) => judge.repeat_diagram(&proven, Stake::Finding)?.is_ok(),
+            Err(_) => false,
+        },
+        Err(_) => false,
+    })
 }
 
 /// Reduces the example in `folder`. With `is_shown`, `bug_files/0` has each better pair.

@@ -38,11 +38,12 @@ pub struct Summary {
 pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> Result<Summary> {
     match &plan.ground.share {
         // `submit` has looked at the whole folder, which not every task can afford.
-        Some(Share { job: Some(job), count, .. }) => {
+        Some(Share { job: Some(job), index, count }) => {
             if plan.store.is_array_stopped(job) {
                 return Ok(Summary::default());
             }
             plan.store.note_array(job, *count)?;
+            plan.store.note_task(job, *index)?;
         }
         _ => plan.store.check_format()?,
     }

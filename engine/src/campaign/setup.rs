@@ -13,7 +13,7 @@ use super::recipe::{Generator, Recipe};
 use super::share::Share;
 use super::subjects::digest;
 use super::watch::Watch;
-use crate::analyzer::{Analyzer, Flaw, Setting, Stamp};
+use crate::analyzer::{Analyzer, Flaw, Setting};
 use crate::process::{Context, Stop, Stopped};
 use crate::seed::SeedFile;
 
@@ -172,18 +172,18 @@ impl Setup {
             let opened = open_and_calibrate(Adapter::find(&self.config.analyzer)?, &self.config, &context)?;
             try_options(&opened.0, &self.config, &context).map(|()| opened)
         };
-        let (mut stamp, mut changed) = (Stamp::of(&self.analyzer.program), Instant::now());
+        let (mut stamp, mut changed) = (self.analyzer.stamp_now(), Instant::now());
         let (analyzer, is_calibrated) = loop {
             std::thread::sleep(SETTLING_TIME);
             context.stop.check()?;
-            if std::mem::replace(&mut stamp, Stamp::of(&self.analyzer.program)) != stamp {
+            if std::mem::replace(&mut stamp, self.analyzer.stamp_now()) != stamp {
                 changed = Instant::now();
                 continue;
             }
-            let patience = if stamp.is_of_a_file() { PATIENCE_IF_BROKEN } else { PATIENCE_IF_GONE };
+            let patience = || if self.analyzer.is_missing(&context) { PATIENCE_IF_GONE } else { PATIENCE_IF_BROKEN };
             match open() {
                 Ok(opened) => break opened,
-                Err(error) if changed.elapsed() > patience => return Err(error.context("the analyzer was replaced")),
+                Err(error) if changed.elapsed() > patience() => return Err(error.context("the analyzer was replaced")),
                 Err(_) => {}
             }
         };
@@ -202,24 +202,16 @@ impl Setup {
 
     /// Of what decides how a seed is asked about, so that a seed that has had its turn need not have it again.
     pub fn digest(&self) -> String {
-        let Campaign { options, budget, ttl, strategy, continue_after_bug, once, no_witnesses, .. } = &self.config;
+        let Campaign { options, budget, ttl, strategy, timeout, include, no_witnesses, .. } = &self.config;
+        let questions = (options, budget, ttl, strategy, timeout, include, no_witnesses);
         let random_seed = self.config.random_seed.filter(|_| self.is_repeatable());
         let tasks = self.share.as_ref().map(|share| share.count);
-        let settings = serde_json::json!([
-            options,
-            budget,
-            ttl,
-            strategy,
-            continue_after_bug,
-            once,
-            no_witnesses,
-            random_seed,
-            tasks,
-            self.names_files,
-            self.generators.len(),
-            self.analyzer.version
-        ]);
-        format!("{:016x}", digest(&[], settings.to_string().as_bytes()))
+        let Campaign { continue_after_bug, once, .. } = self.config;
+        let order = (continue_after_bug, once, random_seed, tasks, self.names_files, &self.generators);
+        // Nodes with a copy each have different files for one build.
+        let file = tasks.is_none().then(|| self.analyzer.stamp_now());
+        let settings = format!("{questions:?} {order:?} {:?}", (&self.analyzer.program, &self.analyzer.version, file));
+        format!("{:016x}", digest(&[], settings.as_bytes()))
     }
 
     /// If it is not, this tries again with more patience.

@@ -34,7 +34,7 @@ impl Tally {
         status.analyzer = setup.analyzer.name().to_owned();
         status.random_seed = setup.random_seed;
         status.job = setup.share.as_ref().and_then(|share| share.job.clone());
-        status.task = setup.share.as_ref().map(|share| share.index);
+        (status.task, status.tasks) = setup.share.as_ref().map(|share| (share.index, share.count)).unzip();
         // Checking the analyzer was no work on seeds.
         setup.context.execs.reset();
         Self {
@@ -51,6 +51,11 @@ impl Tally {
     /// Of this run, pauses aside.
     pub fn elapsed_s(&self) -> f64 {
         self.status.elapsed_s() - self.earlier.elapsed_s()
+    }
+
+    /// Whether this run has yet to hit a finding that is a bug of this kind.
+    pub fn lacks(&self, kind: Kind) -> bool {
+        kind.is_bug() && self.found.iter().all(|found| found.0 != kind)
     }
 
     pub fn has_found_a_bug(&self) -> bool {

@@ -94,7 +94,10 @@ impl Workers {
         for (&number, lane) in order {
             let backlog = &lane.campaign.backlog;
             let is_due = backlog.has_waiting() && has_worker && (has_time || backlog.is_urgent());
-            let mut job = if is_due { None } else { lane.campaign.next_job(self.count) };
+            let mut job = lane.campaign.next_vetting();
+            if job.is_none() && !is_due {
+                job = lane.campaign.next_job(self.count);
+            }
             // A visit that waits for an exec or a trial will soon have work again.
             if job.is_none() && (is_due || lane.busy_workers == 0 || lane.campaign.is_out_of_seeds()) {
                 let workers = if is_due || lane.campaign.backlog.hits().count() > 1 { 1 } else { self.idle() };

@@ -14,7 +14,8 @@ use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as os, Pid, Signal};
 
-use super::{all_processes, scratch};
+use super::family::all_processes;
+use super::scratch;
 
 /// The variable that holds a child's scratch folder.
 pub(super) const BADGE: &str = "SHERLOCK_SCRATCH";
@@ -66,6 +67,8 @@ impl Drop for Janitor {
 }
 
 fn work(root: &Path) {
+    // `killall -9 sherlock` must leave it to its work.
+    let _ = std::fs::write("/proc/self/comm", "janitor");
     let (input, mut strangers) = (std::io::stdin(), HashSet::new());
     // Nothing is ever written to the input: it is ready when its other end is closed.
     while !poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&ROUND)).is_ok_and(|ready| ready > 0) {

@@ -2,9 +2,11 @@
 
 mod confine;
 mod context;
+mod family;
 mod janitor;
 mod lock;
 mod scratch;
+mod stamp;
 mod stop;
 mod threads;
 
@@ -25,6 +27,7 @@ pub use context::{Context, Meter};
 pub use janitor::Janitor;
 pub use lock::MachineLock;
 pub use scratch::scratch;
+pub use stamp::Stamp;
 pub use stop::{Stop, Stopped};
 pub use threads::{STACK_SIZE, in_parallel, worker_count};
 
@@ -38,7 +41,7 @@ pub enum Ending {
     Exited(i32),
     Signalled(i32),
     TimedOut,
-    /// It printed more than we keep, so what we have may mislead.
+    /// It printed more than we keep, so what we have may mislead; or it used more memory than it is watched for.
     Flooded,
     /// A command that had to come first failed.
     NotStarted,
@@ -86,6 +89,7 @@ pub struct Child {
     resources: Vec<(Resource, u64)>,
     /// Zero for none.
     cpu_limit: Duration,
+    watched_memory: Option<u64>,
     confinement: Option<Confinement>,
     in_new_session: bool,
 }
@@ -101,6 +105,7 @@ impl Child {
             limit,
             resources: vec![(Resource::Core, 0)],
             cpu_limit: Duration::ZERO,
+            watched_memory: None,
             confinement: None,
             in_new_session: true,
         }
@@ -118,6 +123,12 @@ impl Child {
 
     pub fn memory(mut self, bytes: u64) -> Self {
         self.resources.push((Resource::Data, bytes));
+        self
+    }
+
+    /// Ends it once it and its descendants have so many bytes in memory. No allocation fails before that.
+    pub fn watched_memory(mut self, bytes: u64) -> Self {
+        self.watched_memory = Some(bytes);
         self
     }
 
@@ -151,11 +162,11 @@ impl Child {
             self.spawn().with_context(|| format!("cannot start {}", self.command.get_program().display()))?;
         let pid = Pid::from_child(&child);
         let mut streams = [Stream::new(child.stdout.take()), Stream::new(child.stderr.take())];
-        let cut_short = watch(pid, &mut streams, started + self.limit, stop);
+        let cut_short = watch(pid, &mut streams, started + self.limit, self.watched_memory, stop);
         // The child is not yet reaped, so its id still names its group and its session.
         let _ = os::kill_process_group(pid, Signal::KILL);
         if streams.iter().any(|stream| stream.pipe.is_some()) {
-            kill_session(pid);
+            family::of(pid).for_each(|member| _ = os::kill_process(member, Signal::KILL));
         }
         let (status, cpu, peak_memory) = reap(pid)?;
         meter.add(cpu);
@@ -229,14 +240,26 @@ impl Stream {
 }
 
 /// Collects output until the child exits, or returns why it must be cut short.
-fn watch(pid: Pid, streams: &mut [Stream; 2], deadline: Instant, stop: &Stop) -> io::Result<Option<Ending>> {
-    let mut pause = Duration::from_micros(50);
+fn watch(
+    pid: Pid,
+    streams: &mut [Stream; 2],
+    deadline: Instant,
+    memory: Option<u64>,
+    stop: &Stop,
+) -> io::Result<Option<Ending>> {
+    let (mut pause, mut weighed) = (Duration::from_micros(50), Instant::now());
     loop {
         if stop.is_raised() || Instant::now() >= deadline {
             return Ok(Some(Ending::TimedOut));
         }
         if streams.iter().any(|stream| stream.bytes.len() > OUTPUT_LIMIT) {
             return Ok(Some(Ending::Flooded));
+        }
+        if let Some(limit) = memory.filter(|_| weighed.elapsed() >= POLL_INTERVAL) {
+            if family::resident_bytes(pid) > limit {
+                return Ok(Some(Ending::Flooded));
+            }
+            weighed = Instant::now();
         }
         let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let exited = os::waitid(WaitId::Pid(pid), peek)?.is_some();
@@ -266,21 +289,6 @@ fn read_some(streams: &mut [Stream; 2], patience: Duration) -> io::Result<bool> 
         stream.read_ready()?;
     }
     Ok(ready.contains(&true))
-}
-
-fn all_processes() -> impl Iterator<Item = Pid> {
-    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
-}
-
-/// Wrappers such as `timeout` move to a process group of their own, but stay in the session.
-fn kill_session(leader: Pid) {
-    for pid in all_processes() {
-        // SAFETY: takes and returns plain numbers. rustix's wrapper panics on kernel threads.
-        if unsafe { libc::getsid(pid.as_raw_pid()) } == leader.as_raw_pid() {
-            let _ = os::kill_process(pid, Signal::KILL);
-        }
-    }
 }
 
 /// Also returns its CPU time, and the most bytes that it or a child of it had in memory.

@@ -1,16 +1,17 @@
 //! `arrays/<job>/`: a job array on a cluster, whose tasks may have yet to start.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::task::plain_name;
-use super::{FORMAT, Order, Status, Store, files};
+use super::{FORMAT, Order, Store, files};
 
 pub(super) const ARRAY: &str = "array.json";
 const STOP: &str = "stop";
+/// Each task that has started has a file that ends so.
+const LOG: &str = "log";
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -25,7 +26,6 @@ pub struct Array {
     /// The scheduler's id for it.
     pub job: String,
     pub tasks: u32,
-    /// How many of the tasks have a status here.
     pub started: u32,
     /// Whether it was told to stop. Tasks that start after that end at once.
     pub stopped: bool,
@@ -54,14 +54,18 @@ impl Store {
         self.array_folder(job).join(STOP).exists()
     }
 
-    /// `statuses` are this folder's.
-    pub fn arrays(&self, statuses: &[Status]) -> Result<Vec<Array>> {
+    pub(crate) fn note_task(&self, job: &str, task: u32) -> Result<()> {
+        files::open_to_append(&self.array_folder(job).join(format!("{task}.{LOG}"))).map(drop)
+    }
+
+    pub fn arrays(&self) -> Result<Vec<Array>> {
         let read = |folder: &Path| -> Result<Option<Array>> {
             let job = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let of_job = statuses.iter().filter(|status| status.job.as_deref().is_some_and(|it| plain_name(it) == job));
-            let started = of_job.map(|status| status.task).collect::<BTreeSet<_>>().len() as u32;
             let stored = files::unless_damaged(files::read_versioned::<Stored>(&folder.join(ARRAY)))?;
-            Ok(stored.map(|Stored { tasks, .. }| Array { stopped: self.is_array_stopped(&job), job, tasks, started }))
+            let Some(Stored { tasks, .. }) = stored else { return Ok(None) };
+            let logs =
+                files::entries(folder)?.into_iter().filter(|path| path.extension().is_some_and(|end| end == LOG));
+            Ok(Some(Array { stopped: self.is_array_stopped(&job), job, tasks, started: logs.count() as u32 }))
         };
         files::entries(&self.arrays_folder())?.iter().filter_map(|folder| read(folder).transpose()).collect()
     }
@@ -70,7 +74,7 @@ impl Store {
     pub fn stop_all(&self) -> Result<usize> {
         let mut alive = self.statuses()?;
         alive.retain(|status| status.state.is_alive());
-        for array in self.arrays(&[])?.iter().filter(|array| !array.stopped) {
+        for array in self.arrays()?.iter().filter(|array| !array.stopped) {
             files::write(&self.array_folder(&array.job).join(STOP), b"")?;
         }
         // An array's tasks look at its one file.

@@ -118,6 +118,11 @@ pub fn unless_damaged<T>(read: Result<Option<T>>) -> Result<Option<T>> {
     }
 }
 
+/// For a file that will be written over: that it cannot be read just now is no sign that it is damaged.
+pub fn unless_malformed<T>(read: Result<Option<T>>) -> Result<Option<T>> {
+    if read.as_ref().is_err_and(|error| error.is::<std::io::Error>()) { read } else { unless_damaged(read) }
+}
+
 /// Reads a TOML or JSON file that carries a format version.
 pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     #[derive(Deserialize)]

@@ -4,14 +4,16 @@
 //! comes by completes it.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::files;
+use super::files::{self, Lock};
 
 const NEXT: &str = ".next";
+/// Beside the folder.
+const LOCK: &str = ".journal-lock";
 /// `NAME.gone` stands for the removal of `NAME`.
 const GONE: &str = "gone";
 
@@ -31,29 +33,30 @@ pub fn strike_out(path: &Path) -> Result<()> {
 
 /// Completes a step that was cut off, if there is one.
 pub fn complete(folder: &Path) -> Result<()> {
-    move_all(&folder.join(NEXT), folder).with_context(|| format!("cannot update {}", folder.display()))
+    let next = folder.join(NEXT);
+    if !next.exists() {
+        return Ok(());
+    }
+    let _lock = Lock::wait_for(&folder.join("..").join(LOCK))?;
+    // Another may have done it meanwhile.
+    let moved = if next.exists() { move_all(&next, folder) } else { Ok(()) };
+    moved.with_context(|| format!("cannot update {}", folder.display()))
 }
 
 fn move_all(from: &Path, to: &Path) -> io::Result<()> {
-    // Another may be doing the same.
-    let unless_done = |result: io::Result<()>| match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(()),
-        other => other,
-    };
-    let move_one = |entry: fs::DirEntry| {
+    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
         let (source, target) = (entry.path(), to.join(entry.file_name()));
         if source.is_dir() {
-            fs::create_dir_all(&target).and_then(|()| move_all(&source, &target))
+            fs::create_dir_all(&target)?;
+            move_all(&source, &target)?;
         } else if source.extension().is_some_and(|extension| extension == GONE) {
-            unless_done(fs::remove_file(target.with_extension(""))).and_then(|()| fs::remove_file(source))
+            let _ = fs::remove_file(target.with_extension(""));
+            fs::remove_file(source)?;
         } else {
-            fs::rename(source, target)
+            fs::rename(source, target)?;
         }
-    };
-    let entries = fs::read_dir(from).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    unless_done(entries.and_then(|entries| {
-        entries.into_iter().try_for_each(|entry| unless_done(move_one(entry))).and_then(|()| fs::remove_dir(from))
-    }))
+    }
+    fs::remove_dir(from)
 }
 
 #[cfg(test)]
@@ -75,7 +78,7 @@ mod tests {
     #[test]
     fn a_step_that_fails_changes_nothing_and_one_that_is_cut_off_is_completed() {
         let folder = tempfile::tempdir().unwrap();
-        let folder = folder.path();
+        let folder = &folder.path().join("1");
         for name in ["a.c", "b.c", "label", "original/a.c"] {
             files::write(&folder.join(name), b"old").unwrap();
         }

@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::Result;
 
@@ -14,14 +12,7 @@ use super::progress::{SEEDS, SeedProgress, read_progress};
 use super::status::{STATUS, Status, read_status};
 use super::task::{HITS, read_hits};
 use super::{Store, files, log};
-use crate::process::{in_parallel, worker_count};
-
-/// Differs after a file is written or replaced.
-type Stamp = Option<(u64, u64, Option<SystemTime>)>;
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|metadata| (metadata.ino(), metadata.len(), metadata.modified().ok()))
-}
+use crate::process::{Stamp, in_parallel, worker_count};
 
 #[derive(Default)]
 struct Cached<T> {
@@ -32,7 +23,7 @@ struct Cached<T> {
 impl<T: Default> Cached<T> {
     /// Returns whether the file has changed. One that cannot be read counts as empty.
     fn refresh(&mut self, path: &Path, read: impl FnOnce() -> Result<T>) -> bool {
-        let now = stamp(path);
+        let now = Stamp::of(path);
         let has_changed = std::mem::replace(&mut self.stamp, now) != now;
         if has_changed {
             self.value = read().inspect_err(|error| tracing::warn!("{error:#}")).unwrap_or_default();
@@ -65,12 +56,20 @@ impl Monitor {
     /// Reads nothing yet.
     pub fn new(store: Store) -> Self {
         let (tasks, listed, findings) = Default::default();
-        Self { store, campaigns_stamp: None, tasks, bug_files_stamp: None, changes_read: 0, listed, findings }
+        Self {
+            store,
+            campaigns_stamp: Stamp::default(),
+            tasks,
+            bug_files_stamp: Stamp::default(),
+            changes_read: 0,
+            listed,
+            findings,
+        }
     }
 
     /// Reads afresh, and returns every campaign by name.
     pub fn campaigns(&mut self) -> Vec<Status> {
-        let now = stamp(&self.store.campaigns());
+        let now = Stamp::of(&self.store.campaigns());
         if std::mem::replace(&mut self.campaigns_stamp, now) != now {
             let mut known = std::mem::take(&mut self.tasks);
             let folders = files::entries(&self.store.campaigns()).unwrap_or_default().into_iter();
@@ -91,7 +90,7 @@ impl Monitor {
     /// Returns whether anything has changed.
     pub fn refresh_findings(&mut self) -> bool {
         let (mut stale, count) = (self.take_changes(), self.findings.len());
-        let now = stamp(&self.store.bug_files());
+        let now = Stamp::of(&self.store.bug_files());
         if std::mem::replace(&mut self.bug_files_stamp, now) != now {
             let numbered = files::numbered(&self.store.bug_files()).unwrap_or_default();
             let listed: BTreeSet<u64> = numbered.into_iter().map(|(id, _)| id).collect();

@@ -55,9 +55,10 @@ pub struct Status {
     pub version: String,
     pub state: State,
     pub random_seed: u64,
-    /// For a task of a job array: the job's id, and which task it is.
+    /// For a task of a job array: the job's id, and which of how many tasks it is.
     pub job: Option<String>,
     pub task: Option<u32>,
+    pub tasks: Option<u32>,
     /// When its counts began.
     pub started_at: f64,
     /// When the run began that went on from them.
@@ -143,6 +144,13 @@ pub struct Totals {
 impl Totals {
     pub fn of(campaigns: &[Status]) -> Self {
         let mut totals = Self::default();
+        // A smaller array has shared out the seeds of the tasks that it lacks.
+        let first_tasks = campaigns.iter().filter_map(|status| Some((status.name.strip_suffix(".0")?, status.tasks?)));
+        let sizes: BTreeMap<_, _> = first_tasks.collect();
+        let is_superseded = |status: &Status| {
+            let size = status.name.rsplit_once('.').and_then(|(stem, _)| sizes.get(stem));
+            status.task.zip(size).is_some_and(|(task, size)| task >= *size)
+        };
         for status in campaigns {
             *match status.state {
                 State::Running => &mut totals.running,
@@ -155,10 +163,12 @@ impl Totals {
             totals.verdicts += status.verdicts;
             totals.execs_per_second += execs;
             totals.verdicts_per_second += verdicts;
-            totals.seeds_visited += status.seeds_visited;
-            totals.seeds_total += status.seeds_total;
-            totals.sites_asked += status.sites_asked;
-            totals.sites_total += status.sites_total;
+            if !is_superseded(status) {
+                totals.seeds_visited += status.seeds_visited;
+                totals.seeds_total += status.seeds_total;
+                totals.sites_asked += status.sites_asked;
+                totals.sites_total += status.sites_total;
+            }
             totals.last_find_at = totals.last_find_at.into_iter().chain(status.last_find_at).reduce(f64::max);
         }
         totals

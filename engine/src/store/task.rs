@@ -73,10 +73,11 @@ impl Store {
         files::write(&self.campaigns().join(campaign).join(ORDER), format!("{}\n", order.name()).as_bytes())
     }
 
-    /// The tasks that no run holds.
-    pub(crate) fn idle_tasks(&self) -> Result<Vec<Task>> {
-        let folders = files::entries(&self.campaigns())?.into_iter().filter(|folder| folder.is_dir());
-        folders.filter_map(|folder| Task::try_open(folder).transpose()).collect()
+    /// The tasks with pending hits that no run holds. Each is opened only when its turn comes.
+    pub(crate) fn idle_tasks(&self) -> Result<impl Iterator<Item = Result<Task>>> {
+        let has_hits = |folder: &PathBuf| files::numbered(&folder.join(PENDING)).is_ok_and(|hits| !hits.is_empty());
+        let folders = files::entries(&self.campaigns())?.into_iter().filter(has_hits);
+        Ok(folders.filter_map(|folder| Task::try_open(folder).transpose()))
     }
 
     /// How many confirmed hits wait to be reduced.
@@ -97,7 +98,7 @@ impl Store {
 }
 
 pub(super) fn read_hits(folder: &Path) -> Result<Hits> {
-    Ok(files::unless_damaged(files::read_versioned(&folder.join(HITS)))?.unwrap_or_default())
+    Ok(files::unless_malformed(files::read_versioned(&folder.join(HITS)))?.unwrap_or_default())
 }
 
 /// Fit to be a folder's name.
@@ -131,17 +132,24 @@ impl Task {
 
     /// What the last run left, unless that is damaged.
     pub fn earlier(&self) -> Result<Option<(Status, Progress)>> {
-        let progress = files::unless_damaged(read_progress(&self.folder))?.unwrap_or_default();
-        Ok(files::unless_damaged(read_status(&self.folder))?.map(|status| (status, progress)))
+        let progress = files::unless_malformed(read_progress(&self.folder))?.unwrap_or_default();
+        Ok(files::unless_malformed(read_status(&self.folder))?.map(|status| (status, progress)))
     }
 
     pub fn write_status(&mut self, status: &Status) -> Result<()> {
         self.write_hits()?;
-        files::write_in_passing(&self.folder.join(STATUS), &serde_json::to_vec(status)?)
+        self.write_as_of(status, STATUS, status)
     }
 
-    pub fn write_progress(&self, progress: &Progress) -> Result<()> {
-        files::write_in_passing(&self.folder.join(SEEDS), &serde_json::to_vec(progress)?)
+    pub fn write_progress(&self, progress: &Progress, status: &Status) -> Result<()> {
+        self.write_as_of(status, SEEDS, progress)
+    }
+
+    /// A local campaign that runs writes too often to wait for the disk.
+    fn write_as_of(&self, status: &Status, name: &str, value: &impl Serialize) -> Result<()> {
+        let write =
+            if status.state.is_alive() && status.task.is_none() { files::write_in_passing } else { files::write };
+        write(&self.folder.join(name), &serde_json::to_vec(value)?)
     }
 
     /// A cluster's tasks keep a file each, so that they need not wait for one lock.
@@ -164,7 +172,7 @@ impl Task {
     fn write_hits(&mut self) -> Result<()> {
         if self.has_new_hits {
             self.hits.format = FORMAT;
-            files::write_in_passing(&self.folder.join(HITS), &serde_json::to_vec(&self.hits)?)?;
+            files::write(&self.folder.join(HITS), &serde_json::to_vec(&self.hits)?)?;
             self.has_new_hits = false;
         }
         Ok(())

@@ -100,7 +100,8 @@ impl Minimize {
 
 impl Workshop<'_> {
     fn finish_pending(&self, on_done: &mut dyn FnMut(Minimized) -> Result<()>) -> Result<()> {
-        for mut task in self.store.idle_tasks()? {
+        for task in self.store.idle_tasks()? {
+            let mut task = task?;
             let mut pending = task.pending()?;
             pending.sort_by_key(|(_, record)| (record.kind, record.lines));
             for (folder, record) in pending {

@@ -144,12 +144,10 @@ impl Roster {
         let known: HashSet<&Path> = self.files.iter().map(SeedFile::path).collect();
         let new: Vec<SeedFile> = listed.into_iter().filter(|file| !known.contains(file.path())).collect();
         let mut admitted: Vec<usize> = (self.files.len()..self.files.len() + new.len()).collect();
-        for (seed, entry) in self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.is_skipped) {
-            if self.files[seed].modified().is_some_and(|now| Some(now) != entry.modified) {
-                (entry.is_skipped, entry.is_retired, entry.fruitless_visits) = (false, false, 0);
-                entry.remark.clear();
-                self.skipped -= 1;
-                self.unusable -= u64::from(entry.asked.is_empty());
+        for seed in 0..self.entries.len() {
+            let entry = &self.entries[seed];
+            if entry.is_skipped && self.files[seed].modified().is_some_and(|now| Some(now) != entry.modified) {
+                self.pardon(seed);
                 admitted.push(seed);
             }
         }
@@ -158,6 +156,23 @@ impl Roster {
         // Before the first pass, they are in it anyway.
         admitted.iter().filter(|_| self.passes > 0).for_each(|&seed| self.queue.push_front(seed));
         admitted
+    }
+
+    fn pardon(&mut self, seed: usize) {
+        let entry = &mut self.entries[seed];
+        self.skipped -= u64::from(entry.is_skipped);
+        self.unusable -= u64::from(entry.is_skipped && entry.asked.is_empty());
+        (entry.is_skipped, entry.is_retired, entry.fruitless_visits) = (false, false, 0);
+        entry.remark.clear();
+    }
+
+    /// The seeds that were skipped or left are in the next pass again.
+    pub fn pardon_all(&mut self) {
+        for seed in 0..self.entries.len() {
+            if self.loops && self.entries[seed].is_retired {
+                self.pardon(seed);
+            }
+        }
     }
 
     fn begin_pass(&mut self) {

@@ -34,7 +34,8 @@ impl Entry {
             hits: self.hits,
             remark: self.remark.clone(),
             asked,
-            done: self.is_done && !self.is_skipped,
+            // A run that ends at its first bug must meet it again when it is repeated.
+            done: self.is_done && !self.is_skipped && self.hits == 0,
         }
     }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Campaign;
 use crate::analyzer::Exec;
-use crate::campaign::backlog::{Hit, Sighting, Trail};
+use crate::campaign::backlog::{Hit, Sighting, Trail, Vetting};
 use crate::campaign::jobs::{Job, Trial};
 use crate::campaign::language::Step;
 use crate::campaign::roster::Place;
@@ -41,6 +41,7 @@ impl Campaign {
             self.backlog.add(Hit {
                 trail: record.evidence.crash.clone().map(Trail::Crash),
                 count: u64::from(finding.is_none()),
+                vetting: if finding.is_some() { Vetting::Passed } else { Vetting::NotYet },
                 folder,
                 record,
                 finding,
@@ -149,6 +150,7 @@ impl Campaign {
             seed: Some(sighting.seed),
             visit: (!goes_on).then_some(visit),
             count: 1,
+            vetting: Vetting::NotYet,
         });
         Ok(())
     }
@@ -232,21 +234,15 @@ impl Campaign {
         self.tell(&message);
     }
 
+    pub fn next_vetting(&mut self) -> Option<Job> {
+        self.backlog.start_vetting(|kind| self.tally.lacks(kind)).map(Job::Vet)
+    }
+
     /// A short run must not end with a true hit of some kind and nothing to show for it.
     pub(super) fn publish_what_was_not_reduced(&mut self) -> Result<()> {
-        // Its hits need the further trials of a reduction.
-        if self.setup.analyzer.is_erratic() {
-            return Ok(());
-        }
-        for kind in [Kind::Soundness, Kind::Crash, Kind::Precision] {
-            let candidates =
-                self.backlog.hits().filter(|hit| hit.record.kind == kind && hit.record.evidence.doubts.is_empty());
-            let smallest = candidates.min_by_key(|hit| (hit.finding.is_none(), hit.record.lines)).cloned();
-            let Some(hit) =
-                smallest.filter(|hit| hit.finding.is_none() && self.tally.found.iter().all(|found| found.0 != kind))
-            else {
-                continue;
-            };
+        let vetted = self.backlog.hits().filter(|hit| hit.vetting == Vetting::Passed && hit.finding.is_none());
+        for hit in Vec::from_iter(vetted.filter(|hit| self.tally.lacks(hit.record.kind)).cloned()) {
+            let kind = hit.record.kind;
             let bundle = Bundle::read(&hit.folder)?;
             self.tally.has_unlisted_bug = true;
             let Some(published) = self.store.publish_unreduced(&bundle)? else { continue };

@@ -124,6 +124,13 @@ impl Campaign {
     fn renew(&mut self, setup: Setup) -> Result<()> {
         self.tell(&format!("{} was replaced; going on with {}", setup.analyzer.name(), setup.analyzer.version));
         std::mem::take(&mut self.visits).into_values().for_each(|visit| self.roster.put_back(visit.stay.seed));
+        self.roster.pardon_all();
+        if setup.analyzer.version != self.setup.analyzer.version {
+            self.publish_what_was_not_reduced()?;
+            if self.backlog.has_waiting() {
+                self.warn("the old version's hits stay pending; `sherlock min --bin` with that version reduces them");
+            }
+        }
         (self.setup, self.backlog, self.is_outdated) = (setup.into(), Backlog::default(), false);
         self.take_over_earlier_work(self.store.uncounted_findings()?)
     }
@@ -181,6 +188,7 @@ impl Campaign {
                 }
             }
             Report::Tried { trial, hit } => self.take_trial(*trial, hit)?,
+            Report::Vetted { folder, has_passed } => self.backlog.end_vetting(&folder, has_passed),
             Report::Postponed(hit) => self.backlog.postpone(*hit),
             Report::Reduced { hit, bundle, execs } => self.take_reduction(*hit, bundle, execs)?,
         }
@@ -248,7 +256,7 @@ impl Campaign {
             let progress = self.roster.progress(self.is_out_of_seeds());
             // A long list is written less often.
             self.seeds_due = Instant::now() + Duration::from_millis(2 * progress.seeds.len() as u64);
-            self.task.write_progress(&progress)?;
+            self.task.write_progress(&progress, &self.tally.status)?;
         }
         self.task.write_status(&self.tally.status)
     }

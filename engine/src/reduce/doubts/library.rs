@@ -1,6 +1,6 @@
 //! Where the C library promises less than this machine's gives.
 
-use crate::reduce::view::{View, ancestors, callee, is_tested_for_truth};
+use crate::reduce::view::{View, ancestors, callee, is_literal, is_tested_for_truth};
 use crate::seed::syntax::Node;
 
 pub fn calls_of<'a>(view: &View<'a>, names: &[&str]) -> Vec<Node<'a>> {
@@ -21,8 +21,38 @@ pub fn needs_more_than_a_sign(view: &View) -> bool {
     })
 }
 
+/// That is undefined even with a size of 0, and the sanitizers see it only where the library's header is included.
+pub fn may_pass_null(view: &View) -> bool {
+    let is_zero = |node: Node| {
+        let mut node = node.unparenthesized();
+        while let Some(inner) = node.field("value").filter(|_| node.is("cast_expression")) {
+            node = inner.unparenthesized();
+        }
+        node.text().trim_end_matches(['u', 'U', 'l', 'L']) == "0" || node.text() == "NULL"
+    };
+    let initialised = view.all("init_declarator").filter(|it| it.field("value").is_some_and(is_zero));
+    let nulls: Vec<_> = initialised.filter_map(|it| Some(it.field("declarator")?.declared_name()?.text())).collect();
+    [(&["memcpy", "memmove", "memcmp", "strncmp", "strncpy"][..], 2), (&["memset", "memchr"], 1)].into_iter().any(
+        |(names, pointers)| {
+            let lists = calls_of(view, names).into_iter().filter_map(|call| Some(call.field("arguments")?.children()));
+            let of_nothing = lists.filter(|list| list.last().is_some_and(|size| is_zero(*size) || !is_literal(*size)));
+            let mut pointers = of_nothing.flat_map(|list| list.into_iter().take(pointers));
+            pointers.any(|pointer| is_zero(pointer) || nulls.contains(&pointer.text()))
+        },
+    )
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn null_may_not_be_passed_even_with_a_size_of_nothing() {
+        super::super::check(
+            super::may_pass_null,
+            &["int f() { memmove(&a, (void *)0, 0); }", "int f() { char *p = NULL; memset(p, 1, n); }"],
+            &["int f() { int a = 0; memset(&a, 0, 0); memcpy(p, q, 0); }"],
+        );
+    }
+
     #[test]
     fn a_comparison_of_strings_may_be_asked_only_for_its_sign() {
         super::super::check(

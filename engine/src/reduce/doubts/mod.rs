@@ -11,6 +11,7 @@ mod order;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 
 pub use closedness::other_executions;
 
@@ -84,6 +85,16 @@ pub fn of_native_run(
         .filter_map(|(applies, doubt)| applies.then_some(doubt))
         .chain(from_warnings(warnings))
         .collect())
+}
+
+/// What is cheap enough to look for after every step, and spoils any kind of finding.
+pub fn of_any_step(case: &Case) -> Result<Option<&'static str>> {
+    let draft = Draft::of(case);
+    if !["mem", "strn"].iter().any(|start| draft.text.contains_str(start)) {
+        return Ok(None);
+    }
+    let tree = Tree::parse(&draft.text)?;
+    Ok(library::may_pass_null(&View::new(&draft.text, &tree)).then_some("it may pass null to the library"))
 }
 
 /// What keeps a memory fault from being one that the analyzer had to see.

@@ -71,7 +71,7 @@ struct Replayed {
 pub struct Blemishes {
     pub warnings: BTreeSet<String>,
     pub alarms: usize,
-    /// While any remains, the case may not be reported. Only a full trial looks for them.
+    /// While any remains, the case may not be reported. Only a full trial looks for them all.
     pub doubts: BTreeSet<&'static str>,
 }
 
@@ -167,13 +167,14 @@ impl<'a> Judge<'a> {
         hunch: Hunch,
         allowed: Option<&Blemishes>,
     ) -> Result<Judgement> {
-        let evidence = require!(match &case.charge {
+        let mut evidence = require!(match &case.charge {
             Charge::WrongProof => self.wrong_proof(case, rigor, hunch, allowed)?,
             Charge::Crash(description) => self.crash(case, description, rigor, allowed)?,
             Charge::Contradiction(_) => self.contradiction(case, rigor, allowed)?,
             Charge::FalseAlarm => self.false_alarm(case, rigor, allowed)?,
             Charge::MissedFault(fault) => self.missed_fault(case, *fault, rigor, allowed)?,
         });
+        evidence.blemishes.doubts.extend(doubts::of_any_step(case)?);
         Ok(evidence.blemishes.within(allowed).map(|()| evidence))
     }
 

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::{Dismissal, Judge, answer_of};
-use crate::analyzer::Exec;
+use crate::analyzer::{Exec, Reply};
+use crate::process::Context;
 use crate::question::Side;
 use crate::reduce::{Proven, diagrams};
 
@@ -21,13 +22,13 @@ impl Judge<'_> {
         let initial = evidence.initial.iter().map(|exec| (Side::Initial, exec));
         for (side, exec) in initial.chain([(Side::Transformed, &evidence.transformed)]) {
             let listing = case.shown_pair().side(side);
-            require!(self.repeat_exec(exec, stake, || self.exec(&listing, case))?);
+            require!(self.repeat_exec(exec, stake, |judge| judge.exec(&listing, case))?);
         }
         self.analyzer.check_version(&self.context).map(Ok)
     }
 
     pub fn repeat_diagram(&self, proven: &diagrams::Proven, stake: Stake) -> Result<Result<(), Dismissal>> {
-        require!(self.repeat_exec(&proven.exec, stake, || proven.case.ask(self))?);
+        require!(self.repeat_exec(&proven.exec, stake, |judge| proven.case.ask(judge))?);
         self.analyzer.check_version(&self.context).map(Ok)
     }
 
@@ -35,13 +36,16 @@ impl Judge<'_> {
         &self,
         exec: &Exec,
         stake: Stake,
-        again: impl Fn() -> Result<Exec>,
+        again: impl Fn(&Judge) -> Result<Exec>,
     ) -> Result<Result<(), Dismissal>> {
         let times = match stake {
             Stake::Hit => 2,
             Stake::Finding => 12,
         };
-        Ok(match self.analyzer.dissent(exec, times, again)? {
+        // A crash that our limit on memory has caused must not repeat.
+        let context = Context { spares_allocations: matches!(exec.reply, Reply::Crashed(_)), ..self.context.clone() };
+        let judge = Judge::new(self.analyzer, self.toolchain, self.limit, &context);
+        Ok(match self.analyzer.dissent(exec, times, || again(&judge))? {
             None => Ok(()),
             Some(other) if other.reply.is_telling() => {
                 Err(Dismissal::Holds("the analyzer gives different answers to the same input".into()))
