@@ -72,7 +72,8 @@ for mode in ${MODES:-interrogate mt mt-vr no-witnesses}; do
   awk -v mode="$mode" '$3 == mode && $5 != "cannot"' "$results" >"$results.runs"
   awk '$5 != "none"' "$results.runs" >"$results.found"
   awk '$7 != "-"' "$results.found" >"$results.reduced"
+  reduced=", and its finding after $(median 7 <"$results.reduced") s and $(median 8 <"$results.reduced") execs"
+  [ -s "$results.reduced" ] || reduced=
   echo "$mode: $(wc -l <"$results.found") of $(wc -l <"$results.runs") runs found it; of those, the median hit came after" \
-    "$(median 5 <"$results.found") s and $(median 6 <"$results.found") iterations," \
-    "and its finding after $(median 7 <"$results.reduced") s and $(median 8 <"$results.reduced") execs"
+    "$(median 5 <"$results.found") s and $(median 6 <"$results.found") iterations$reduced"
 done

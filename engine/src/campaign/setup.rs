@@ -190,7 +190,7 @@ impl Setup {
         Ok(Self {
             config: self.config.clone(),
             analyzer: analyzer.into(),
-            seeds: Vec::new(),
+            seeds: self.seeds.clone(),
             setting: self.setting.clone(),
             context: self.context.clone(),
             generators: self.generators.clone(),

@@ -20,6 +20,8 @@ use crate::seed::source;
 const CACHE_BYTES: usize = 48 << 20;
 /// Each keeps a program of about 1 MB in a scratch folder.
 const CACHED_SEEDS: usize = 100;
+/// With more seeds than that, none comes again while it is kept, but for another campaign that is at the same place.
+const CACHED_OF_MANY_SEEDS: usize = 8;
 const LESSONS_PER_SEED: usize = 8;
 const SEEDS_WITH_LESSONS: usize = 10_000;
 
@@ -90,9 +92,15 @@ impl Subjects {
                 recipe.text(context)?.and_then(|text| source::self_contained(&text, None, include).map_err(described))
             }
         };
+        let capacity = match source {
+            // A generated seed does not come again.
+            Source::Made(_) => 0,
+            Source::File(_) if setup.seeds.len() > CACHED_SEEDS => CACHED_OF_MANY_SEEDS,
+            Source::File(_) => CACHED_SEEDS,
+        };
         let subject = match text {
             // Ever more rarely, a seed gets new witnesses.
-            Ok(text) => self.observed(text, [setup.random_seed, (pass / 2 + 1).ilog2().into()], source, context)?,
+            Ok(text) => self.observed(text, [setup.random_seed, (pass / 2 + 1).ilog2().into()], capacity, context)?,
             Err(reason) => Err(reason),
         };
         Ok(match subject {
@@ -106,7 +114,7 @@ impl Subjects {
         &self,
         text: BString,
         numbers: [u64; 2],
-        source: &Source,
+        capacity: usize,
         context: &Context,
     ) -> Result<Result<Arc<Subject>, String>> {
         let key = digest(&numbers, &text);
@@ -115,15 +123,14 @@ impl Subjects {
         }
         let prepared =
             Subject::prepare(text, &self.toolchain, &mut ChaCha8Rng::seed_from_u64(key), context)?.map(Arc::new);
-        // A generated seed does not come again.
-        if let (Ok(subject), Source::File(_)) = (&prepared, source) {
+        if let (Ok(subject), 1..) = (&prepared, capacity) {
             let terms: usize = subject.seed.sites.iter().map(|site| 1 + site.terms.len()).sum();
             let size = subject.seed.text.len()
                 + 100 * terms
                 + subject.observation.as_ref().map_or(0, |observation| observation.bytes());
             let mut cache = locked(&self.cache);
             cache.push_back((key, subject.clone(), size));
-            while cache.len() > CACHED_SEEDS || cache.iter().map(|entry| entry.2).sum::<usize>() > CACHE_BYTES {
+            while cache.len() > capacity || cache.iter().map(|entry| entry.2).sum::<usize>() > CACHE_BYTES {
                 cache.pop_front();
             }
         }
