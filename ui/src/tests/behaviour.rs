@@ -77,6 +77,18 @@ fn orders_go_to_the_selected_campaign_and_stopping_asks_first() {
 }
 
 #[test]
+fn stopping_all_reaches_a_job_array() {
+    let mut fixture = Fixture::new(80, 24);
+    let array = fixture.folder.path().join("arrays/7");
+    std::fs::create_dir_all(&array).unwrap();
+    std::fs::write(array.join("array.json"), r#"{"format":1,"tasks":4}"#).unwrap();
+    fixture.press("Xn");
+    assert!(!array.join("stop").exists());
+    assert_eq!(fixture.press("Xy").read("campaigns/clang/order"), "stop\n");
+    assert!(array.join("stop").exists() && !fixture.app.is_over());
+}
+
+#[test]
 fn of_dozens_of_campaigns_the_selected_one_is_in_sight() {
     let mut fixture = Fixture::with(80, 24, |out| {
         (10..40).for_each(|number| campaign(out, &format!("more-{number}"), json!({"bugs": number})));
