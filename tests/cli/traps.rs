@@ -55,6 +55,14 @@ fn a_library_function_with_another_type_is_no_fact_and_reduction_makes_none() {
 }
 
 #[test]
+fn an_assertion_behind_one_that_has_failed_may_be_called_proved() {
+    let folder = Folder::with_seed("int main(void) {\n  int x = 1;\n  x = 2;\n  return x;\n}\n");
+    folder.wrap("cbmc", "real \"$@\" | awk '/: FAILURE$/ && seen++ { sub(/FAILURE$/, \"SUCCESS\") } 1'");
+    folder.sherlock("-t cbmc --bin ./wrapper --skip-calibration -o '' -s 1 -b 1 -w 60 seed.c").exits(0);
+    assert!(folder.read("campaigns/cbmc/log").contains("another assertion fails first"));
+}
+
+#[test]
 fn the_bytes_of_an_address_are_no_fact() {
     let seed = "int g; int main(void) { union { int *p; char b[8]; } u; u.p = &g; int r = u.b[7]; return r; }";
     finds_no_bug_because("turns an address into a number", "cbmc", "", seed);

@@ -42,7 +42,7 @@ impl Judge<'_> {
         let silence = self.analyzer.adapter.output.silence.filter(|_| all.len() > 1);
         let is_proved =
             |id: &QuestionId| answer.proves(*id) == Some(true) && answer.verdicts.get(id) != silence.as_ref();
-        let proved: BTreeSet<_> = all.into_iter().filter(is_proved).collect();
+        let proved: BTreeSet<_> = all.iter().copied().filter(is_proved).collect();
         if proved.is_empty() {
             return Ok(Err(Dismissal::Holds("the analyzer does not prove the assertion".into())));
         }
@@ -64,6 +64,14 @@ impl Judge<'_> {
         }
         if rigor == Rigor::Full {
             blemishes.doubts = doubts::of_native_run(case, &replay.0, &blemishes.warnings, self)?;
+            // Even an analyzer that mostly goes on after a failed assertion may say that no execution does.
+            if all.len() > proved.len() {
+                let (outcome, ..) =
+                    Replay::new(&listing, &case.inputs, &all).run(self.toolchain, Rigor::Quick, &self.context)?;
+                blemishes
+                    .doubts
+                    .extend((outcome != Outcome::Fails(culprit)).then_some("another assertion fails first"));
+            }
             if let Some(renamed) = doubts::renamed(&listing)? {
                 let reply = self.exec(&renamed, case)?.reply;
                 let is_the_same = matches!(reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
