@@ -20,6 +20,7 @@ const TICK: Duration = Duration::from_millis(100);
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 /// For a cluster's tasks, which share a file system.
 const TASK_SAVE_INTERVAL: Duration = Duration::from_secs(5);
+const TRIM_INTERVAL: Duration = Duration::from_secs(5);
 const DEFAULT_REDUCE_SHARE: f64 = 0.5;
 
 /// How the campaigns ended.
@@ -62,6 +63,15 @@ pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> R
         Err(error) if error.is::<Stopped>() => Ok(Summary::default()),
         other => other,
     }
+}
+
+/// glibc would keep for each thread the most that it ever needed, which also slows every fork.
+fn give_back_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: takes a plain number.
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }
 
 struct Scheduler {
@@ -119,7 +129,7 @@ impl Scheduler {
     }
 
     async fn run(&mut self, on_progress: &mut dyn FnMut(&[Status])) -> Result<()> {
-        let mut saved: Option<Instant> = None;
+        let (mut saved, mut trimmed): (Option<Instant>, _) = (None, Instant::now());
         let save_interval = if self.ground.share.is_some() { TASK_SAVE_INTERVAL } else { SAVE_INTERVAL };
         while !self.is_over() {
             self.follow_source().await?;
@@ -131,6 +141,10 @@ impl Scheduler {
                 saved = Some(Instant::now());
                 self.save()?;
                 on_progress(&self.statuses());
+            }
+            if trimmed.elapsed() >= TRIM_INTERVAL {
+                trimmed = Instant::now();
+                give_back_free_memory();
             }
             self.workers.collect(&mut self.lanes, TICK).await?;
         }
