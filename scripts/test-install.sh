@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Installs the last commit in two ways, and has each copy find a bug outside the checkout.
+# Usage: test-install.sh [OPTION_FOR_CARGO_INSTALL...]
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# Both builds share their dependencies.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}/install
+# The dependencies need not be built again.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}
 
 finds_a_bug() {
   local status=0
@@ -16,7 +17,7 @@ finds_a_bug() {
 }
 
 cd "$work"
-cargo install --locked --git "file://$checkout" --root from-git sherlock
+cargo install "$@" --locked --git "file://$checkout" --root from-git sherlock
 finds_a_bug "$work/from-git"
 
 git clone --quiet "$checkout" clone
@@ -28,6 +29,6 @@ for crate in sherlock sherlock-{config,engine,ui}; do
   [ "$crate" = sherlock ] || siblings+=(--config "patch.crates-io.$crate.path='$work/$crate-$version'")
 done
 rm -rf clone
-cargo install --path "sherlock-$version" --root from-packages "${siblings[@]}"
+cargo install "$@" --path "sherlock-$version" --root from-packages "${siblings[@]}"
 finds_a_bug "$work/from-packages"
 echo "Both copies have found a bug."

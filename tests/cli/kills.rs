@@ -49,13 +49,15 @@ fn a_campaign_that_is_killed_again_and_again_loses_nothing() {
         let changes = || folder.path("bug_files/.last-id").metadata().and_then(|it| it.modified()).ok();
         match (kill % 5, changes()) {
             (1, before @ None) => wait_until("there is a finding", || changes() != before),
-            (2, _) => wait_until("it goes on", || progress() != counts),
-            (4, before) => drop((0..rng.random_range(0..20_000)).find(|_| {
-                std::thread::sleep(Duration::from_micros(300));
+            // The id is taken first. New findings get rarer, so this does not wait for ever.
+            (1, before) => drop((0..30_000).find(|_| {
+                std::thread::sleep(Duration::from_millis(1));
                 changes() != before
             })),
-            _ => std::thread::sleep(Duration::from_millis(rng.random_range(0..6000))),
+            (2, _) => wait_until("there is a whole finding", || !whole_findings(&folder).is_empty()),
+            _ => std::thread::sleep(Duration::from_millis(rng.random_range(0..4000))),
         }
+        std::thread::sleep(Duration::from_millis(rng.random_range(0..60)));
         drop(run);
         wait_until("its children are gone", || folder.is_cleared_up());
 
@@ -68,7 +70,7 @@ fn a_campaign_that_is_killed_again_and_again_loses_nothing() {
         (known, counts, rows) = (now, progress(), rows_now);
         match known.keys().next_back().copied() {
             // The next runs must find it again, under another id.
-            Some(id) if kill % 10 == 9 => {
+            Some(id) if kill % 25 == 24 => {
                 std::fs::remove_dir_all(folder.path(format!("bug_files/{id}"))).unwrap();
                 (_, last_deleted) = (known.remove(&id), id.max(last_deleted));
             }
@@ -80,11 +82,9 @@ fn a_campaign_that_is_killed_again_and_again_loses_nothing() {
         }
     }
     println!("{kills} kills: {} findings, {rows} rows, {} execs", known.len(), counts[0]);
-    assert!(rows > 0 && !folder.path("campaigns/goto-analyzer-2").exists());
-    if !known.is_empty() {
-        let checked = folder.sherlock("check --json goto-analyzer bug_files").json();
-        assert!(checked.as_array().unwrap().iter().all(|it| it["outcome"] == "violated"), "{checked}");
-    }
+    assert!(rows > 0 && !known.is_empty() && !folder.path("campaigns/goto-analyzer-2").exists());
+    let checked = folder.sherlock("check --json goto-analyzer bug_files").json();
+    assert!(checked.as_array().unwrap().iter().all(|it| it["outcome"] == "violated"), "{checked}");
 }
 
 /// Makes every write below `$DISK` fail once `$ROOM` bytes are written there, as a full disk does.
