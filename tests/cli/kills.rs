@@ -54,7 +54,9 @@ fn a_campaign_that_is_killed_again_and_again_loses_nothing() {
                 std::thread::sleep(Duration::from_millis(1));
                 changes() != before
             })),
-            (2, _) => wait_until("there is a whole finding", || !whole_findings(&folder).is_empty()),
+            (2, _) => wait_until("there is a whole finding", || {
+                folder.path("bug_files").exists() && !folder.findings().is_empty()
+            }),
             _ => std::thread::sleep(Duration::from_millis(rng.random_range(0..4000))),
         }
         std::thread::sleep(Duration::from_millis(rng.random_range(0..60)));
