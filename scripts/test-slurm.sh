@@ -72,7 +72,7 @@ is_queue_empty() { [ -z "$(squeue --noheader)" ]; }
 whole() { "$sherlock" whatsup --json --out "$out" | jq --exit-status "$1"; }
 findings() { "$sherlock" summary --json --out "$out" | jq --exit-status "$1"; }
 expect() { "${@:2}" >/dev/null || fail "$1"; }
-submit() { "$sherlock" submit --out "$out" -t clang -o '' -c -w 60 "$@" seeds | tee /dev/stderr | grep -o -m 1 '[0-9][0-9]*' | head -n 1; }
+submit() { "$sherlock" submit --out "$out" -t clang -o '' -c -w 60 "$@" seeds | sed -n 's/^Submitted job \([0-9]*\).*/\1/p'; }
 
 start_slurm
 mkdir -p "$work/project/seeds"
