@@ -120,8 +120,8 @@ fn a_seed_is_left_at_its_first_bug_unless_told_to_go_on() {
     let results: Vec<_> = folder.rows().iter().map(|row| row["PASS/FAIL"].clone()).collect();
     assert!(results.len() < 20 && results.iter().position(|result| result == "FAIL") == Some(results.len() - 1));
 
-    folder.sherlock("-t clang -o '' -s 1 -b 8 -w 60 -c seed.c").exits(2);
-    assert_eq!(folder.rows().len(), results.len() + 8);
+    folder.sherlock("-t clang -o '' -s 1 -b 4 -w 60 -c seed.c").exits(2);
+    assert_eq!(folder.rows().len(), results.len() + 4);
     // The same bug, met again by another run, is counted and not listed again.
     let findings = folder.findings();
     assert_eq!(

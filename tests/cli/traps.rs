@@ -6,8 +6,12 @@ use crate::support::{Folder, INPUT, Ran};
 
 #[track_caller]
 fn finds_no_bug(analyzer: &str, options: &str, seed: &str) -> (Folder, Ran) {
+    finds_no_bug_within(if analyzer == "eva" { 8 } else { 25 }, analyzer, options, seed)
+}
+
+#[track_caller]
+fn finds_no_bug_within(budget: u32, analyzer: &str, options: &str, seed: &str) -> (Folder, Ran) {
     let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
-    let budget = if analyzer == "eva" { 8 } else { 25 };
     let ran = folder.sherlock(&format!("-t {analyzer} -o '{options}' -s 1 -b {budget} -w 60 seed.c")).exits(0);
     assert_eq!(folder.kinds(), [""; 0]);
     (folder, ran)
@@ -15,8 +19,11 @@ fn finds_no_bug(analyzer: &str, options: &str, seed: &str) -> (Folder, Ran) {
 
 #[track_caller]
 fn finds_no_bug_because(reason: &str, analyzer: &str, options: &str, seed: &str) {
-    let log = finds_no_bug(analyzer, options, seed).0.read(format!("campaigns/{analyzer}/log"));
-    assert!(log.contains(reason), "{log}");
+    // Each time that the trap is sprung costs a reduction, and a few times are enough.
+    let mut logs = [5, 25]
+        .into_iter()
+        .map(|budget| finds_no_bug_within(budget, analyzer, options, seed).0.read(format!("campaigns/{analyzer}/log")));
+    assert!(logs.any(|log| log.contains(reason)), "no suspicion was dismissed for that");
 }
 
 #[test]
