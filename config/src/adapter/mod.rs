@@ -4,6 +4,7 @@
 
 mod output;
 mod text;
+mod version;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
 pub use text::{Pattern, Words};
+pub use version::Version;
 
 use crate::{campaigns, document};
 
@@ -46,6 +48,11 @@ pub struct Adapter {
     /// For a program that starts a process group itself, which the leader of a session may not.
     #[serde(default)]
     pub leads_a_group: bool,
+    /// For a program that looks in `PATH` for helpers that lie in its own folder.
+    #[serde(default)]
+    pub helpers_beside: bool,
+    /// An older build is refused, since the adapter would misread it.
+    pub earliest: Option<Version>,
     /// The limit for one run, unless the user gives one.
     #[serde(default, deserialize_with = "campaigns::duration")]
     pub timeout: Option<Duration>,
@@ -102,8 +109,10 @@ pub struct VersionQuery {
 #[non_exhaustive]
 pub struct Arguments {
     pub args: Words,
-    /// The first major version that takes them.
-    pub since: Option<u32>,
+    /// The first version that takes them.
+    pub since: Option<Version>,
+    /// The first version that no longer takes them.
+    pub before: Option<Version>,
     /// Left out if the options match this.
     pub unless: Option<Pattern>,
     /// Put after the options rather than before them.
@@ -191,7 +200,8 @@ pub struct RandomOption {
     pub choices: Vec<Words>,
     #[serde(default = "default_chance")]
     pub chance: f64,
-    pub since: Option<u32>,
+    pub since: Option<Version>,
+    pub before: Option<Version>,
     /// Drawn only if the options so far match this.
     pub needs: Option<Pattern>,
     pub unless: Option<Pattern>,

@@ -92,12 +92,24 @@ impl Analyzer {
         let first = PathBuf::from(words.next().unwrap_or_default());
         // The child starts in another folder.
         let program = if first.is_absolute() { first } else { process::locate(&first).unwrap_or(first) };
-        let child = Child::new(program, folder, limit).args(words).in_new_session(!self.adapter.leads_a_group);
+        let mut child = Child::new(program, folder, limit).args(words).in_new_session(!self.adapter.leads_a_group);
+        if let Some(helpers) = self.folder_of_helpers() {
+            let path = std::env::var("PATH").unwrap_or_default();
+            child = child.env("PATH", &format!("{}:{path}", helpers.display()));
+        }
         match self.adapter.memory_gib {
             0 => child,
             gib if context.spares_allocations => child.watched_memory(u64::from(gib) << 30),
             gib => child.memory(u64::from(gib) << 30),
         }
+    }
+
+    /// Behind a wrapper, the program's folder is not on this machine.
+    fn folder_of_helpers(&self) -> Option<PathBuf> {
+        if !self.adapter.helpers_beside || !self.adapter.wrapper.0.is_empty() {
+            return None;
+        }
+        Some(self.program.canonicalize().ok()?.parent()?.to_owned())
     }
 
     /// A script that repeats an exec, on the input beside it or on the file that it is given.
@@ -118,6 +130,9 @@ impl Analyzer {
             self.commands(arguments).into_iter().map(|words| Vec::from_iter(words.iter().map(quote)).join(" "));
         let report = self.adapter.output.file.iter().map(|file| format!("cat {}", shell_words::quote(file)));
         let steps: Vec<String> = files.chain(commands).chain(report).collect();
-        format!("cd -- \"$(dirname -- \"$0\")\" || exit\n{}\n", steps.join(" && "))
+        let path = self.folder_of_helpers().map_or(String::new(), |helpers| {
+            format!("; PATH={}:$PATH", shell_words::quote(&helpers.to_string_lossy()))
+        });
+        format!("cd -- \"$(dirname -- \"$0\")\" || exit{path}\n{}\n", steps.join(" && "))
     }
 }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use bstr::BString;
 use sherlock_config::Adapter;
 use sherlock_config::adapter::Purpose;
@@ -77,6 +77,9 @@ impl Analyzer {
             is_erratic: AtomicBool::new(false),
         };
         analyzer.version = analyzer.ask_version(context)?;
+        if let Some(earliest) = analyzer.adapter.earliest.as_ref().filter(|earliest| !analyzer.is_at_least(earliest)) {
+            bail!("{} {} is too old: its adapter reads {earliest} and later", analyzer.name(), analyzer.version);
+        }
         analyzer.available_options = analyzer.find_available_options();
         Ok(analyzer)
     }

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use sherlock_config::adapter::{Pattern, Purpose, Words};
+use sherlock_config::adapter::{Pattern, Purpose, Version, Words};
 
 use super::Analyzer;
 use crate::process;
@@ -51,15 +51,19 @@ impl Setting {
 
 impl Analyzer {
     /// A build whose version cannot be read is taken for a new one.
-    fn is_at_least(&self, since: Option<u32>) -> bool {
-        let major = self.version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-        major.zip(since).is_none_or(|(major, since)| major >= since)
+    pub(super) fn is_at_least(&self, version: &Version) -> bool {
+        Version::of(&self.version).is_none_or(|own| own.is_at_least(version))
+    }
+
+    fn is_between(&self, since: &Option<Version>, before: &Option<Version>) -> bool {
+        since.as_ref().is_none_or(|since| self.is_at_least(since))
+            && before.as_ref().is_none_or(|before| !self.is_at_least(before))
     }
 
     pub(super) fn find_available_options(&self) -> Vec<usize> {
         let options = self.adapter.options.iter().enumerate();
         let available = options.filter(|(_, option)| {
-            self.is_at_least(option.since)
+            self.is_between(&option.since, &option.before)
                 && option.program.as_ref().is_none_or(|program| process::locate(program).is_some())
         });
         available.map(|(index, _)| index).collect()
@@ -96,7 +100,7 @@ impl Analyzer {
         let fixed = |last: bool| {
             let wanted = self.adapter.arguments.iter().filter(move |arguments| {
                 arguments.last == last
-                    && self.is_at_least(arguments.since)
+                    && self.is_between(&arguments.since, &arguments.before)
                     && !setting.matches(&arguments.unless)
                     && arguments.purposes.as_ref().is_none_or(|purposes| purposes.contains(&purpose))
             });
