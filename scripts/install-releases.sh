@@ -60,7 +60,7 @@ address() {
 
 # add NAME VERSION PROGRAM...: unpacks a release under /opt, and puts its programs before Debian's in PATH.
 add() {
-  local name=$1 folder=/opt/${1,,} probe=--version url archive program path
+  local name=$1 folder=/opt/${1,,} probe=--version url archive program path beside
   # Its --version does not start Java, of which each release needs a particular version.
   [ "$name" != ULTIMATE ] || probe=--ultversion
   url=$(address "$1" "$2")
@@ -83,7 +83,9 @@ add() {
     [ -n "$path" ] || fail "$url holds no $program"
     chmod a+x "$path"
     # Not a link: a wrapper script looks for its files beside the path that it was started by.
-    printf '#!/bin/sh\nexec %s "$@"\n' "${path@Q}" >"/usr/local/bin/$program"
+    # Its folder comes first in PATH, since Ultimate looks there for the solvers that lie beside it.
+    beside=${path%/*}
+    printf '#!/bin/sh\nexport PATH=%s:"$PATH"\nexec %s "$@"\n' "${beside@Q}" "${path@Q}" >"/usr/local/bin/$program"
     chmod a+x "/usr/local/bin/$program"
     "/usr/local/bin/$program" "$probe" || fail "this release of $name does not start on this base image"
   done
@@ -96,6 +98,8 @@ check
 apt-get update -qq
 packages bzip2 ca-certificates curl jq python3 unzip xz-utils
 [ -z "${CPA_VERSION:-}${ULTIMATE_VERSION:-}" ] || packages default-jre-headless
+# Symbiotic imports distutils, which only this package provides since Python 3.12.
+[ -z "${SYMBIOTIC_VERSION:-}" ] || packages python3-setuptools
 
 [ -z "${CBMC_VERSION:-}" ] || add CBMC "$CBMC_VERSION" cbmc goto-analyzer
 [ -z "${ESBMC_VERSION:-}" ] || add ESBMC "$ESBMC_VERSION" esbmc
