@@ -34,9 +34,10 @@ pub struct Config {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Campaign {
-    /// The name of a built-in adapter, or the path of an adapter file.
+    /// The name of a built-in adapter, perhaps with `@VERSION`, or the path of an adapter file.
     pub analyzer: String,
     pub name: Option<String>,
+    /// A program, or `NAME@VERSION`.
     pub bin: Option<PathBuf>,
     /// Files and folders; empty means the built-in seeds.
     #[serde(default, deserialize_with = "paths")]
@@ -119,9 +120,18 @@ impl Config {
 
     /// Keeps the campaigns of this analyzer or name. If there is none, it gets one: the file's only
     /// campaign, without what belongs to the other analyzer, or else one with the defaults.
+    ///
+    /// `clang` also picks a campaign of `clang@23`, and `clang@23` has those of `clang` test that release.
     pub fn choose(&mut self, analyzer: &str) {
-        let is_chosen =
+        let is_named =
             |campaign: &Campaign| campaign.analyzer == analyzer || campaign.name.as_deref() == Some(analyzer);
+        let name = without_version(analyzer);
+        if name != analyzer && !self.campaigns.iter().any(is_named) {
+            for campaign in self.campaigns.iter_mut().filter(|campaign| campaign.analyzer == name) {
+                (campaign.analyzer, campaign.bin) = (analyzer.to_owned(), None);
+            }
+        }
+        let is_chosen = |campaign: &Campaign| is_named(campaign) || without_version(&campaign.analyzer) == analyzer;
         let (chosen, others): (Vec<_>, Vec<_>) = self.campaigns.drain(..).partition(is_chosen);
         self.campaigns = match (chosen.is_empty(), &others[..]) {
             (false, _) => chosen,
@@ -131,6 +141,13 @@ impl Config {
             (true, _) => vec![Campaign::of(analyzer)],
         };
         self.campaigns.iter_mut().for_each(|campaign| campaign.optional = false);
+    }
+}
+
+fn without_version(analyzer: &str) -> &str {
+    match analyzer.split_once('@') {
+        Some((name, _)) if !analyzer.ends_with(".toml") => name,
+        _ => analyzer,
     }
 }
 
@@ -257,6 +274,22 @@ mod tests {
             let campaign = parse(&text).unwrap().campaigns.remove(0);
             assert_eq!(campaign.options.unwrap(), ["-a", "b c"]);
         }
+    }
+
+    #[test]
+    fn a_release_and_its_analyzer_pick_each_others_campaigns() {
+        let chosen = |name: &str| {
+            let text = "[[campaign]]\nanalyzer = 'gcc'\nbin = 'gcc-13'\noptions = '-O1'\n\
+                        [[campaign]]\nanalyzer = 'clang@21'\n[[campaign]]\nanalyzer = 'clang@23'";
+            let mut config = parse(text).unwrap();
+            config.choose(name);
+            config.campaigns
+        };
+        let analyzers = |name| Vec::from_iter(chosen(name).into_iter().map(|campaign| campaign.analyzer));
+        assert_eq!(analyzers("clang"), ["clang@21", "clang@23"]);
+        assert_eq!(analyzers("clang@23"), ["clang@23"]);
+        let [gcc] = &chosen("gcc@16")[..] else { panic!() };
+        assert_eq!((&gcc.analyzer[..], &gcc.bin, &gcc.options), ("gcc@16", &None, &Some(vec!["-O1".into()])));
     }
 
     #[test]

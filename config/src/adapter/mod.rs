@@ -62,6 +62,15 @@ pub struct Adapter {
     /// Whether every complete answer is meant to be the truth, with no over-approximation.
     #[serde(default)]
     pub exact: bool,
+    /// Whether it may leave out executions by design, so that its options are tried for silent limits too.
+    #[serde(default)]
+    pub bug_finder: bool,
+    /// The checks of calibration on which the analyzer itself is wrong.
+    #[serde(default)]
+    pub waive: Vec<String>,
+    /// The versions with which this adapter has really been run.
+    #[serde(default)]
+    pub versions_run: Vec<String>,
     /// Without a pattern, it is not asked.
     #[serde(default)]
     pub version: VersionQuery,
@@ -130,6 +139,8 @@ pub enum Purpose {
     /// Memory faults other than leaks.
     Accesses,
     Leaks,
+    /// Assertions that were decided before the analysis began.
+    Folding,
 }
 
 /// C templates, in which `{condition}`, `{assert}` and `{id}` are filled in.
@@ -207,6 +218,9 @@ pub struct RandomOption {
     pub unless: Option<Pattern>,
     /// Drawn only if this program is installed.
     pub program: Option<String>,
+    /// Whether some builds lack it, so that its failing is no mistake of the adapter's.
+    #[serde(default)]
+    pub optional: bool,
 }
 
 fn default_chance() -> f64 {

@@ -24,6 +24,12 @@ pub struct Output {
     pub crash: Vec<Pattern>,
     /// What it means when a finished run does not mention an assertion; by default, nothing.
     pub silence: Option<Verdict>,
+    /// Whether it only volunteers some proofs, and says nothing of the other assertions.
+    #[serde(default)]
+    pub sporadic: bool,
+    /// In a run for [`super::Purpose::Folding`], matches each assertion that became a constant before the analysis.
+    #[serde(default, deserialize_with = "optional_pattern_with_line")]
+    pub folded: Option<Pattern>,
     #[serde(default)]
     pub verdicts: Vec<VerdictRule>,
     pub whole: Option<WholeVerdict>,
@@ -122,6 +128,10 @@ pub struct Counterexample {
 
 fn pattern_with_line<'de, D: Deserializer<'de>>(from: D) -> Result<Pattern, D::Error> {
     pattern_with(from, &["line"])
+}
+
+fn optional_pattern_with_line<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Pattern>, D::Error> {
+    pattern_with_line(from).map(Some)
 }
 
 fn pattern_with_bits<'de, D: Deserializer<'de>>(from: D) -> Result<Pattern, D::Error> {

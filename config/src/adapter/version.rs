@@ -27,6 +27,10 @@ impl Version {
         self.0.starts_with(&series.0)
     }
 
+    pub fn major_and_minor(&self) -> (u32, u32) {
+        (self.0[0], self.0.get(1).copied().unwrap_or(0))
+    }
+
     /// A missing number counts as 0, so 8 is at least 8.0.
     pub fn is_at_least(&self, other: &Self) -> bool {
         let mut padded = self.0.clone();
