@@ -12,7 +12,7 @@ use super::share::Share;
 use super::state::Campaign;
 use super::subjects::Subjects;
 use super::workers::{Lane, Lanes, Workers, thread_cpu};
-use crate::native::Toolchain;
+use crate::native::{self, Toolchain};
 use crate::process::{Context, STACK_SIZE, Stop, Stopped, worker_count};
 use crate::store::{Order, State, Status, Store};
 
@@ -106,6 +106,9 @@ impl Scheduler {
         let (revision, toolchain) = checked??;
         if let Some(shortcoming) = toolchain.shortcoming() {
             tracing::warn!("{shortcoming}");
+        }
+        if let Some(risk) = native::risk_of_random_crashes() {
+            tracing::warn!("{risk}");
         }
         let mut scheduler = Self {
             lanes: Lanes::new(),

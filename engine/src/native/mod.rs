@@ -18,7 +18,7 @@ mod witness;
 pub use inputs::{Inputs, input_type};
 pub use replay::{Outcome, Replay, Rigor};
 pub use subject::Subject;
-pub use toolchain::{Compiled, Toolchain};
+pub use toolchain::{Compiled, Toolchain, risk_of_random_crashes};
 pub use watch::WATCH;
 pub use witness::{Observation, Witness};
 

@@ -188,8 +188,20 @@ pub(super) fn sanitized_child(folder: &Path, confinement: Confinement, asan_opti
     let asan = "detect_leaks=0:detect_stack_use_after_return=1:max_uar_stack_size_log=17:mmap_limit_mb=1024";
     Child::new(folder.join("program"), folder, RUN_LIMIT)
         .confined(confinement)
+        .with_fixed_addresses()
         .env("ASAN_OPTIONS", &format!("{common}:{asan}:{asan_options}"))
         .env("MSAN_OPTIONS", common)
+}
+
+/// A warning for the user, unless the sanitizers are safe from address randomisation here.
+pub fn risk_of_random_crashes() -> Option<&'static str> {
+    // Only root can read it.
+    let bits = std::fs::read_to_string("/proc/sys/vm/mmap_rnd_bits").ok().and_then(|bits| bits.trim().parse().ok());
+    let is_safe = process::can_fix_addresses() || bits.is_some_and(|bits: u32| bits <= 28);
+    (!is_safe).then_some(
+        "address randomisation cannot be turned off here; if vm.mmap_rnd_bits is above 28, older sanitizers \
+         crash at random, and witnesses are lost",
+    )
 }
 
 impl Toolchain {

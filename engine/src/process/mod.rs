@@ -1,5 +1,6 @@
 //! Runs a child: in a session of its own, within limits, with capped output.
 
+mod addresses;
 mod confine;
 mod context;
 mod family;
@@ -22,6 +23,7 @@ use anyhow::{Context as _, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
+pub use addresses::can_fix_addresses;
 pub use confine::{ALLOW_UNCONFINED, Confinement};
 pub use context::{Context, Meter};
 pub use janitor::Janitor;
@@ -72,14 +74,17 @@ impl Finished {
     }
 }
 
+/// The folder for the user's data, of which Sherlock has `sherlock/`.
+pub fn data_home() -> Option<PathBuf> {
+    match std::env::var_os("XDG_DATA_HOME").filter(|folder| !folder.is_empty()) {
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => Some(std::env::home_dir()?.join(".local/share")),
+    }
+}
+
 /// Finds a program in `PATH`, or else where `scripts/install-tools.sh` unpacks it.
 pub fn locate(program: impl AsRef<OsStr>) -> Option<PathBuf> {
-    let unpacked = || {
-        let home = || Some(std::env::home_dir()?.join(".local/share"));
-        let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from);
-        let folder = data.or_else(home)?.join("sherlock/bin");
-        which::which_in(&program, Some(folder), ".").ok()
-    };
+    let unpacked = || which::which_in(&program, Some(data_home()?.join("sherlock/bin")), ".").ok();
     std::path::absolute(which::which(&program).ok().or_else(unpacked)?).ok()
 }
 
@@ -92,6 +97,7 @@ pub struct Child {
     watched_memory: Option<u64>,
     confinement: Option<Confinement>,
     in_new_session: bool,
+    has_fixed_addresses: bool,
 }
 
 impl Child {
@@ -108,6 +114,7 @@ impl Child {
             watched_memory: None,
             confinement: None,
             in_new_session: true,
+            has_fixed_addresses: false,
         }
     }
 
@@ -143,6 +150,12 @@ impl Child {
     /// Otherwise it only leads a new process group.
     pub fn in_new_session(mut self, in_new_session: bool) -> Self {
         self.in_new_session = in_new_session;
+        self
+    }
+
+    /// Turns address randomisation off, where that is allowed.
+    pub fn with_fixed_addresses(mut self) -> Self {
+        self.has_fixed_addresses = true;
         self
     }
 
@@ -187,6 +200,7 @@ impl Child {
 
     fn spawn(&mut self) -> Result<std::process::Child> {
         let (resources, in_new_session) = (self.resources.clone(), self.in_new_session);
+        let has_fixed_addresses = self.has_fixed_addresses;
         let time = |time: Duration| libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros().into() };
         let timer = libc::itimerval { it_interval: time(Duration::ZERO), it_value: time(self.cpu_limit) };
         let mut filter = self.confinement.map(Confinement::filter).transpose()?;
@@ -200,6 +214,9 @@ impl Child {
             }
             // SAFETY: `timer` outlives the call, and the old value is not asked for.
             unsafe { libc::syscall(libc::SYS_setitimer, libc::ITIMER_PROF, &timer, 0_usize) };
+            if has_fixed_addresses {
+                addresses::fix();
+            }
             filter.as_mut().map_or(Ok(()), confine::apply)
         };
         // SAFETY: between fork and exec, `prepare` only makes system calls.
