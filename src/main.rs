@@ -4,6 +4,7 @@ mod check;
 mod cover;
 mod doctor;
 mod generate;
+mod get;
 mod interrupt;
 mod manual;
 mod min;
@@ -67,6 +68,8 @@ enum Command {
     Seeds(seeds::Args),
     /// Write random seeds into a folder
     Generate(generate::Args),
+    /// Install releases of analyzers for this user, or list them
+    Get(get::Args),
     /// Say which analyzers are installed, and try their adapters on programs with known answers
     Doctor(doctor::Args),
     /// Decide whether a target can be covered in a thread-transition diagram
@@ -79,8 +82,11 @@ enum Command {
 
 impl Command {
     fn starts_children(&self) -> bool {
-        use Command::{Check, Doctor, Generate, Min, Report, Run, Seeds, Submit};
-        matches!(self, Run(_) | Submit(_) | Report { .. } | Min(_) | Check(_) | Seeds(_) | Generate(_) | Doctor(_))
+        use Command::{Check, Doctor, Generate, Get, Min, Report, Run, Seeds, Submit};
+        matches!(
+            self,
+            Run(_) | Submit(_) | Report { .. } | Min(_) | Check(_) | Seeds(_) | Generate(_) | Doctor(_) | Get(_)
+        )
     }
 }
 
@@ -103,6 +109,7 @@ impl Cli {
         match self.command {
             Command::Check(args) => return check::main(&args),
             Command::Run(args) => return run::main(*args, &self.out),
+            Command::Get(args) => return get::main(args),
             Command::Doctor(args) => return doctor::main(&args),
             Command::Submit(args) => submit::main(*args, &submit_command(), words, &self.out),
             Command::Completions { shell } => manual::completions(shell, Self::command()),

@@ -4,6 +4,8 @@
 
 mod process;
 
+mod release;
+
 mod seed;
 
 mod diagram;
