@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -10,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 use sherlock_config::Config;
 
 use crate::campaign::{Plan, Share, any_random_seed};
-use crate::process::Stop;
+use crate::process::{self, Stop};
+use crate::release::Request;
 use crate::store::Store;
 
 /// A task ends so long before Slurm would end it and call that a time-out.
@@ -31,6 +32,8 @@ pub struct Submission {
     jobs: usize,
     /// Drawn here, so that a requeued task has it too.
     random_seed: Option<u64>,
+    /// Where the releases are, if a campaign names one.
+    data_home: Option<PathBuf>,
 }
 
 impl Submission {
@@ -38,7 +41,12 @@ impl Submission {
     pub fn new(tasks: NonZeroU32, config: &Config) -> Result<Self> {
         Share::new(0, tasks.get(), None)?;
         let has_random_seed = config.campaigns.iter().any(|campaign| campaign.random_seed.is_some());
+        let names_a_release = config.campaigns.iter().any(|campaign| {
+            let bin = campaign.bin.as_deref().and_then(Path::to_str);
+            bin.into_iter().chain([campaign.analyzer.as_str()]).any(|name| matches!(Request::parse(name), Ok(Some(_))))
+        });
         Ok(Self {
+            data_home: process::data_home().filter(|_| names_a_release),
             arguments: Vec::new(),
             sbatch_options: Vec::new(),
             is_fresh: false,
@@ -59,18 +67,24 @@ impl Submission {
             self.jobs
         );
         let own = own.split(' ').map(|option| format!("#SBATCH {option}\n")).collect::<String>();
-        let users = self.sbatch_options.chunk_by(|_, next| !next.starts_with('-')).map(directive);
+        let options: Vec<String> = self.sbatch_options.iter().filter_map(|word| without_quiet(word)).collect();
+        let users = options.chunk_by(|_, next| !next.starts_with('-')).map(directive);
         let users = users.collect::<Result<String>>()?;
         let (here, program) = (quoted(&std::env::current_dir()?)?, quoted(&std::env::current_exe()?)?);
         let (out, logs) = (quoted(store.root())?, quoted(&store.arrays_folder())?);
         let random_seed = self.random_seed.map_or(String::new(), |seed| format!(" --random-seed={seed}"));
         let fresh = if self.is_fresh { "[ \"${SLURM_RESTART_COUNT:-0}\" != 0 ] || set -- --fresh\n" } else { "" };
+        // A cluster may give its tasks none of the user's environment.
+        let data_home = match &self.data_home {
+            Some(folder) => format!("export XDG_DATA_HOME={}\n", quoted(folder)?),
+            None => String::new(),
+        };
         Ok(format!(
             "#!/bin/sh\n{own}{users}\
              cd {here} || exit\n\
              logs={logs}/$SLURM_ARRAY_JOB_ID\n\
              mkdir -p \"$logs\" && exec >>\"$logs/$SLURM_ARRAY_TASK_ID.log\" 2>&1 || exit\n\
-             {fresh}\
+             {data_home}{fresh}\
              exec {program} run {} \\\n  \
              --quiet --out={out} --time={}{random_seed} --jobs=\"${{SLURM_CPUS_PER_TASK:-1}}\" \\\n  \
              --task=\"$SLURM_ARRAY_TASK_ID/{}\" --job=\"$SLURM_ARRAY_JOB_ID\" \"$@\"\n",
@@ -118,6 +132,20 @@ fn quoted(path: &Path) -> Result<String> {
     Ok(shell_words::quote(text).into_owned())
 }
 
+/// With `--quiet`, `sbatch` would keep the job's id to itself. `None` if nothing else is left of the word.
+fn without_quiet(word: &str) -> Option<String> {
+    // The short options that take no value, and so may share a word.
+    const SWITCHES: &str = "HOQWsv";
+    if ["--qui", "--quie", "--quiet"].contains(&word) {
+        return None;
+    }
+    let Some(letters) = word.strip_prefix('-').filter(|letters| letters.contains('Q')) else {
+        return Some(word.into());
+    };
+    let (switches, rest) = letters.split_at(letters.find(|letter| !SWITCHES.contains(letter)).unwrap_or(letters.len()));
+    Some(format!("-{}{rest}", switches.replace('Q', ""))).filter(|word| word != "-")
+}
+
 /// An option and its values. `sbatch` splits such a line itself, and expands nothing in it.
 fn directive(words: &[String]) -> Result<String> {
     ensure!(!words.concat().contains(char::is_control), "an option for sbatch holds a control character: {words:?}");
@@ -126,4 +154,15 @@ fn directive(words: &[String]) -> Result<String> {
         false => word.clone(),
     };
     Ok(format!("#SBATCH {}\n", Vec::from_iter(words.iter().map(quote)).join(" ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sbatch_is_never_told_to_be_quiet() {
+        let kept = ["-Q", "--quiet", "-QH", "-HQplong", "-JQuick", "--qos=Q", "Q"].map(without_quiet);
+        assert_eq!(Vec::from_iter(kept.into_iter().flatten()), ["-H", "-Hplong", "-JQuick", "--qos=Q", "Q"]);
+    }
 }
