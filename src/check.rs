@@ -15,8 +15,8 @@ pub struct Args {
     /// The analyzer's options [default: those of each finding]
     #[arg(short, long, allow_hyphen_values = true)]
     options: Option<String>,
-    /// The build of the analyzer to check, if not the usual one
-    #[arg(long, value_name = "PATH")]
+    /// The build of the analyzer to check, if not the usual one: a program, or NAME@VERSION
+    #[arg(long, value_name = "BUILD")]
     bin: Option<PathBuf>,
     /// The limit for one run of the analyzer
     #[arg(short = 'w', long, value_name = "SECONDS", value_parser = parse_duration, default_value = "60")]
@@ -24,10 +24,13 @@ pub struct Args {
     /// Exit as `git bisect run` expects: 1 with the bug, 0 without, 125 if this build cannot tell
     #[arg(long)]
     bisect: bool,
+    /// Trust the adapter without trying it on programs with known answers
+    #[arg(long)]
+    skip_calibration: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// The analyzer's name, or an adapter's .toml file
+    /// The analyzer's name, perhaps with @VERSION, or an adapter's .toml file
     analyzer: String,
     /// One finding's folder, or all of bug_files
     dir: PathBuf,
@@ -58,6 +61,7 @@ fn check(args: &Args) -> Result<Outcome> {
     check.options =
         args.options.as_deref().map(shell_words::split).transpose().context("cannot read the options after -o")?;
     check.timeout = args.timeout;
+    check.skip_calibration = args.skip_calibration;
     let results = check.run(&args.dir, &crate::interrupt::stop_on_signals()?)?;
     let word = |checked: &Checked| match checked.outcome {
         Outcome::Violated => "violated",
@@ -67,6 +71,7 @@ fn check(args: &Args) -> Result<Outcome> {
     let count = |outcome| results.iter().filter(|checked| checked.outcome == outcome).count();
     match &results[..] {
         _ if args.json => terminal::print_json(&results)?,
+        [] => terminal::print(&format!("{} holds no findings for {}.", args.dir.display(), args.analyzer))?,
         [only] if only.id.is_none() => terminal::print(&format!("{}: {}", word(only), only.reason))?,
         _ => {
             let rows = results.iter().map(|checked| {

@@ -14,13 +14,13 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// The binary of the one analyzer that is named, if not the usual one
-    #[arg(long, value_name = "PATH")]
+    /// The build of the one analyzer that is named, if not the usual one: a program, or NAME@VERSION
+    #[arg(long, value_name = "BUILD")]
     bin: Option<PathBuf>,
     /// The same as naming it without the flag
     #[arg(short = 't', long, value_name = "ANALYZER")]
     analyzer: Vec<String>,
-    /// Analyzers' names, or adapters' .toml files [default: all the built-in ones]
+    /// Analyzers' names, perhaps with @VERSION, or adapters' .toml files [default: all the built-in ones]
     #[arg(value_name = "ANALYZER")]
     analyzers: Vec<String>,
 }
@@ -41,13 +41,30 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         terminal::print_json(&diagnoses)?;
     } else {
         terminal::print_table(["ANALYZER", "STATE", "VERSION", "WHERE, OR HOW TO GET IT"], diagnoses.iter().map(row))?;
-        for Diagnosis { analyzer, problem, evidence, .. } in diagnoses.iter().filter(|it| it.found && !it.calibrated) {
-            let [problem, evidence] = [problem, evidence].map(|text| text.as_deref().unwrap_or_default());
-            terminal::print(&format!("\n{analyzer}: {problem}\n{evidence}"))?;
-        }
+        terminal::print("\nThe versions with which each adapter has really been run:")?;
+        terminal::print_table(["ANALYZER", "VERSIONS"], diagnoses.iter().map(versions_run))?;
+        diagnoses.iter().filter(|it| it.found).try_for_each(explain)?;
     }
     let is_well = diagnoses.iter().all(|it| it.calibrated || !it.found && named.is_empty());
     Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn explain(diagnosis: &Diagnosis) -> Result<()> {
+    let Diagnosis { analyzer, problem, evidence, advice, waived, dropped, .. } = diagnosis;
+    let waivers =
+        waived.iter().map(|check| format!("the check \"{check}\" is waived, since the analyzer itself fails it"));
+    let [evidence, advice] = [evidence, advice].map(|text| text.as_deref().unwrap_or_default());
+    let problem = problem.iter().map(|problem| format!("{problem}\n{evidence}{advice}"));
+    let mut remarks = waivers.chain(dropped.iter().cloned()).chain(problem);
+    remarks.try_for_each(|remark| terminal::print(&format!("\n{analyzer}: {remark}")))
+}
+
+fn versions_run(diagnosis: &Diagnosis) -> [String; 2] {
+    let versions = match &diagnosis.versions_run[..] {
+        [] => "never run".to_owned(),
+        versions => versions.join(", "),
+    };
+    [diagnosis.analyzer.clone(), versions]
 }
 
 fn row(diagnosis: &Diagnosis) -> [String; 4] {

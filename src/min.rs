@@ -16,12 +16,15 @@ pub struct Args {
     /// Leave out the built-in reducer, to compare the other with it
     #[arg(long, requires = "with")]
     alone: bool,
-    /// The analyzer's binary [default: the one that found the bug]
-    #[arg(long, value_name = "PATH")]
+    /// The analyzer's build: a program, or NAME@VERSION [default: the one that found the bug]
+    #[arg(long, value_name = "BUILD")]
     bin: Option<PathBuf>,
     /// How many candidates to try at once [default: one for each core]
     #[arg(short, long)]
     jobs: Option<NonZeroUsize>,
+    /// Trust the adapter without trying it on programs with known answers
+    #[arg(long)]
+    skip_calibration: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -34,6 +37,7 @@ pub fn main(args: Args, out: &Path) -> Result<()> {
     let mut plan = Minimize::default();
     (plan.ids, plan.with, plan.skip_built_in, plan.bin, plan.jobs) =
         (args.ids, args.with, args.alone, args.bin, args.jobs);
+    plan.skip_calibration = args.skip_calibration;
     let progress = if plan.with.is_some() { Progress::of_every_step() } else { Progress::start() };
     let mut results = Vec::new();
     let mut on_done = |done: Minimized| {

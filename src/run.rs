@@ -34,10 +34,10 @@ fn parse_task(text: &str) -> Result<(u32, u32)> {
 /// What `run` and `submit` have in common.
 #[derive(clap::Args)]
 pub struct Settings {
-    /// The analyzer to test: one that `sherlock doctor` lists, or an adapter's .toml file
+    /// The analyzer to test: one that `sherlock doctor` lists, perhaps with @VERSION, or an adapter's .toml file
     #[arg(short = 't', long)]
     analyzer: Option<String>,
-    /// Without -t or a sherlock.toml, test each analyzer that is installed
+    /// Without -t or a sherlock.toml, test the newest installed build of each analyzer
     #[arg(long)]
     all: bool,
     /// The campaign's name [default: the analyzer's]
@@ -76,8 +76,8 @@ pub struct Settings {
     /// End the run after this long, such as 25s, 10m or 8h
     #[arg(long, value_parser = parse_duration)]
     time: Option<Duration>,
-    /// The analyzer's binary, if not the usual one
-    #[arg(long, value_name = "PATH")]
+    /// The analyzer's build, if not the usual one: a program, or NAME@VERSION
+    #[arg(long, value_name = "BUILD")]
     bin: Option<PathBuf>,
     /// interrogate (the default), or one of the baselines mt and mt-vr
     #[arg(long)]

@@ -80,8 +80,7 @@ impl Answer {
 }
 
 pub fn read(rules: &Output, ending: Ending, output: &str, lines: &Lines) -> Reply {
-    let last_run = rules.from.as_ref().and_then(|from| from.find_iter(output).last());
-    let output = &output[last_run.map_or(0, |found| found.end())..];
+    let output = last_run(rules, output);
     let matches = |pattern: &Option<Pattern>| pattern.as_ref().is_some_and(|pattern| pattern.is_match(output));
     let signal = match ending {
         Ending::TimedOut => return Reply::TimedOut,
@@ -107,6 +106,33 @@ pub fn read(rules: &Output, ending: Ending, output: &str, lines: &Lines) -> Repl
         (None, false) => Reply::Refused,
         (None, true) => Reply::Answered(answer(rules, output, lines, matches(&rules.bounded))),
     }
+}
+
+/// For a run that gave up: whether it had denied every assertion its proof or, without any, raised an alarm.
+///
+/// To explore more could not take that back.
+pub fn objects(rules: &Output, output: &str, lines: &Lines) -> bool {
+    let said = answer(rules, last_run(rules, output), lines, false);
+    match lines.assertions.len() {
+        0 => !said.alarms.is_empty(),
+        _ => lines.assertions.values().all(|id| said.proves(*id) == Some(false)),
+    }
+}
+
+/// The line of output that gives the verdict for that line of the input.
+pub fn statement_about<'a>(rules: &Output, output: &'a str, line: usize) -> Option<&'a str> {
+    let mut statements = rules.verdicts.iter().flat_map(|rule| rule.pattern.captures_iter(output));
+    let start = statements.find(|found| line_in(found) == Some(line))?.get(0)?.start();
+    output[output[..start].rfind('\n').map_or(0, |end| end + 1)..].lines().next().map(str::trim)
+}
+
+pub fn line_in(found: &Captures) -> Option<usize> {
+    found.name("line")?.as_str().parse().ok()
+}
+
+fn last_run<'a>(rules: &Output, output: &'a str) -> &'a str {
+    let start = rules.from.as_ref().and_then(|from| from.find_iter(output).last());
+    &output[start.map_or(0, |found| found.end())..]
 }
 
 /// From a counterexample: each input call's number and bits, in the order of reading.
@@ -140,7 +166,7 @@ fn crash(rules: &Output, signal: Option<i32>, output: &str) -> Option<String> {
 }
 
 fn answer(rules: &Output, output: &str, lines: &Lines, is_bounded: bool) -> Answer {
-    let line_in = |found: &Captures| found.name("line")?.as_str().parse::<usize>().ok()?.checked_sub(lines.first);
+    let line_in = |found: &Captures| line_in(found)?.checked_sub(lines.first);
     let mut verdicts = BTreeMap::new();
     for rule in &rules.verdicts {
         for line in rule.pattern.captures_iter(output).filter_map(|found| line_in(&found)) {

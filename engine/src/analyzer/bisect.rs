@@ -25,7 +25,10 @@ pub fn verdicts(
     // An assertion is to blame only if the program is safe without it.
     let (mut has_blamed, mut was_safe) = (false, false);
     loop {
-        let Reply::Answered(answer) = &exec.reply else { return Ok(Exec { wall: first.wall, ..exec }) };
+        let Reply::Answered(answer) = &exec.reply else {
+            // What it objected to was only some of the assertions.
+            return Ok(Exec { wall: first.wall, has_objected: false, ..exec });
+        };
         merged.scope = if answer.scope == Scope::Bounded { Scope::Bounded } else { merged.scope };
         merged.alarms.extend(&answer.alarms);
         merged.verdicts.extend(&answer.verdicts);
@@ -64,8 +67,7 @@ mod tests {
             runs += 1;
             let mut answer = answer(group);
             answer.verdicts.extend(group.iter().filter(|_| !answer.is_unsafe).map(|id| (*id, Verdict::Proved)));
-            let (input, arguments, output, wall) = Default::default();
-            Ok(Exec { reply: Reply::Answered(answer), input, arguments, output, wall })
+            Ok(Exec::of(Reply::Answered(answer)))
         };
         let exec = verdicts(&all, &doubtful.iter().copied().collect(), Verdict::Refuted, ask).unwrap();
         let Reply::Answered(answer) = exec.reply else { return (None, runs) };

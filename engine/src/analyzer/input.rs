@@ -28,6 +28,13 @@ pub struct Lines {
     pub followed: Option<Range<usize>>,
 }
 
+impl Lines {
+    /// The number that the analyzer gives to the line of an assertion.
+    pub fn number_of(&self, id: QuestionId) -> Option<usize> {
+        self.assertions.iter().find(|(_, other)| **other == id).map(|(line, _)| self.first + line)
+    }
+}
+
 impl Input {
     pub fn of(listing: &Listing, adapter: &Adapter, isolated: bool) -> Self {
         let syntax = &adapter.syntax;

@@ -112,6 +112,12 @@ impl Analyzer {
         Some(self.program.canonicalize().ok()?.parent()?.to_owned())
     }
 
+    /// The commands of an exec, as a user would type them beside its input.
+    pub(super) fn command_line(&self, arguments: &[String]) -> String {
+        let commands: Vec<String> = self.commands(arguments).iter().map(shell_words::join).collect();
+        commands.join(" && ").replace(DIR, ".")
+    }
+
     /// A script that repeats an exec, on the input beside it or on the file that it is given.
     pub fn script(&self, arguments: &[String]) -> String {
         let quote = |word: &String| match word {

@@ -2,12 +2,14 @@
 
 mod answer;
 mod bisect;
+mod build;
 mod calibrate;
 mod constancy;
 mod input;
 mod launch;
 mod options;
 mod trust;
+mod vetting;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,10 +23,12 @@ use sherlock_config::adapter::Purpose;
 pub use sherlock_config::adapter::{Fault, Verdict};
 
 pub use answer::{Answer, Reply, Scope};
+pub use build::{Build, NotInstalled};
 pub use calibrate::Flaw;
 pub use constancy::Replaced;
 use input::{Input, Lines};
 pub use options::Setting;
+pub use vetting::Dropped;
 
 use crate::native::pin;
 use crate::process::{self, Context, Stamp};
@@ -44,6 +48,8 @@ pub struct Analyzer {
     stamp: Stamp,
     /// Whether it has been seen to give two answers to one question.
     is_erratic: AtomicBool,
+    calibrations: calibrate::Calibrations,
+    vetting: vetting::Vetting,
 }
 
 /// One run of the analyzer.
@@ -54,10 +60,13 @@ pub struct Exec {
     pub arguments: Vec<String>,
     pub output: String,
     pub wall: Duration,
+    /// Whether it gave up, but only after it had objected to every assertion, or to a program without any.
+    pub has_objected: bool,
 }
 
 impl Analyzer {
     pub fn open(adapter: Adapter, bin: Option<&Path>, context: &Context) -> Result<Self> {
+        calibrate::check_waivers(&adapter)?;
         let program = Self::locate(&adapter, bin).with_context(|| match (adapter.wrapper.0.first(), bin) {
             (Some(wrapper), _) => format!("{wrapper}, the wrapper of {}, was not found", adapter.name),
             (_, Some(bin)) => format!("the binary {} was not found or cannot be run", bin.display()),
@@ -75,6 +84,8 @@ impl Analyzer {
             version: String::new(),
             available_options: Vec::new(),
             is_erratic: AtomicBool::new(false),
+            calibrations: Default::default(),
+            vetting: Default::default(),
         };
         analyzer.version = analyzer.ask_version(context)?;
         if let Some(earliest) = analyzer.adapter.earliest.as_ref().filter(|earliest| !analyzer.is_at_least(earliest)) {
@@ -157,6 +168,25 @@ impl Analyzer {
         Ok(exec)
     }
 
+    /// Whether a compiler's front end or optimizer decides the assertion `id`, so that the analyzer never sees it.
+    pub fn folds(
+        &self,
+        listing: &Listing,
+        id: QuestionId,
+        setting: &Setting,
+        isolated: bool,
+        limit: Duration,
+        context: &Context,
+    ) -> Result<bool> {
+        let Some(folded) = &self.adapter.output.folded else { return Ok(false) };
+        let input = Input::of(listing, &self.adapter, isolated);
+        let line = input.lines.number_of(id);
+        let exec = self.exec(input, self.arguments(setting, Purpose::Folding), limit, context)?;
+        // Without an answer, nothing shows that the analyzer saw it.
+        let is_answered = matches!(exec.reply, Reply::Answered(_));
+        Ok(!is_answered || folded.captures_iter(&exec.output).any(|found| answer::line_in(&found) == line))
+    }
+
     /// For a listing with one assertion. Also returns each input call's number and bits, in the order of reading.
     pub fn ask_for_counterexample(
         &self,
@@ -197,11 +227,18 @@ impl Analyzer {
             Reply::Crashed(_) if run.was_short_of_memory => Reply::GaveUp,
             reply => reply,
         };
-        Ok(Exec { reply, input: input.text, arguments, output: run.output, wall: run.wall })
+        let has_objected = reply == Reply::GaveUp && answer::objects(&self.adapter.output, &run.output, &input.lines);
+        Ok(Exec { reply, input: input.text, arguments, output: run.output, wall: run.wall, has_objected })
     }
 }
 
 impl Exec {
+    #[cfg(test)]
+    fn of(reply: Reply) -> Self {
+        let (input, arguments, output, wall) = Default::default();
+        Self { reply, input, arguments, output, wall, has_objected: false }
+    }
+
     /// The line of output that most likely says what went wrong.
     pub fn complaint(&self) -> String {
         let lines = || self.output.lines().map(str::trim).filter(|line| !line.is_empty());

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use sherlock_config::adapter::{Pattern, Purpose, Version, Words};
+use sherlock_config::adapter::{Pattern, Purpose, RandomOption, Version, Words};
 
 use super::Analyzer;
 use crate::process;
@@ -19,6 +19,7 @@ pub struct Setting {
 
 impl Setting {
     pub const DEFAULT_BOUND: u32 = 8;
+    pub const LARGEST_BOUND: u32 = 300;
 
     /// Options from the user, grouped by their look.
     pub fn fixed(words: Vec<String>) -> Self {
@@ -49,6 +50,11 @@ impl Setting {
     }
 }
 
+/// A run that looks for folding is a run for assertions with some more arguments.
+fn serve(purposes: &[Purpose], purpose: Purpose) -> bool {
+    purposes.contains(&purpose) || purpose == Purpose::Folding && purposes.contains(&Purpose::Assertions)
+}
+
 impl Analyzer {
     /// A build whose version cannot be read is taken for a new one.
     pub(super) fn is_at_least(&self, version: &Version) -> bool {
@@ -71,14 +77,33 @@ impl Analyzer {
 
     /// Draws options from those that preserve a program's meaning.
     pub fn random_setting(&self, rng: &mut impl Rng) -> Setting {
+        self.draw_setting(|option| option.chance, rng)
+    }
+
+    pub(super) fn draw_setting(&self, chance: impl Fn(&RandomOption) -> f64, rng: &mut impl Rng) -> Setting {
         let mut setting = Setting::fixed(Vec::new());
         for option in self.available_options.iter().map(|&index| &self.adapter.options[index]) {
             let fits = (option.needs.is_none() || setting.matches(&option.needs)) && !setting.matches(&option.unless);
-            if fits && rng.random::<f64>() < option.chance {
+            if fits && rng.random::<f64>() < chance(option) {
                 setting.options.extend(option.choices.choose(rng).map(|choice| choice.0.clone()));
             }
         }
         setting
+    }
+
+    /// The adapter's tables that have `option` among their choices.
+    fn tables_with(&self, option: &[String]) -> impl Iterator<Item = &RandomOption> {
+        let available = self.available_options.iter().map(|&index| &self.adapter.options[index]);
+        available.filter(move |table| table.choices.iter().any(|choice| choice.0 == option))
+    }
+
+    pub(super) fn has_what_it_needs(&self, option: &[String], earlier: &Setting) -> bool {
+        self.tables_with(option).any(|table| table.needs.is_none() || earlier.matches(&table.needs))
+    }
+
+    /// Whether the adapter expects some builds not to have `option`.
+    pub fn may_lack(&self, option: &[String]) -> bool {
+        self.tables_with(option).any(|table| table.optional)
     }
 
     /// The alternatives that the adapter lists before `option`, under the same first word.
@@ -102,7 +127,7 @@ impl Analyzer {
                 arguments.last == last
                     && self.is_between(&arguments.since, &arguments.before)
                     && !setting.matches(&arguments.unless)
-                    && arguments.purposes.as_ref().is_none_or(|purposes| purposes.contains(&purpose))
+                    && arguments.purposes.as_ref().is_none_or(|purposes| serve(purposes, purpose))
             });
             let words = wanted.flat_map(|arguments| &arguments.args.0);
             words.map(|word| word.replace("{input}", self.input_file()).replace("{bound}", &setting.bound.to_string()))

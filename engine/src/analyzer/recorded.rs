@@ -89,8 +89,7 @@ fn no_output_makes_its_reader_panic() {
             verdicts.extend(answer.verdicts.values().copied());
         }
         let reads = adapter.counterexample.as_ref().map(|rule| answer::inputs_read(&rule.input, &output).len());
-        let (input, arguments, wall) = Default::default();
-        let exec = Exec { reply, input, arguments, output: output.into_owned(), wall };
+        let exec = Exec { output: output.into_owned(), ..Exec::of(reply) };
         Some((&adapter.name, exec.reply.name(), verdicts, reads, exec.complaint().len() > 100))
     });
 }

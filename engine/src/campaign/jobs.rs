@@ -11,7 +11,7 @@ use super::language::{Answered, Prepared, Step};
 use super::roster::{Place, Source};
 use super::setup::Setup;
 use super::subjects::Subjects;
-use crate::analyzer::Reply;
+use crate::analyzer::{Dropped, Reply};
 use crate::interrogate::{Charge, Suspicion};
 use crate::native::{Inputs, Rigor};
 use crate::process::{Context, Stop, Stopped};
@@ -81,6 +81,8 @@ pub enum Report {
         visit: u64,
         step: Box<Step>,
         answered: Box<Answered>,
+        /// The options that this step has shown the analyzer not to take.
+        dropped: Vec<Dropped>,
     },
     Tried {
         trial: Box<Trial>,
@@ -106,7 +108,8 @@ impl Job {
         };
         // The exec that raised a suspicion may have only just made it in time.
         let mut judge =
-            Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context);
+            Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context)
+                .trusting(setup.config.skip_calibration);
         Ok(match self {
             Self::List => {
                 // What is wrong with the folders was said at the start.
@@ -125,13 +128,13 @@ impl Job {
                 subjects.teach(seed, inputs);
                 Report::Taught
             }
-            Self::Ask { visit, step, limit } => {
-                let answered = step.run(&setup.analyzer, limit, context)?;
+            Self::Ask { visit, mut step, limit } => {
+                let (answered, dropped) = ask(&mut step, limit, setup)?;
                 // The seed is not to blame if what a script runs is being rebuilt.
                 if answered.exec.reply == Reply::Refused {
                     setup.analyzer.check_version(context)?;
                 }
-                Report::Answered { visit, answered: answered.into(), step }
+                Report::Answered { visit, answered: answered.into(), step, dropped }
             }
             Self::Confirm { trial, step, suspicion } => {
                 if !matches!(suspicion.charge, Charge::Crash(_)) && !setup.is_calibrated()? {
@@ -146,6 +149,7 @@ impl Job {
                     random_seed: setup.random_seed.to_string(),
                     iteration: step.id(),
                     found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+                    skip_calibration: setup.config.skip_calibration,
                 };
                 Report::Tried {
                     trial,
@@ -172,6 +176,28 @@ impl Job {
             }
         })
     }
+}
+
+/// Asks without the drawn options under which a trivial program fails.
+///
+/// They are taken from the step rather than from the draw, so that no iteration depends on when they were found.
+fn ask(step: &mut Step, limit: Duration, setup: &Setup) -> Result<(Answered, Vec<Dropped>)> {
+    let (analyzer, context) = (&setup.analyzer, &setup.context);
+    if setup.setting.is_some() {
+        return Ok((step.run(analyzer, limit, context)?, Vec::new()));
+    }
+    *step.setting_mut() = analyzer.without_dropped(step.setting());
+    let answered = step.run(analyzer, limit, context)?;
+    if !answered.exec.reply.is_failure() {
+        return Ok((answered, Vec::new()));
+    }
+    let dropped = analyzer.drop_failing_options(step.setting(), setup.timeout, context)?;
+    let kept = analyzer.without_dropped(step.setting());
+    if kept == *step.setting() {
+        return Ok((answered, dropped));
+    }
+    *step.setting_mut() = kept;
+    Ok((step.run(analyzer, limit, context)?, dropped))
 }
 
 fn vet(folder: &Path, judge: &Judge) -> Result<bool> {

@@ -164,6 +164,13 @@ impl Step {
         }
     }
 
+    pub fn setting_mut(&mut self) -> &mut Setting {
+        match self {
+            Self::Program(iteration) => &mut iteration.setting,
+            Self::Diagram(iteration, _) => &mut iteration.setting,
+        }
+    }
+
     pub fn sketch(&self) -> Sketch<'_> {
         match self {
             Self::Program(iteration) => Sketch {

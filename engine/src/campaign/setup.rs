@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign};
 
@@ -13,7 +13,7 @@ use super::recipe::{Generator, Recipe};
 use super::share::Share;
 use super::subjects::digest;
 use super::watch::Watch;
-use crate::analyzer::{Analyzer, Flaw, Setting};
+use crate::analyzer::{Analyzer, Build, Flaw, NotInstalled, Setting};
 use crate::process::{Context, Stop, Stopped};
 use crate::seed::SeedFile;
 
@@ -75,6 +75,9 @@ fn try_options(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Res
         let is_strict = !config.skip_calibration && !analyzer.is_unsound_by_design(&setting);
         let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
         analyzer.try_options(&setting, is_strict, limit, context)?.map_err(|flaw| anyhow!(flaw.problem))?;
+        if is_strict && analyzer.adapter.bug_finder {
+            analyzer.calibrate_limits(&setting, limit, context)?.map_err(|flaw| refusal(&flaw, analyzer))?;
+        }
     }
     Ok(())
 }
@@ -82,13 +85,19 @@ fn try_options(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Res
 /// Fails if the adapter misreads. The inner error is of an analyzer that only crashed or timed out.
 fn tolerable(calibration: Result<(), Flaw>, analyzer: &Analyzer) -> Result<Result<(), String>> {
     match calibration {
-        Err(Flaw { is_misreading: true, problem, evidence }) => bail!(
-            "{} failed its calibration, so its reports could be false: {problem}\n{evidence}\
-             Mend the adapter or, if it is the analyzer that is wrong here, pass --skip-calibration.",
-            analyzer.name()
-        ),
+        Err(flaw) if flaw.is_misreading => Err(refusal(&flaw, analyzer)),
         other => Ok(other.map_err(|flaw| flaw.problem)),
     }
+}
+
+fn refusal(flaw: &Flaw, analyzer: &Analyzer) -> anyhow::Error {
+    anyhow!(
+        "{} failed its calibration, so its reports could be false: {}\n{}{}\n--skip-calibration leaves out every check.",
+        analyzer.name(),
+        flaw.problem,
+        flaw.evidence,
+        flaw.advice(analyzer).unwrap_or("Mend the adapter.".into())
+    )
 }
 
 impl Setup {
@@ -100,11 +109,24 @@ impl Setup {
         share: Option<&Share>,
         stop: &Stop,
     ) -> Result<Option<Self>> {
-        let adapter = Adapter::find(&config.analyzer)?;
-        if config.optional && Analyzer::locate(&adapter, config.bin.as_deref()).is_none() {
-            tracing::info!("leaving out {}, which is not installed: {}", adapter.name, adapter.install);
+        let context = Context::until(&stop.child());
+        let build = match Build::choose(&config.analyzer, config.bin.as_deref(), &context) {
+            Err(error) if config.optional && error.is::<NotInstalled>() => {
+                tracing::info!("leaving out a campaign, since {error}");
+                return Ok(None);
+            }
+            other => other?,
+        };
+        if config.optional && build.locate().is_none() {
+            tracing::info!("leaving out {}, which is not installed: {}", build.adapter.name, build.adapter.install);
             return Ok(None);
         }
+        let Build { adapter_name, adapter, bin } = build;
+        // Two releases of one analyzer each keep their own counts.
+        if adapter_name != config.analyzer {
+            config.name.get_or_insert(config.analyzer);
+        }
+        (config.analyzer, config.bin) = (adapter_name, bin);
         // Findings name their adapter, and are read from other folders.
         if config.analyzer.ends_with(".toml") {
             config.analyzer = std::path::absolute(&config.analyzer)?.display().to_string();
@@ -122,7 +144,7 @@ impl Setup {
         for folder in &config.include {
             ensure!(folder.is_dir(), "the include folder {} does not exist", folder.display());
         }
-        let (fuel, context) = (Recipe::checked_fuel(config.fuel)?, Context::until(&stop.child()));
+        let fuel = Recipe::checked_fuel(config.fuel)?;
         let (analyzer, is_calibrated) = match open_and_calibrate(adapter, &config, &context) {
             Err(error) if config.optional && !error.is::<Stopped>() => {
                 let cause = error.to_string();

@@ -11,7 +11,6 @@ use crate::question::{Condition, Operand, Relation, Role, Value, Variant};
 
 /// Loops that a solver cannot decide are unwound to the bound, nested ones to its square.
 pub const CHEAP_BOUND: u32 = 12;
-const LARGEST_BOUND: u32 = 300;
 const MOST_PINNED_INPUTS: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +26,7 @@ pub fn attempts(subject: &Subject, rng: &mut ChaCha8Rng) -> Vec<Attempt> {
     let Ok(observation) = &subject.observation else {
         return vec![open(Setting::DEFAULT_BOUND); 2];
     };
-    let bound_for = |witness: &Arc<Witness>| (witness.most_visits + 2).clamp(4, LARGEST_BOUND.into()) as u32;
+    let bound_for = |witness: &Arc<Witness>| (witness.most_visits + 2).clamp(4, Setting::LARGEST_BOUND.into()) as u32;
     let needed = observation.witnesses.iter().map(bound_for).max().unwrap_or(Setting::DEFAULT_BOUND);
     let mut attempts = vec![open(needed.min(CHEAP_BOUND))];
     if (CHEAP_BOUND + 1..=6 * CHEAP_BOUND).contains(&needed) {
@@ -38,7 +37,7 @@ pub fn attempts(subject: &Subject, rng: &mut ChaCha8Rng) -> Vec<Attempt> {
     if let Some(witness) = short.or(finished().min_by_key(|witness| witness.most_visits)) {
         let variant = pinned_to(witness, subject, observation);
         // Loops in headers have no sites, so the counts miss them.
-        for bound in [bound_for(witness), LARGEST_BOUND] {
+        for bound in [bound_for(witness), Setting::LARGEST_BOUND] {
             attempts.push(Attempt { bound, variant: variant.clone() });
         }
     }

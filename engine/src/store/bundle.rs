@@ -81,7 +81,7 @@ impl Bundle {
 
     fn with_report(record: Record, files: Vec<(String, BString)>) -> Self {
         let mut bundle = Self { record, files };
-        bundle.files.push((REPORT.to_owned(), super::report(&bundle, &[]).into()));
+        bundle.files.push((REPORT.to_owned(), super::report(&bundle, &[], &[]).into()));
         bundle
     }
 

@@ -149,6 +149,14 @@ impl Store {
         files::numbered(if nested.is_dir() { &nested } else { folder })
     }
 
+    /// Whether `folder` is a `bug_files` or an output folder, even one without findings.
+    pub(crate) fn is_place_for_findings(folder: &Path) -> bool {
+        let store = Self::at(folder);
+        let is_bug_files =
+            folder.canonicalize().is_ok_and(|folder| folder.file_name() == store.bug_files().file_name());
+        is_bug_files || store.bug_files().is_dir() || store.campaigns().is_dir()
+    }
+
     pub(crate) fn holds_example(folder: &Path) -> bool {
         folder.join(INITIAL).exists() || folder.join(DIAGRAM_FILE).exists()
     }

@@ -30,7 +30,7 @@ pub use monitor::Monitor;
 pub use progress::{Coverage, Position, Progress, SeedProgress};
 pub use publish::Published;
 pub use record::{Origin, Record};
-pub use report::{Opinion, report};
+pub use report::{InRelease, Opinion, Presence, report};
 pub use rows::Row;
 pub use status::{State, Status, Totals, Yield};
 pub use task::{Order, Task};

@@ -67,6 +67,9 @@ pub struct Origin {
     pub random_seed: String,
     pub iteration: u64,
     pub found_at: String,
+    /// Whether the campaign trusted its adapter untried. `check` and `min` then do so too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skip_calibration: bool,
 }
 
 impl Record {
@@ -136,6 +139,10 @@ impl Record {
         // A finding keeps the signature under which hits are counted for it.
         let is_settled = earlier.reduced && earlier.kind == self.kind;
         Self { signature: if is_settled { earlier.signature.clone() } else { signature }, reduced: true, ..self }
+    }
+
+    pub(crate) fn skips_calibration(&self) -> bool {
+        self.origin.skip_calibration
     }
 
     pub(crate) fn is_of_diagram(&self) -> bool {

@@ -1,8 +1,10 @@
 //! `report.md`: a finding in the form that a bug tracker asks for.
 
 use bstr::ByteSlice;
+use sherlock_config::adapter::Version;
 
 use super::bundle::{Bundle, COMMAND, INITIAL_INPUT, INITIAL_OUTPUT, OUTPUT, REPRODUCE, SCHEDULE};
+use super::record::Record;
 use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
 
 const MOST_OUTPUT_LINES: usize = 30;
@@ -14,18 +16,43 @@ pub struct Opinion {
     pub says: String,
 }
 
-pub fn report(bundle: &Bundle, opinions: &[Opinion]) -> String {
+/// What one release makes of a finding.
+pub struct InRelease {
+    pub version: String,
+    pub presence: Presence,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Presence {
+    Present,
+    Absent,
+    /// With the reason.
+    Unknown(String),
+}
+
+/// `releases` has the newest first.
+pub fn report(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -> String {
     let record = &bundle.record;
-    let mut parts = vec![
-        format!("# {}", record.title()),
-        format!(
-            "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
-            record.analyzer,
-            record.version,
-            record.expected(),
-            record.actual()
-        ),
-    ];
+    let mut parts = vec![format!("# {}", record.title())];
+    parts.extend(releases.first().and_then(|newest| caveat(record, newest)));
+    parts.push(format!(
+        "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
+        record.analyzer,
+        record.version,
+        record.expected(),
+        record.actual()
+    ));
+    if !releases.is_empty() {
+        let rows = releases.iter().map(|InRelease { version, presence }| {
+            let answer = match presence {
+                Presence::Present => "yes".to_owned(),
+                Presence::Absent => "no".to_owned(),
+                Presence::Unknown(why) => format!("cannot tell: {why}"),
+            };
+            (format!("{} {version}", record.analyzer), answer)
+        });
+        parts.push(table("Releases", ["Release", "Has the bug"], rows));
+    }
     let mut section = |heading: &str, language: &str, text: &[u8]| {
         parts.extend((!text.is_empty()).then(|| format!("## {heading}\n\n{}", fenced(language, &text.to_str_lossy()))));
     };
@@ -45,16 +72,27 @@ pub fn report(bundle: &Bundle, opinions: &[Opinion]) -> String {
         parts.push(format!("`cc {flags}{REPRODUCE} -lm && ./a.out` {outcome}. {confirmation}"));
     }
     if !opinions.is_empty() {
-        let rows = opinions.iter().map(|opinion| {
-            format!("| {} {} | {} |", opinion.analyzer, opinion.version, opinion.says.replace('|', "\\|"))
-        });
-        parts.push(format!(
-            "## Other analyzers on the same program\n\n| Analyzer | Says |\n|---|---|\n{}",
-            rows.collect::<Vec<_>>().join("\n")
-        ));
+        let rows = opinions.iter().map(|it| (format!("{} {}", it.analyzer, it.version), it.says.clone()));
+        parts.push(table("Other analyzers on the same program", ["Analyzer", "Says"], rows));
     }
     parts.push("Found by interrogation testing with Sherlock.\n".into());
     parts.join("\n\n")
+}
+
+/// Maintainers turn down a report about a bug that they have mended.
+fn caveat(record: &Record, newest: &InRelease) -> Option<String> {
+    let meaning = match (Version::of(&newest.version), Version::of(&record.version)) {
+        (Some(newest), Some(found_in)) if newest > found_in => "It may have been mended already.",
+        _ => "It may be a regression, or peculiar to the build that was tested.",
+    };
+    let release = format!("{} {}", record.analyzer, newest.version);
+    (newest.presence == Presence::Absent)
+        .then(|| format!("**The newest installed release, {release}, does not have this bug.** {meaning}"))
+}
+
+fn table(heading: &str, [left, right]: [&str; 2], rows: impl Iterator<Item = (String, String)>) -> String {
+    let rows = rows.map(|(name, text)| format!("\n| {name} | {} |", text.replace('|', "\\|").replace('\n', " ")));
+    format!("## {heading}\n\n| {left} | {right} |\n|---|---|{}", rows.collect::<String>())
 }
 
 impl Bundle {

@@ -58,7 +58,7 @@ pub struct Task {
 impl Store {
     /// The task folder of that name or, while another run holds it, `name-2` and so on.
     pub(crate) fn open_task(&self, name: &str) -> Result<Task> {
-        let name = plain_name(name);
+        let name = self.folder_name(name);
         for number in 1.. {
             let numbered = if number == 1 { name.clone() } else { format!("{name}-{number}") };
             if let Some(task) = Task::try_open(self.campaigns().join(numbered))? {
@@ -66,6 +66,17 @@ impl Store {
             }
         }
         unreachable!("only so many runs can hold a lock")
+    }
+
+    /// `clang@23` keeps its name, unless the folder has that campaign as `clang_23`, as format 1 first spelt it.
+    fn folder_name(&self, name: &str) -> String {
+        let plain = plain_name(name);
+        match name.split_once('@') {
+            Some((analyzer, version)) if !self.campaigns().join(&plain).exists() => {
+                format!("{}@{}", plain_name(analyzer), plain_name(version))
+            }
+            _ => plain,
+        }
     }
 
     /// The campaign of that name obeys within a second, wherever it runs.

@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use sherlock_config::Adapter;
 
-use crate::analyzer::{Analyzer, Setting};
+use crate::analyzer::{Analyzer, Build, Setting};
 use crate::interrogate::Charge;
 use crate::native::{Rigor, Toolchain};
 use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Dismissal, Judge, Kind, Proven, diagrams};
+use crate::reduce::{Case, Dismissal, Judge, Kind, Proven, Stake, diagrams};
 use crate::store::{Example, Record, Specimen, Store};
+
+const ERRATIC: &str = "the analyzer gives different answers to the same input";
 
 /// What to check with.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,8 @@ pub struct Check {
     /// In place of each finding's own.
     pub options: Option<Vec<String>>,
     pub timeout: Duration,
+    /// Trust the adapter without trying it on programs with known answers.
+    pub skip_calibration: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -54,76 +57,145 @@ impl Check {
     pub fn run(&self, folder: &Path, stop: &Stop) -> Result<Vec<Checked>> {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
         let context = Context::until(stop);
-        let analyzer = Analyzer::open(Adapter::find(&self.analyzer)?, self.bin.as_deref(), &context)?;
-        let examples = if Store::holds_example(folder) {
-            vec![(None, folder.to_owned(), Example::read(folder))]
-        } else {
-            let all = Store::examples_in(folder)?
-                .into_iter()
-                .map(|(id, folder)| (Some(id), folder.clone(), Example::read(&folder)));
-            let is_others =
-                |example: &Example| example.record.as_ref().is_some_and(|record| record.analyzer != analyzer.name());
-            all.filter(|(.., example)| !example.as_ref().is_ok_and(is_others)).collect()
-        };
-        ensure!(
-            !examples.is_empty(),
-            "{} holds no initial.c, and no findings for {}",
-            folder.display(),
-            analyzer.name()
-        );
+        let analyzer = Build::choose(&self.analyzer, self.bin.as_deref(), &context)?.open(&context)?;
+        let examples = examples_in(folder, analyzer.name())?;
+        if examples.is_empty() {
+            return Ok(Vec::new());
+        }
         let toolchain = Toolchain::detect(&context)?;
-        let judge = Judge::new(&analyzer, &toolchain, self.timeout, &context);
-        let checked = examples.into_iter().map(|(id, folder, example)| {
+        let checker = Checker { plan: self, analyzer: &analyzer, toolchain: &toolchain, context: &context };
+        let checked = examples.into_iter().map(|Stored { id, folder, example }| {
             let kind = example.as_ref().ok().and_then(|example| Some(example.record.as_ref()?.kind));
-            let (outcome, reason) = match example.and_then(|example| self.check(example, &judge)) {
-                Err(error) if error.is::<Stopped>() => return Err(error),
-                result => result.unwrap_or_else(|error| (Outcome::Error, format!("{error:#}"))),
-            };
+            let (outcome, reason) = checker.check(example)?;
             Ok(Checked { id, dir: folder.display().to_string(), kind, outcome, reason })
         });
         checked.collect()
     }
+}
 
-    fn check(&self, Example { specimen, record }: Example, judge: &Judge) -> Result<(Outcome, String)> {
-        let is_its_own = record.is_some_and(|record| record.analyzer == judge.analyzer.name());
-        let options = self.options.clone().or((!is_its_own).then(Vec::new)).map(|words| Setting::fixed(words).options);
-        let mut case = match specimen {
-            Specimen::Program(case) => case,
-            Specimen::Diagram(mut case) => {
-                case.setting.options = options.unwrap_or(case.setting.options);
-                return self.check_diagram(case, judge);
-            }
-        };
-        ensure!(judge.analyzer.adapter.diagrams.is_none(), "{} reads no C", judge.analyzer.name());
-        case.setting.options = options.unwrap_or(case.setting.options);
-        if !is_its_own {
-            case.isolated = matches!(case.charge, Charge::Crash(_) | Charge::Contradiction(_));
+struct Stored {
+    id: Option<u64>,
+    folder: PathBuf,
+    example: Result<Example>,
+}
+
+fn examples_in(folder: &Path, analyzer: &str) -> Result<Vec<Stored>> {
+    let read = |id, folder: PathBuf| Stored { id, example: Example::read(&folder), folder };
+    if Store::holds_example(folder) {
+        return Ok(vec![read(None, folder.to_owned())]);
+    }
+    let all = Store::examples_in(folder)?;
+    // A mistyped path must not pass for a build without bugs.
+    ensure!(
+        !all.is_empty() || Store::is_place_for_findings(folder),
+        "{} holds no initial.c, and no findings for {analyzer}",
+        folder.display()
+    );
+    let is_others = |example: &Example| example.record.as_ref().is_some_and(|record| record.analyzer != analyzer);
+    let all = all.into_iter().map(|(id, folder)| read(Some(id), folder));
+    Ok(all.filter(|stored| !stored.example.as_ref().is_ok_and(is_others)).collect())
+}
+
+/// Checks examples against one build.
+pub(super) struct Checker<'a> {
+    pub plan: &'a Check,
+    pub analyzer: &'a Analyzer,
+    pub toolchain: &'a Toolchain,
+    pub context: &'a Context,
+}
+
+impl<'a> Checker<'a> {
+    /// Fails only if it is stopped.
+    pub fn check(&self, example: Result<Example>) -> Result<(Outcome, String)> {
+        match example.and_then(|example| self.try_example(example)) {
+            Err(error) if !error.is::<Stopped>() => Ok((Outcome::Error, format!("{error:#}"))),
+            result => result,
         }
-        let mut judgement = judge.judge(&case, Rigor::Full, None)?;
-        // Another build may word the same crash differently.
-        if let (Charge::Crash(_), Err(Dismissal::Crashed(description))) = (&case.charge, &judgement) {
-            case.charge = Charge::Crash(description.clone());
-            judgement = judge.judge(&case, Rigor::Full, None)?;
-        }
-        Ok(match judgement {
-            Ok(evidence) => {
-                let doubt = evidence.blemishes.doubts.first().copied();
-                // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
-                let outcome =
-                    if doubt.is_some() && evidence.replay.is_some() { Outcome::Error } else { Outcome::Violated };
-                let record = Record::of(&Proven { case, evidence }, judge.analyzer, &self.analyzer, Default::default());
-                (outcome, record.in_brief() + &doubt.map_or(String::new(), |doubt| format!(" But {doubt}.")))
-            }
-            Err(dismissal) => dismissed(dismissal),
-        })
     }
 
-    fn check_diagram(&self, case: diagrams::Case, judge: &Judge) -> Result<(Outcome, String)> {
-        let record = Record::of_diagram(&case, judge.analyzer, &self.analyzer, Default::default());
-        Ok(diagrams::try_case(case, judge)?.map_or_else(dismissed, |_| (Outcome::Violated, record.in_brief())))
+    fn try_example(&self, Example { specimen, record }: Example) -> Result<(Outcome, String)> {
+        let is_a_crash = record.as_ref().is_some_and(|record| record.kind == Kind::Crash);
+        let own_record = record.filter(|record| record.analyzer == self.analyzer.name());
+        let is_trusted = self.plan.skip_calibration || own_record.as_ref().is_some_and(Record::skips_calibration);
+        // A crash rests on no verdict.
+        if !is_trusted
+            && !is_a_crash
+            && let Err(flaw) = self.analyzer.calibrate_once(self.plan.timeout, self.context)?
+        {
+            return Ok((Outcome::Error, flaw.in_brief(self.analyzer)));
+        }
+        let options = match (&self.plan.options, &own_record) {
+            (Some(words), _) => Some(Setting::fixed(words.clone()).options),
+            (None, Some(_)) => None,
+            (None, None) => Some(Vec::new()),
+        };
+        // Each has no memory of earlier answers.
+        let judge = || Judge::new(self.analyzer, self.toolchain, self.plan.timeout, self.context).trusting(is_trusted);
+        match specimen {
+            Specimen::Diagram(mut case) => {
+                case.setting.options = options.unwrap_or(case.setting.options);
+                self.try_diagram(case, &judge())
+            }
+            Specimen::Program(mut case) => {
+                ensure!(self.analyzer.adapter.diagrams.is_none(), "{} reads no C", self.analyzer.name());
+                case.setting.options = options.unwrap_or(case.setting.options);
+                if own_record.is_none() {
+                    case.isolated = matches!(case.charge, Charge::Crash(_) | Charge::Contradiction(_));
+                }
+                self.try_program(case, judge)
+            }
+        }
+    }
+
+    fn try_program(&self, case: Case, judge: impl Fn() -> Judge<'a>) -> Result<(Outcome, String)> {
+        let evidence = match judge().judge(&case, Rigor::Full, None)? {
+            Ok(evidence) => evidence,
+            Err(dismissal) => return without_the_bug(dismissal, || Ok(judge().judge(&case, Rigor::Full, None)?.err())),
+        };
+        let proven = Proven { case, evidence };
+        if let Err(dismissal) = judge().repeat(&proven, Stake::Finding)? {
+            return Ok((Outcome::Error, dismissal.to_string()));
+        }
+        let doubt = proven.evidence.blemishes.doubts.first();
+        // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
+        let outcome =
+            if doubt.is_some() && proven.evidence.replay.is_some() { Outcome::Error } else { Outcome::Violated };
+        let record = Record::of(&proven, self.analyzer, &self.plan.analyzer, Default::default());
+        Ok((outcome, record.in_brief() + &doubt.map_or(String::new(), |doubt| format!(" But {doubt}."))))
+    }
+
+    fn try_diagram(&self, case: diagrams::Case, judge: &Judge) -> Result<(Outcome, String)> {
+        let record = Record::of_diagram(&case, self.analyzer, &self.plan.analyzer, Default::default());
+        let trial = || diagrams::try_case(case.clone(), judge);
+        Ok(match trial()? {
+            Err(dismissal) => return without_the_bug(dismissal, || Ok(trial()?.err())),
+            Ok(proven) => match judge.repeat_diagram(&proven, Stake::Finding)? {
+                Ok(()) => (Outcome::Violated, record.in_brief()),
+                Err(dismissal) => (Outcome::Error, dismissal.to_string()),
+            },
+        })
     }
 }
 
-fn dismissed(dismissal: Dismissal) -> (Outcome, String) {
-    (if matches!(dismissal, Dismissal::Holds(_)) { Outcome::Holds } else { Outcome::Error }, dismissal.to_string())
+/// A bug is gone only if it is gone each time that `again` tries it.
+fn without_the_bug(dismissal: Dismissal, again: impl Fn() -> Result<Option<Dismissal>>) -> Result<(Outcome, String)> {
+    match &dismissal {
+        Dismissal::Holds(_) => {}
+        // It may be another bug, which hides this one, or the same in other words.
+        Dismissal::Crashed(description) => {
+            return Ok((
+                Outcome::Error,
+                format!("the analyzer crashed, which is not this finding's fault: {description}"),
+            ));
+        }
+        _ => return Ok((Outcome::Error, dismissal.to_string())),
+    }
+    for _ in 0..Stake::Finding.repeats() {
+        match again()? {
+            Some(Dismissal::Holds(_)) => {}
+            Some(Dismissal::Void(why)) => return Ok((Outcome::Error, why)),
+            _ => return Ok((Outcome::Error, ERRATIC.into())),
+        }
+    }
+    Ok((Outcome::Holds, dismissal.to_string()))
 }

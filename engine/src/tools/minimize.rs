@@ -1,18 +1,20 @@
 //! Reduces what campaigns left pending, and reduces findings further.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Serialize;
-use sherlock_config::Adapter;
 
-use crate::analyzer::Analyzer;
+use crate::analyzer::{Analyzer, Build};
 use crate::campaign::reduce_folder;
 use crate::native::Toolchain;
 use crate::process::{Context, Stop, worker_count};
-use crate::reduce::{Case, Dismissal, Effort, ExternalReducer, Judge};
+use crate::reduce::{Case, Dismissal, Effort, ExternalReducer, Judge, Kind};
 use crate::store::{Bundle, Finding, Label, Record, Store};
 
 const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
@@ -29,6 +31,8 @@ pub struct Minimize {
     /// In place of the binary that each finding names.
     pub bin: Option<PathBuf>,
     pub jobs: Option<NonZeroUsize>,
+    /// Trust the adapter without trying it on programs with known answers.
+    pub skip_calibration: bool,
 }
 
 /// One entry of `sherlock min --json`.
@@ -53,6 +57,8 @@ struct Workshop<'a> {
     store: &'a Store,
     toolchain: Toolchain,
     context: Context,
+    /// By adapter and program.
+    analyzers: RefCell<HashMap<(String, PathBuf), Rc<Analyzer>>>,
     on_progress: &'a (dyn Fn(&str) + Sync),
 }
 
@@ -69,7 +75,8 @@ impl Minimize {
         let mut findings = self.ids.iter().map(|&id| store.finding(id)).collect::<Result<Vec<_>>>()?;
         self.with.map(ExternalReducer::locate).transpose()?;
         let context = Context::until(stop);
-        let workshop = Workshop { plan: self, store, toolchain: Toolchain::detect(&context)?, context, on_progress };
+        let (toolchain, analyzers) = (Toolchain::detect(&context)?, RefCell::default());
+        let workshop = Workshop { plan: self, store, toolchain, context, analyzers, on_progress };
         if self.ids.is_empty() {
             workshop.finish_pending(on_done)?;
             findings = store.findings()?;
@@ -120,6 +127,17 @@ impl Workshop<'_> {
         Ok(())
     }
 
+    fn open(&self, record: &Record) -> Result<Rc<Analyzer>> {
+        let bin = self.plan.bin.as_ref().unwrap_or(&record.program);
+        let key = (record.adapter.clone(), bin.clone());
+        if let Some(analyzer) = self.analyzers.borrow().get(&key) {
+            return Ok(analyzer.clone());
+        }
+        let analyzer = Rc::new(Build::choose(&record.adapter, Some(bin), &self.context)?.open(&self.context)?);
+        self.analyzers.borrow_mut().insert(key, analyzer.clone());
+        Ok(analyzer)
+    }
+
     fn reduce(
         &self,
         name: &str,
@@ -127,9 +145,8 @@ impl Workshop<'_> {
         record: &Record,
         with: Option<ExternalReducer>,
     ) -> Result<(Minimized, Result<Bundle, Dismissal>)> {
-        let bin = self.plan.bin.as_deref().unwrap_or(&record.program);
-        let analyzer = Analyzer::open(Adapter::find(&record.adapter)?, Some(bin), &self.context)?;
-        let mut judge = Judge::new(&analyzer, &self.toolchain, FIRST_EXEC_LIMIT, &self.context);
+        let (analyzer, is_trusted) = (self.open(record)?, self.plan.skip_calibration || record.skips_calibration());
+        let mut judge = Judge::new(&analyzer, &self.toolchain, FIRST_EXEC_LIMIT, &self.context).trusting(is_trusted);
         let (started, on_progress) = (Instant::now(), self.on_progress);
         let effort = Effort {
             workers: worker_count(self.plan.jobs),
@@ -140,7 +157,15 @@ impl Workshop<'_> {
                 on_progress(&format!("{name}: {} of {} lines left ({pass})", case.lines(), record.lines))
             },
         };
-        let bundle = reduce_folder(folder, record, &mut judge, effort, self.store, true)?;
+        // A crash rests on no verdict.
+        let calibration = match is_trusted || record.kind == Kind::Crash {
+            true => Ok(()),
+            false => analyzer.calibrate_once(FIRST_EXEC_LIMIT, &self.context)?,
+        };
+        let bundle = match calibration {
+            Ok(()) => reduce_folder(folder, record, &mut judge, effort, self.store, true)?,
+            Err(flaw) => Err(Dismissal::Void(flaw.in_brief(&analyzer))),
+        };
         // Another build may just have the fix.
         let is_same_build = self.plan.bin.is_none() && analyzer.version == record.version;
         let done = Minimized {

@@ -1,28 +1,39 @@
 //! A finding for a bug tracker, with second opinions.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use anyhow::Result;
 use sherlock_config::Adapter;
+use sherlock_config::adapter::Version;
 
-use crate::analyzer::{Analyzer, Answer, Reply, Scope, Setting};
+use super::check::{Check, Checker, Outcome};
+use crate::analyzer::{Analyzer, Answer, Build, Reply, Scope, Setting};
 use crate::diagram::Problem;
 use crate::interrogate::Charge;
-use crate::process::{Context, Stop};
+use crate::native::Toolchain;
+use crate::process::{Context, Stop, Stopped};
 use crate::question::Side;
 use crate::reduce::Case;
-use crate::store::{self, Bundle, Example, Finding, Opinion, Specimen};
+use crate::store::{self, Bundle, Example, Finding, InRelease, Opinion, Presence, Specimen};
 
 const OPINION_TIME: Duration = Duration::from_secs(10);
+const RELEASE_TIME: Duration = Duration::from_secs(60);
 
-/// Markdown for a bug tracker, with what the other installed analyzers say of the same program.
+/// Markdown for a bug tracker, with the releases that have the bug and what other analyzers say of its program.
 pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
     let (specimen, context) = (Example::read(&finding.folder)?.specimen, Context::until(stop));
     let mut opinions = Vec::new();
     for name in Adapter::built_in_names().into_iter().filter(|name| *name != finding.record.analyzer) {
-        let adapter = Adapter::find(name)?;
-        if adapter.diagrams.is_some() == finding.record.is_of_diagram() && Analyzer::locate(&adapter, None).is_some() {
-            let analyzer = Analyzer::open(adapter, None, &context)?;
+        let build = Build::choose(name, None, &context)?;
+        if build.adapter.diagrams.is_some() == finding.record.is_of_diagram() && build.locate().is_some() {
+            let analyzer = match build.open(&context) {
+                Err(error) if !error.is::<Stopped>() => {
+                    tracing::warn!("leaving out {name}: {error:#}");
+                    continue;
+                }
+                other => other?,
+            };
             opinions.push(Opinion {
                 says: match &specimen {
                     Specimen::Program(case) => opinion(&analyzer, case, finding, &context)?,
@@ -33,7 +44,42 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
             });
         }
     }
-    Ok(store::report(&Bundle::read(&finding.folder)?, &opinions))
+    Ok(store::report(&Bundle::read(&finding.folder)?, &in_releases(finding, &context)?, &opinions))
+}
+
+/// Checks the finding against each installed release and the system's own build, the newest first.
+fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
+    let record = &finding.record;
+    // An adapter's file may be gone, and the report is of use without it.
+    let Ok(adapter) = Adapter::find(&record.adapter) else { return Ok(Vec::new()) };
+    let mut programs = Build::installed_releases(&adapter)?;
+    programs.extend(Analyzer::locate(&adapter, None));
+    if programs.iter().all(|program| *program == record.program) {
+        return Ok(Vec::new());
+    }
+    let plan = Check { analyzer: record.adapter.clone(), timeout: RELEASE_TIME, ..Check::default() };
+    let (toolchain, mut releases) = (Toolchain::detect(context)?, Vec::<InRelease>::new());
+    for program in programs {
+        let analyzer = match Analyzer::open(Adapter::find(&record.adapter)?, Some(&program), context) {
+            Err(error) if !error.is::<Stopped>() => {
+                tracing::warn!("leaving out {}: {error:#}", program.display());
+                continue;
+            }
+            other => other?,
+        };
+        if releases.iter().any(|release| release.version == analyzer.version) {
+            continue;
+        }
+        let checker = Checker { plan: &plan, analyzer: &analyzer, toolchain: &toolchain, context };
+        let presence = match checker.check(Example::read(&finding.folder))? {
+            (Outcome::Violated, _) => Presence::Present,
+            (Outcome::Holds, _) => Presence::Absent,
+            (Outcome::Error, why) => Presence::Unknown(why),
+        };
+        releases.push(InRelease { version: analyzer.version, presence });
+    }
+    releases.sort_by_key(|release| Reverse(Version::of(&release.version)));
+    Ok(releases)
 }
 
 fn opinion(analyzer: &Analyzer, case: &Case, finding: &Finding, context: &Context) -> Result<String> {

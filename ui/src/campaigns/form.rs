@@ -9,6 +9,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 use sherlock_config::Adapter;
+use sherlock_engine::Releases;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
@@ -20,10 +21,10 @@ const LABEL_WIDTH: u16 = 12;
 
 /// Each field's label, its flag, and what it means when it is empty.
 const FIELDS: [(&str, &str, &str); 7] = [
-    ("Analyzer", "--analyzer", "a name, or an adapter's .toml file"),
+    ("Analyzer", "--analyzer", "a name, NAME@VERSION, or an adapter's .toml file"),
     ("Seeds", "", "the built-in seeds; or a C file or a folder"),
     ("Options", "--options", "random ones"),
-    ("Binary", "--bin", "the usual one"),
+    ("Binary", "--bin", "the usual one; or a path, or NAME@VERSION"),
     ("Time", "--time", "no limit; or 10m, 8h"),
     ("Workers", "--jobs", "one for each core"),
     ("Name", "--name", "the analyzer's"),
@@ -32,6 +33,8 @@ const FIELDS: [(&str, &str, &str); 7] = [
 pub struct Form {
     inputs: [Input; FIELDS.len()],
     cursor: usize,
+    /// What the arrow keys go through: each analyzer, and after it its installed releases.
+    analyzers: Vec<String>,
     /// Why the last try failed.
     pub error: Option<String>,
 }
@@ -42,18 +45,18 @@ impl Form {
         inputs[0] = analyzer.unwrap_or(Adapter::built_in_names()[0].into()).into();
         // Its workers come on top of those that run already.
         inputs[5] = "1".into();
-        Self { inputs, cursor: 0, error: None }
+        Self { inputs, cursor: 0, analyzers: analyzers(&Releases::installed()), error: None }
     }
 
     pub fn take(&mut self, event: &Event) {
-        let names = Adapter::built_in_names();
+        let names = &self.analyzers;
         let chosen = names.iter().position(|name| *name == self.inputs[0].value()).filter(|_| self.cursor == 0);
         match (event.as_key_press_event().map(|key| key.code), chosen) {
             (Some(KeyCode::Down | KeyCode::Tab), _) => self.cursor = (self.cursor + 1) % FIELDS.len(),
             (Some(KeyCode::Up | KeyCode::BackTab), _) => self.cursor = (self.cursor + FIELDS.len() - 1) % FIELDS.len(),
-            (Some(KeyCode::Right), Some(chosen)) => self.inputs[0] = names[(chosen + 1) % names.len()].into(),
+            (Some(KeyCode::Right), Some(chosen)) => self.inputs[0] = names[(chosen + 1) % names.len()].as_str().into(),
             (Some(KeyCode::Left), Some(chosen)) => {
-                self.inputs[0] = names[(chosen + names.len() - 1) % names.len()].into()
+                self.inputs[0] = names[(chosen + names.len() - 1) % names.len()].as_str().into()
             }
             _ => drop(self.inputs[self.cursor].handle_event(event)),
         }
@@ -97,6 +100,16 @@ impl Form {
             frame.render_widget(Paragraph::new(error), Rect { height: room.bottom() - row.y, ..row });
         }
     }
+}
+
+fn analyzers(releases: &[Releases]) -> Vec<String> {
+    let mut names = Vec::new();
+    for name in Adapter::built_in_names() {
+        names.push(name.to_owned());
+        let versions = releases.iter().filter(|it| it.analyzer == name).flat_map(|it| it.installed.iter().rev());
+        names.extend(versions.map(|version| format!("{name}@{version}")));
+    }
+    names
 }
 
 /// People type `~/seeds`, and no shell is there to expand it.

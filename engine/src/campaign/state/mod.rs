@@ -182,7 +182,10 @@ impl Campaign {
             }
             Report::Renewed(setup) => self.renew(*setup)?,
             Report::Taught => {}
-            Report::Answered { visit, step, answered } => {
+            Report::Answered { visit, step, answered, dropped } => {
+                for dropped in dropped {
+                    self.warn(&dropped.to_string());
+                }
                 if let Some(visit) = self.visits.get_mut(&visit) {
                     visit.receive(step, answered);
                 }

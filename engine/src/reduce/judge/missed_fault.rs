@@ -26,10 +26,14 @@ impl Judge<'_> {
         require!(unless(listing.assertions().next().is_some(), "it may have no assertion"));
         require!(self.may_be_run(case));
         let exec = self.ask(case, Side::Transformed, rigor)?;
+        let holds = || Dismissal::Holds("the analyzer does not call the program safe".into());
+        if exec.has_objected {
+            return Ok(Err(holds()));
+        }
         let answer = require!(answer_of(&exec));
         require!(unless(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
         if !answer.calls_safe() {
-            return Ok(Err(Dismissal::Holds("the analyzer does not call the program safe".into())));
+            return Ok(Err(holds()));
         }
         let mut replay = Replay::new(&listing, &case.inputs, &BTreeSet::new());
         replay.sought = Some(fault);

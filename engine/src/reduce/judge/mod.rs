@@ -30,7 +30,7 @@ use crate::analyzer::{Analyzer, Answer, Exec, Reply, Setting};
 use crate::interrogate::{Charge, oracle};
 use crate::native::{Outcome, Replay, Rigor, Toolchain, survey};
 use crate::process::Context;
-use crate::question::{Listing, QuestionId, Rewrite, Side};
+use crate::question::{Listing, QuestionId, Rewrite, Side, Transformation};
 
 /// Why a case shows no bug.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,6 +83,8 @@ pub struct Judge<'a> {
     /// It counts only this judge's execs.
     pub context: Context,
     limit: Duration,
+    /// Whether the user has turned calibration off.
+    trusts_the_adapter: bool,
     answers: Mutex<HashMap<(Listing, Setting, bool), Exec>>,
 }
 
@@ -139,7 +141,11 @@ pub(super) fn answer_of(exec: &Exec) -> Result<&Answer, Dismissal> {
 impl<'a> Judge<'a> {
     pub fn new(analyzer: &'a Analyzer, toolchain: &'a Toolchain, limit: Duration, context: &Context) -> Self {
         let context = Context { execs: context.execs.part(), ..context.clone() };
-        Self { analyzer, toolchain, context, limit, answers: Mutex::default() }
+        Self { analyzer, toolchain, context, limit, trusts_the_adapter: false, answers: Mutex::default() }
+    }
+
+    pub fn trusting(self, trusts_the_adapter: bool) -> Self {
+        Self { trusts_the_adapter, ..self }
     }
 
     /// How often it has run the analyzer.
@@ -207,6 +213,13 @@ impl<'a> Judge<'a> {
         survey::unfaithful(&case.pair.code).map_or(Ok(()), |why| unless(true, why))
     }
 
+    /// The doubt about a proof under options that calibration has not met.
+    fn silent_limit(&self, case: &Case) -> Result<Option<&'static str>> {
+        let has_one =
+            !self.trusts_the_adapter && self.analyzer.has_a_silent_limit(&case.setting, self.limit, &self.context)?;
+        Ok(has_one.then_some("under these options, the analyzer leaves out executions without saying so"))
+    }
+
     /// Dismisses a run that is undefined, or that the analyzer need not follow.
     fn replay(
         &self,
@@ -243,17 +256,32 @@ impl<'a> Judge<'a> {
         require!(unless(touched.is_empty(), "the two files do not differ"));
         let mut blemishes = require!(self.compiles(case, rigor, allowed)?);
         let initial = self.ask(case, Side::Initial, rigor)?;
-        let before = require!(answer_of(&initial));
         let holds = || Dismissal::Holds("the verdicts for the two files agree with each other".into());
+        // A contradiction needs a proof: in the second file after weakening, and otherwise in the first.
+        let is_weakening = transformation == Transformation::Weaken;
+        if initial.has_objected && !is_weakening {
+            return Ok(Err(holds()));
+        }
+        let before = require!(answer_of(&initial));
         if !oracle::could_contradict(transformation, &touched, before) {
             return Ok(Err(holds()));
         }
         let transformed = self.ask(case, Side::Transformed, rigor)?;
+        if transformed.has_objected && is_weakening {
+            return Ok(Err(holds()));
+        }
         let after = require!(answer_of(&transformed));
         let culprit = require!(
             oracle::contradictions(transformation, &touched, before, after).first().copied().ok_or_else(holds)
         );
+        let proving = if before.proves(culprit) == Some(true) { Side::Initial } else { Side::Transformed };
+        let listing = case.pair.side(proving);
+        require!(unless(
+            self.analyzer.folds(&listing, culprit, &case.setting, case.isolated, self.limit, &self.context)?,
+            "the compiler decided the assertion before the analyzer saw it"
+        ));
         if rigor == Rigor::Full {
+            blemishes.doubts.extend(self.silent_limit(case)?);
             // With no assertion to fail, the run goes on to whatever is undefined in the program.
             let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
             let (outcome, ..) = replay.run(self.toolchain, rigor, &self.context)?;

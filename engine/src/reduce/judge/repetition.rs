@@ -17,6 +17,16 @@ pub enum Stake {
     Finding,
 }
 
+impl Stake {
+    /// How often an answer must be repeated.
+    pub fn repeats(self) -> usize {
+        match self {
+            Self::Hit => 2,
+            Self::Finding => 12,
+        }
+    }
+}
+
 impl Judge<'_> {
     pub fn repeat(&self, Proven { case, evidence }: &Proven, stake: Stake) -> Result<Result<(), Dismissal>> {
         let initial = evidence.initial.iter().map(|exec| (Side::Initial, exec));
@@ -38,14 +48,10 @@ impl Judge<'_> {
         stake: Stake,
         again: impl Fn(&Judge) -> Result<Exec>,
     ) -> Result<Result<(), Dismissal>> {
-        let times = match stake {
-            Stake::Hit => 2,
-            Stake::Finding => 12,
-        };
         // A crash that our limit on memory has caused must not repeat.
         let context = Context { spares_allocations: matches!(exec.reply, Reply::Crashed(_)), ..self.context.clone() };
         let judge = Judge::new(self.analyzer, self.toolchain, self.limit, &context);
-        Ok(match self.analyzer.dissent(exec, times, || again(&judge))? {
+        Ok(match self.analyzer.dissent(exec, stake.repeats(), || again(&judge))? {
             None => Ok(()),
             Some(other) if other.reply.is_telling() => {
                 Err(Dismissal::Holds("the analyzer gives different answers to the same input".into()))

@@ -37,6 +37,10 @@ impl Judge<'_> {
             _ => None,
         };
         let exec = self.ask(case, Side::Transformed, rigor)?;
+        let holds = || Dismissal::Holds("the analyzer does not prove the assertion".into());
+        if exec.has_objected {
+            return Ok(Err(holds()));
+        }
         let answer = require!(answer_of(&exec));
         // Among other verdicts, silence may only mean that it left one out.
         let silence = self.analyzer.adapter.output.silence.filter(|_| all.len() > 1);
@@ -44,7 +48,7 @@ impl Judge<'_> {
             |id: &QuestionId| answer.proves(*id) == Some(true) && answer.verdicts.get(id) != silence.as_ref();
         let proved: BTreeSet<_> = all.iter().copied().filter(is_proved).collect();
         if proved.is_empty() {
-            return Ok(Err(Dismissal::Holds("the analyzer does not prove the assertion".into())));
+            return Ok(Err(holds()));
         }
         require!(unless(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
         let (culprit, replay, mut blemishes) = match early {
@@ -64,6 +68,7 @@ impl Judge<'_> {
         }
         if rigor == Rigor::Full {
             blemishes.doubts = doubts::of_native_run(case, &replay.0, &blemishes.warnings, self)?;
+            blemishes.doubts.extend(self.silent_limit(case)?);
             // Even an analyzer that mostly goes on after a failed assertion may say that no execution does.
             if all.len() > proved.len() {
                 let (outcome, ..) =
