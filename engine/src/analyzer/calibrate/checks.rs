@@ -14,7 +14,9 @@ pub const BATCH: &str = "a large batch";
 pub const SAFE_PROGRAM: &str = "a safe program";
 
 /// Assertions that hold. A tool that folds the first away before its analysis gets the second.
-pub const TRUTHS: [&str; 2] = ["@one == 1@", "if (x > 5 && x < 9) { @x + 1 > 3@ }"];
+/// That one has its own input and no join, so it is as easy at the end of a batch as at its start.
+pub const TRUTHS: [&str; 2] =
+    ["@one == 1@", "{ int y = __VERIFIER_nondet_int(); if (y > 5 && y < 9) { @y + 1 > 3@ } else return 0; }"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Truth {
