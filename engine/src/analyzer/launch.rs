@@ -84,6 +84,8 @@ impl Analyzer {
                 _ => run.output += &String::from_utf8_lossy(&std::fs::read(report).unwrap_or_default()),
             }
         }
+        // The folder is gone by the time that anyone reads this, and its name differs in each exec.
+        run.output = run.output.replace(&format!("{}/", folder.path().display()), "");
         Ok(run)
     }
 
