@@ -56,7 +56,8 @@ struct Info {
 fn micromamba(folder: &Path) -> Result<Child> {
     let program = process::locate("micromamba");
     let program = program.context("micromamba was not found, and it is what downloads this analyzer: install it")?;
-    Ok(manager::child(&program, folder))
+    // It would otherwise list the folder that a download is staged in among the user's own environments.
+    Ok(manager::child(&program, folder).env("MAMBA_REGISTER_ENVS", "false"))
 }
 
 fn json<T: DeserializeOwned>(child: Child, stop: &Stop) -> Result<T> {
