@@ -65,6 +65,8 @@ fn every_adapter_reads_its_transcripts_and_the_docs_say_which_were_never_run() {
         assert!(replies.contains("complete") && replies.len() > 1, "{name}: {replies:?}");
         let row = docs.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap();
         assert_eq!(row.contains("never run"), cases.iter().all(|case| case.origin != Origin::Recorded), "{row}");
+        assert_eq!(row.contains("never run"), adapter.versions_run.is_empty(), "{row}");
+        assert!(adapter.versions_run.iter().all(|version| row.contains(version)), "{row}");
     }
 }
 

@@ -1,0 +1,4 @@
+void __ikos_assert(int);
+int main(void) {
+  return 1 +;
+}
