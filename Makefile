@@ -7,18 +7,18 @@ BENCH_SEEDS := testfiles/casts/sign_extend.c testfiles/arrays/prefix_sums.c test
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 
-.PHONY: run tmux multicore random whatsup min summary show capture bench test test-slurm test-install lint tools binaries
+.PHONY: run tmux multicore random whatsup min summary show capture bench test test-slurm test-install lint tools releases binaries
 
-run: tools binaries
+run: tools releases
 	@if [ -t 0 ] && [ -t 1 ] && [ -z '$(if $(ARGS),x)' ]; then $(SHERLOCK)-tui; else $(SHERLOCK) run $(CAMPAIGNS) $(OR_A_BUG); fi
 
-tmux: tools binaries
+tmux: tools releases
 	$(SHERLOCK)-tui $(ARGS)
 
-multicore: tools binaries
+multicore: tools releases
 	$(SHERLOCK) run --continue $(CAMPAIGNS) $(OR_A_BUG)
 
-random: tools binaries
+random: tools releases
 	$(SHERLOCK) run --jobs 1 --until-bug $(CAMPAIGNS) $(OR_A_BUG)
 
 whatsup min summary: binaries
@@ -38,12 +38,15 @@ bench: tools binaries
 
 test:
 	@scripts/install-tools.sh test
+	cargo test --workspace --locked --no-run
+	$(TARGET)/debug/sherlock get clang gcc
 	cargo test --workspace --locked
 
 # Needs root, for the namespaces in which Slurm runs.
 test-slurm:
 	@scripts/install-tools.sh slurm
 	cargo test --workspace --locked --no-run
+	$(TARGET)/debug/sherlock get clang
 	$(if $(filter 0,$(shell id -u)),,sudo --preserve-env=HOME,XDG_DATA_HOME) scripts/test-slurm.sh $(TARGET)/debug/sherlock
 
 test-install: tools
@@ -59,6 +62,9 @@ lint:
 
 tools:
 	@scripts/install-tools.sh run
+
+releases: binaries
+	@$(SHERLOCK) get --all || echo 'Going on with the builds that this machine has.'
 
 binaries:
 	@cargo build --release --locked

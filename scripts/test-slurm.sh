@@ -72,7 +72,7 @@ is_queue_empty() { [ -z "$(squeue --noheader)" ]; }
 whole() { "$sherlock" whatsup --json --out "$out" | jq --exit-status "$1"; }
 findings() { "$sherlock" summary --json --out "$out" | jq --exit-status "$1"; }
 expect() { "${@:2}" >/dev/null || fail "$1"; }
-submit() { "$sherlock" submit --out "$out" -t clang -o '' -c -w 60 "$@" seeds | sed -n 's/^Submitted job \([0-9]*\).*/\1/p'; }
+submit() { "$sherlock" submit --out "$out" -t clang -o '' -c -w 60 seeds "$@" | sed -n 's/^Submitted job \([0-9]*\).*/\1/p'; }
 
 start_slurm
 mkdir -p "$work/project/seeds"
@@ -120,10 +120,11 @@ expect "no hit is lost" findings "map(.hits) | add == $(cat "$out"/campaigns/*/h
 expect "every finding is whole and true" "$sherlock" check clang "$out/bug_files"
 "$sherlock" summary --out "$out"
 
-echo "An array that ends by itself, of tasks that must wait for each other."
+echo "An array that ends by itself, of tasks that must wait for each other, sent with a quiet sbatch."
 out=second
-job=$(submit --tasks 2 --time 10m -1 -b 1 --exclusive)
+job=$(submit --tasks 2 --time 10m -1 -b 1 --exclusive --bin clang@latest -- -Q)
 wait_until "the queue is empty" is_queue_empty
 expect "both have finished" whole '[.campaigns[].state] == ["finished", "finished"] and .totals.seeds_visited == 8'
+expect "they test the newest release" whole '[.campaigns[].version | split(".")[0] | tonumber] | min >= 20'
 expect "Slurm takes both for a success" test "$(squeue --noheader --states CD --array --jobs "$job" | wc -l)" = 2
 echo "Slurm: all is well."
