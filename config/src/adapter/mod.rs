@@ -119,7 +119,11 @@ pub struct VersionQuery {
 pub struct Arguments {
     pub args: Words,
     /// The first version that takes them.
-    pub since: Option<Version>,
+    #[serde(rename = "since")]
+    pub from: Option<Version>,
+    /// The first number of `from`, as [`Adapter::find`] fills it in.
+    #[serde(skip)]
+    pub since: Option<u32>,
     /// The first version that no longer takes them.
     pub before: Option<Version>,
     /// Left out if the options match this.
@@ -211,7 +215,11 @@ pub struct RandomOption {
     pub choices: Vec<Words>,
     #[serde(default = "default_chance")]
     pub chance: f64,
-    pub since: Option<Version>,
+    #[serde(rename = "since")]
+    pub from: Option<Version>,
+    /// The first number of `from`, as [`Adapter::find`] fills it in.
+    #[serde(skip)]
+    pub since: Option<u32>,
     pub before: Option<Version>,
     /// Drawn only if the options so far match this.
     pub needs: Option<Pattern>,
@@ -235,13 +243,24 @@ impl Adapter {
             extends: Option<String>,
         }
         if !name.ends_with(".toml") {
-            return document::parse(Self::built_in_text(name)?, name);
+            return document::parse(Self::built_in_text(name)?, name).map(Self::with_major_versions);
         }
         let text = document::read(Path::new(name))?;
         let base = document::parse::<Head>(&text, name)?.extends.map_or(Ok(""), |base| Self::built_in_text(&base));
         let adapter: Self = document::parse_over(base.with_context(|| format!("{name}: `extends`"))?, &text, name)?;
         adapter.check().with_context(|| name.to_owned())?;
-        Ok(adapter)
+        Ok(adapter.with_major_versions())
+    }
+
+    fn with_major_versions(mut self) -> Self {
+        let major = |version: &Option<Version>| version.as_ref().map(|version| version.major_and_minor().0);
+        for arguments in &mut self.arguments {
+            arguments.since = major(&arguments.from);
+        }
+        for option in &mut self.options {
+            option.since = major(&option.from);
+        }
+        self
     }
 
     fn built_in_text(name: &str) -> Result<&'static str> {
@@ -308,6 +327,12 @@ mod tests {
         let adapter = from_file("\u{feff}extends = 'cbmc'\r\nname = 'mine'\r\n[syntax]\r\nstop = 'halt()'").unwrap();
         assert_eq!((&adapter.name[..], &adapter.program[..], &adapter.syntax.stop[..]), ("mine", "cbmc", "halt()"));
         assert!(adapter.syntax.assert.starts_with("__CPROVER_assert") && !adapter.options.is_empty());
+    }
+
+    #[test]
+    fn since_is_still_the_major_version() {
+        let adapter = from_file("extends = 'cbmc'\n[[arguments]]\nargs = 'x'\nsince = '8.2'").unwrap();
+        assert_eq!((adapter.arguments[0].since, &adapter.arguments[0].from), (Some(8), &Version::of("8.2")));
     }
 
     #[test]

@@ -69,7 +69,7 @@ impl Analyzer {
     pub(super) fn find_available_options(&self) -> Vec<usize> {
         let options = self.adapter.options.iter().enumerate();
         let available = options.filter(|(_, option)| {
-            self.is_between(&option.since, &option.before)
+            self.is_between(&option.from, &option.before)
                 && option.program.as_ref().is_none_or(|program| process::locate(program).is_some())
         });
         available.map(|(index, _)| index).collect()
@@ -125,7 +125,7 @@ impl Analyzer {
         let fixed = |last: bool| {
             let wanted = self.adapter.arguments.iter().filter(move |arguments| {
                 arguments.last == last
-                    && self.is_between(&arguments.since, &arguments.before)
+                    && self.is_between(&arguments.from, &arguments.before)
                     && !setting.matches(&arguments.unless)
                     && arguments.purposes.as_ref().is_none_or(|purposes| serve(purposes, purpose))
             });
