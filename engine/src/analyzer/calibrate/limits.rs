@@ -13,6 +13,8 @@ const CALLS: usize = 40;
 /// More blocks than Clang enters by default: in a function that is called often, and in any.
 const BRANCHES_IF_CALLED_OFTEN: usize = 8;
 const BRANCHES: usize = 110;
+/// Each doubles the paths. That makes more than Clang's default budget of nodes allows.
+const FORKS: usize = 18;
 
 /// Each of these can run `n` times, and fails its assertion only if it runs 6 times.
 const SHORT_LOOPS: [(&str, &str); 9] = [
@@ -31,6 +33,14 @@ const SHORT_LOOPS: [(&str, &str); 9] = [
 pub fn groups(bound: u32) -> [Vec<Check>; 3] {
     let unfinished = "int i = 0; while (i < x) i++; @i < 1000@";
     [within_reach(bound), vec![Check::new("an unfinished loop", unfinished, Truth::Fails)], recursion()]
+}
+
+/// Only one path fails, and no order of search comes to it early.
+///
+/// It is for bug finders alone, since an analyzer that follows every path would hold up each start.
+pub fn many_paths() -> Check {
+    let forks = "if (__VERIFIER_nondet_int()) path = 2 * path + 1; else path = 2 * path;\n  ".repeat(FORKS);
+    Check::new("many paths", &format!("int path = 0;\n  {forks}@path != {}@", (1 << FORKS) / 5 * 3), Truth::Fails)
 }
 
 fn within_reach(bound: u32) -> Vec<Check> {

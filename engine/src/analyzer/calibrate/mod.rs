@@ -40,8 +40,8 @@ pub fn check_waivers(adapter: &Adapter) -> Result<()> {
     if adapter.waive.is_empty() {
         return Ok(());
     }
-    let questions =
-        checks::basic("", false).into_iter().chain(limits::groups(limits::USUAL_BOUND).into_iter().flatten());
+    let limits = limits::groups(limits::USUAL_BOUND).into_iter().flatten().chain([limits::many_paths()]);
+    let questions = checks::basic("", false).into_iter().chain(limits);
     let faults = adapter.memory.iter().flat_map(|memory| &memory.faults).map(|fault| fault.in_words());
     let names: BTreeSet<&str> = questions.map(|check| check.name).chain(faults).chain([checks::SAFE_PROGRAM]).collect();
     match adapter.waive.iter().find(|name| !names.contains(name.as_str())) {
@@ -131,7 +131,8 @@ impl Analyzer {
         // No run with recursion is held against an analyzer that does not model it.
         let skips_recursion = self.adapter.model.unmodelled.contains(&Feature::Recursion);
         let mut calibration = Ok(());
-        for mut group in limits::groups(setting.bound) {
+        let budget = self.adapter.bug_finder.then(|| vec![limits::many_paths()]);
+        for mut group in limits::groups(setting.bound).into_iter().chain(budget) {
             group.retain(|check| !(self.waives(check.name) || skips_recursion && check.name == limits::RECURSION));
             if calibration.is_ok() && !group.is_empty() {
                 calibration =
