@@ -210,6 +210,14 @@ impl Settings {
         campaign.fuel = self.fuel.or(campaign.fuel);
         campaign.skip_calibration |= self.skip_calibration;
         campaign.bin = self.bin.clone().or(campaign.bin.take());
+        // The flag also overrides a release that the file names.
+        if self.bin.is_some()
+            && self.analyzer.as_ref() != Some(&campaign.analyzer)
+            && let Some((name, _)) = campaign.analyzer.split_once('@')
+            && Adapter::built_in_names().contains(&name)
+        {
+            campaign.analyzer = name.to_owned();
+        }
         campaign.strategy = self.strategy.unwrap_or(campaign.strategy);
         campaign.include.splice(0..0, self.include.iter().cloned());
         if !self.seeds.is_empty() {

@@ -169,6 +169,7 @@ impl Analyzer {
     }
 
     /// Whether a compiler's front end or optimizer decides the assertion `id`, so that the analyzer never sees it.
+    /// `None` if it gives no answer.
     pub fn folds(
         &self,
         listing: &Listing,
@@ -177,14 +178,13 @@ impl Analyzer {
         isolated: bool,
         limit: Duration,
         context: &Context,
-    ) -> Result<bool> {
-        let Some(folded) = &self.adapter.output.folded else { return Ok(false) };
+    ) -> Result<Option<bool>> {
+        let Some(folded) = &self.adapter.output.folded else { return Ok(Some(false)) };
         let input = Input::of(listing, &self.adapter, isolated);
         let line = input.lines.number_of(id);
         let exec = self.exec(input, self.arguments(setting, Purpose::Folding), limit, context)?;
-        // Without an answer, nothing shows that the analyzer saw it.
         let is_answered = matches!(exec.reply, Reply::Answered(_));
-        Ok(!is_answered || folded.captures_iter(&exec.output).any(|found| answer::line_in(&found) == line))
+        Ok(is_answered.then(|| folded.captures_iter(&exec.output).any(|found| answer::line_in(&found) == line)))
     }
 
     /// For a listing with one assertion. Also returns each input call's number and bits, in the order of reading.

@@ -147,3 +147,11 @@ fn the_users_options_replace_the_random_ones_and_keep_what_reading_needs() {
         Setting::fixed(shell_words::split("--a 1 -b -Xclang -analyzer-config -Xclang k=v -Xclang -c").unwrap()).options;
     assert_eq!(grouped.iter().map(Vec::len).collect::<Vec<_>>(), [2, 1, 4, 2]);
 }
+
+#[test]
+fn what_gccs_front_end_decides_is_told_from_what_its_analyzer_proves() {
+    let (gcc, setting) = (open("gcc"), Setting::fixed(Vec::new()));
+    let listing = listing("int main(void) { unsigned char c = g; int one = 1; @c < 256@ @one == 1@ return 0; }");
+    let folds = |id| gcc.folds(&listing, id, &setting, true, LIMIT, &Context::default()).unwrap();
+    assert_eq!([folds(0), folds(1)], [Some(true), Some(false)]);
+}

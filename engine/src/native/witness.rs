@@ -75,7 +75,7 @@ impl Witness {
         })
     }
 
-    /// Keeps only what a second run on the same inputs, at other addresses, showed too.
+    /// Keeps only what a second run on the same inputs, with its heap elsewhere, showed too.
     pub(super) fn intersect(&mut self, again: &Self) {
         let twin = |site: &SiteId, index: usize| again.sites.get(site)?.recorded.get(index);
         let strays = self.sites.iter().flat_map(|(site, visits)| {

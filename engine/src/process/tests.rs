@@ -52,3 +52,13 @@ fn a_stop_reaches_a_running_child_through_its_parent() {
     parent.raise();
     assert!(runner.join().unwrap().unwrap_err().is::<Stopped>());
 }
+
+#[test]
+fn fixed_addresses_are_the_same_in_each_run_wherever_that_is_allowed() {
+    let folder = scratch().unwrap();
+    let layout = || {
+        let child = Child::new("cat", folder.path(), LONG).args(["/proc/self/maps"]).with_fixed_addresses();
+        child.run(&Stop::default(), &Meter::default()).unwrap().stdout
+    };
+    assert_eq!(layout() == layout(), can_fix_addresses());
+}

@@ -55,7 +55,7 @@ struct Info {
 
 fn micromamba(folder: &Path) -> Result<Child> {
     let program = process::locate("micromamba");
-    let program = program.context("micromamba was not found, and it is what downloads this analyzer: install it")?;
+    let program = program.context("micromamba was not found, and it is what downloads this analyzer: the mamba project has it as one file to put in PATH")?;
     // It would otherwise list the folder that a download is staged in among the user's own environments.
     Ok(manager::child(&program, folder).env("MAMBA_REGISTER_ENVS", "false"))
 }

@@ -141,8 +141,9 @@ impl Record {
         Self { signature: if is_settled { earlier.signature.clone() } else { signature }, reduced: true, ..self }
     }
 
-    pub(crate) fn skips_calibration(&self) -> bool {
-        self.origin.skip_calibration
+    /// Whether it was found with this very version, trusted untried. Any other has to earn that trust.
+    pub(crate) fn trusts(&self, analyzer: &Analyzer) -> bool {
+        self.origin.skip_calibration && self.version == analyzer.version
     }
 
     pub(crate) fn is_of_diagram(&self) -> bool {

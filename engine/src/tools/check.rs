@@ -85,15 +85,13 @@ fn examples_in(folder: &Path, analyzer: &str) -> Result<Vec<Stored>> {
         return Ok(vec![read(None, folder.to_owned())]);
     }
     let all = Store::examples_in(folder)?;
-    // A mistyped path must not pass for a build without bugs.
-    ensure!(
-        !all.is_empty() || Store::is_place_for_findings(folder),
-        "{} holds no initial.c, and no findings for {analyzer}",
-        folder.display()
-    );
+    let is_empty = all.is_empty() && Store::is_place_for_findings(folder);
     let is_others = |example: &Example| example.record.as_ref().is_some_and(|record| record.analyzer != analyzer);
     let all = all.into_iter().map(|(id, folder)| read(Some(id), folder));
-    Ok(all.filter(|stored| !stored.example.as_ref().is_ok_and(is_others)).collect())
+    let own: Vec<Stored> = all.filter(|stored| !stored.example.as_ref().is_ok_and(is_others)).collect();
+    // A mistyped path or analyzer must not pass for a build without bugs.
+    ensure!(is_empty || !own.is_empty(), "{} holds no initial.c, and no findings for {analyzer}", folder.display());
+    Ok(own)
 }
 
 /// Checks examples against one build.
@@ -116,7 +114,8 @@ impl<'a> Checker<'a> {
     fn try_example(&self, Example { specimen, record }: Example) -> Result<(Outcome, String)> {
         let is_a_crash = record.as_ref().is_some_and(|record| record.kind == Kind::Crash);
         let own_record = record.filter(|record| record.analyzer == self.analyzer.name());
-        let is_trusted = self.plan.skip_calibration || own_record.as_ref().is_some_and(Record::skips_calibration);
+        let is_trusted =
+            self.plan.skip_calibration || own_record.as_ref().is_some_and(|record| record.trusts(self.analyzer));
         // A crash rests on no verdict.
         if !is_trusted
             && !is_a_crash

@@ -80,7 +80,13 @@ pub fn get(wanted: &str, stop: &Stop, on_progress: &(dyn Fn(Transfer) + Sync)) -
     if let Some(release) = present.clone().filter(|_| request.series.is_some()) {
         return Ok(installed(release, false));
     }
-    let known = package.available(stop)?;
+    let known = match (package.available(stop), &present) {
+        (Err(error), Some(release)) if !stop.is_raised() => {
+            tracing::warn!("there may be a newer {} than {}: {error:#}", request.analyzer, release.version);
+            return Ok(installed(release.clone(), false));
+        }
+        (known, _) => known?,
+    };
     let Some(version) = known.iter().rfind(|version| request.accepts(version)) else {
         let known: Vec<String> = known.iter().map(Version::to_string).collect();
         bail!("there is no {request}; the known versions are {}", known.join(", "));

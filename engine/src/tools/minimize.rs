@@ -145,7 +145,8 @@ impl Workshop<'_> {
         record: &Record,
         with: Option<ExternalReducer>,
     ) -> Result<(Minimized, Result<Bundle, Dismissal>)> {
-        let (analyzer, is_trusted) = (self.open(record)?, self.plan.skip_calibration || record.skips_calibration());
+        let analyzer = self.open(record)?;
+        let is_trusted = self.plan.skip_calibration || record.trusts(&analyzer);
         let mut judge = Judge::new(&analyzer, &self.toolchain, FIRST_EXEC_LIMIT, &self.context).trusting(is_trusted);
         let (started, on_progress) = (Instant::now(), self.on_progress);
         let effort = Effort {

@@ -78,7 +78,7 @@ pub fn of_native_run(
         (may_compare_dead_addresses(&view), "it may compare a pointer to a local that is gone"),
         (order::matters(&view), "it may depend on the order of evaluation"),
         (has_overlapping_strings(&view), "it has string literals that may or may not share memory"),
-        (asks_for_a_version(&outline), "it depends on the version of C, of the compiler or of its library"),
+        (asks_for_a_version(&draft.text), "it depends on the version of C, of the compiler or of its library"),
         (needs_definitions, "it needs headers or built-ins that the analyzer may define otherwise"),
     ];
     Ok(doubts
@@ -137,9 +137,9 @@ fn may_compare_dead_addresses(view: &View) -> bool {
 }
 
 /// Not every analyzer can be told which C to read. Reduction expands such macros unless the bug needs them.
-fn asks_for_a_version(outline: &Outline) -> bool {
+fn asks_for_a_version(text: &[u8]) -> bool {
     const PREFIXES: [&str; 6] = ["__STDC", "__GNUC", "__GLIBC", "__clang", "__has_", "__OPTIMIZE"];
-    outline.tokens.iter().any(|token| PREFIXES.iter().any(|prefix| token.text().starts_with(prefix)))
+    lexer::tokens(text).iter().any(|token| PREFIXES.iter().any(|prefix| token.text().starts_with(prefix)))
 }
 
 /// The sanitizers miss these, and analyzers rightly make of them what they like.

@@ -276,10 +276,18 @@ impl<'a> Judge<'a> {
         );
         let proving = if before.proves(culprit) == Some(true) { Side::Initial } else { Side::Transformed };
         let listing = case.pair.side(proving);
-        require!(unless(
-            self.analyzer.folds(&listing, culprit, &case.setting, case.isolated, self.limit, &self.context)?,
-            "the compiler decided the assertion before the analyzer saw it"
-        ));
+        require!(match self.analyzer.folds(
+            &listing,
+            culprit,
+            &case.setting,
+            case.isolated,
+            self.limit,
+            &self.context
+        )? {
+            Some(false) => Ok(()),
+            Some(true) => Err(Dismissal::Holds("the compiler decided the assertion before the analyzer saw it".into())),
+            None => Err(Dismissal::Void("the analyzer did not say what it was given".into())),
+        });
         if rigor == Rigor::Full {
             blemishes.doubts.extend(self.silent_limit(case)?);
             // With no assertion to fail, the run goes on to whatever is undefined in the program.
