@@ -1,5 +1,7 @@
 //! Adapters of one's own, and the calibration that refuses those that misread.
 
+use serde_json::json;
+
 use crate::support::{Folder, PLAIN_SEED, finish, installed};
 
 const PAGE: &str = include_str!("../../docs/new-analyzer.md");
@@ -91,10 +93,11 @@ fn doctor_calibrates_what_is_installed_and_says_how_to_get_the_rest() {
     let folder = Folder::new();
     let diagnoses = folder.sherlock("doctor --json").exits(0).json();
     let of = |name: &str| diagnoses.as_array().unwrap().iter().find(|it| it["analyzer"] == name).unwrap();
-    for name in ["cbmc", "goto-analyzer", "eva", "clang", "gcc"] {
+    for name in ["cbmc", "goto-analyzer", "eva", "clang", "gcc", "cppcheck"] {
         assert!(of(name)["calibrated"] == true && of(name)["problem"].is_null(), "{}", of(name));
     }
-    assert_eq!(diagnoses.as_array().unwrap().len(), 15);
+    assert_eq!((&of("cpa")["versions_run"], &of("ikos")["versions_run"]), (&json!([]), &json!(["3.5"])));
+    assert_eq!(diagnoses.as_array().unwrap().len(), 17);
     folder.write("absent.toml", "extends = 'klee'\nprogram = 'no-such-klee'");
     folder.sherlock("doctor absent.toml").exits(1).says("not found").says("build klee/klee");
 }

@@ -68,7 +68,7 @@ fn the_crash_oracle_catches_a_signal_and_counts_it_once() {
 fn an_answer_that_does_not_repeat_is_no_finding() {
     let folder = Folder::with_seed(PLAIN_SEED);
     let once = folder.path("once");
-    folder.wrap("cbmc", &format!("if grep -q nondet input.c && mkdir {once:?}; then real \"$@\" | sed 's/: FAILURE$/: SUCCESS/'; else real \"$@\"; fi"));
+    folder.wrap("cbmc", &format!("if grep -q '& 7' input.c && mkdir {once:?}; then real \"$@\" | sed 's/: FAILURE$/: SUCCESS/'; else real \"$@\"; fi"));
     folder.sherlock("-t cbmc --bin ./wrapper --skip-calibration -o '' -s 1 -b 3 -w 60 seed.c").exits(0);
     assert_eq!(folder.rows()[0]["suspicion"], "dismissed");
 }

@@ -8,7 +8,7 @@ use crate::support::{Folder, PLAIN_SEED, Run, wait_until};
 fn with_hanging_analyzer() -> Folder {
     let folder = Folder::with_seed(PLAIN_SEED);
     let pids = folder.path("pids");
-    folder.wrap("cbmc", &format!("grep -q nondet input.c || {{ real \"$@\"; exit; }}\ntrap '' TERM INT; setsid sleep 9999 & sleep 9999 & echo $$ $! >> {pids:?}; wait"));
+    folder.wrap("cbmc", &format!("grep -q '& 7' input.c || {{ real \"$@\"; exit; }}\ntrap '' TERM INT; setsid sleep 9999 & sleep 9999 & echo $$ $! >> {pids:?}; wait"));
     folder
 }
 

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -88,13 +89,30 @@ pub fn finish(command: &mut Command) -> Ran {
     }
 }
 
+/// Where `make test` puts the tools and releases that the system lacks.
+fn users_data() -> PathBuf {
+    let usual = std::env::home_dir().unwrap().join(".local/share");
+    std::env::var_os("XDG_DATA_HOME").map_or(usual, PathBuf::from).join("sherlock")
+}
+
+/// A data folder with the user's tools and none of their releases, which differ from machine to machine.
+pub fn data_without_releases() -> &'static Path {
+    static DATA: LazyLock<PathBuf> = LazyLock::new(|| {
+        let data = Path::new(env!("CARGO_TARGET_TMPDIR")).join("data");
+        std::fs::create_dir_all(data.join("sherlock")).unwrap();
+        if !data.join("sherlock/bin").is_symlink() {
+            symlink(users_data().join("bin"), data.join("sherlock/bin")).unwrap();
+        }
+        data
+    });
+    &DATA
+}
+
 /// Where Sherlock would find it. A missing tool fails the test.
 pub fn installed(program: &str) -> PathBuf {
-    let data =
-        std::env::var_os("XDG_DATA_HOME").map_or(std::env::home_dir().unwrap().join(".local/share"), PathBuf::from);
     let path = std::env::var_os("PATH").unwrap();
     let mut candidates =
-        std::env::split_paths(&path).chain([data.join("sherlock/bin")]).map(|folder| folder.join(program));
+        std::env::split_paths(&path).chain([users_data().join("bin")]).map(|folder| folder.join(program));
     candidates
         .find(|path| path.is_file())
         .unwrap_or_else(|| panic!("{program} is not installed; `make test` installs it"))
@@ -151,7 +169,25 @@ impl Folder {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sherlock"));
         command.args(shell_words::split(line).unwrap()).current_dir(self.0.path());
+        command.env("XDG_DATA_HOME", self.data_home());
         command
+    }
+
+    /// Its own `data`, once it has one.
+    pub fn data_home(&self) -> PathBuf {
+        if self.path("data").exists() { self.path("data") } else { data_without_releases().to_owned() }
+    }
+
+    /// Gives it the newest release that the user has of `package`, and returns that one's major version.
+    pub fn add_newest_release(&self, package: &str) -> u32 {
+        let releases = users_data().join("releases").join(package).read_dir().into_iter().flatten().flatten();
+        let major = |name: &str| name.split('.').next().unwrap().parse::<u32>().unwrap();
+        let newest = releases.max_by_key(|release| major(release.file_name().to_str().unwrap()));
+        let newest = newest.unwrap_or_else(|| panic!("no release of {package} is installed; `make test` gets one"));
+        let own = self.path("data/sherlock/releases").join(package);
+        std::fs::create_dir_all(&own).unwrap();
+        symlink(newest.path(), own.join(newest.file_name())).unwrap();
+        major(newest.file_name().to_str().unwrap())
     }
 
     pub fn sherlock(&self, line: &str) -> Ran {

@@ -70,6 +70,12 @@ fn an_assertion_behind_one_that_has_failed_may_be_called_proved() {
 }
 
 #[test]
+fn the_version_of_c_is_no_fact() {
+    let seed = "int main(void) { long version = __STDC_VERSION__; return version > 0; }";
+    finds_no_bug_because("depends on the version of C", "clang", "-std=gnu17", seed);
+}
+
+#[test]
 fn the_bytes_of_an_address_are_no_fact() {
     let seed = "int g; int main(void) { union { int *p; char b[8]; } u; u.p = &g; int r = u.b[7]; return r; }";
     finds_no_bug_because("turns an address into a number", "cbmc", "", seed);

@@ -43,12 +43,12 @@ fn a_bug_is_found_and_labelled_and_the_label_is_there_after_detaching() {
 fn without_a_configuration_it_starts_a_campaign_for_each_analyzer() {
     let folder = Folder::new();
     let mut tui = open(&folder, &[]);
-    tui.shows("5 running").press("t");
-    for analyzer in ["goto-analyzer", "clang", "gcc", "cbmc", "eva"] {
+    tui.shows("6 running").press("t");
+    for analyzer in ["goto-analyzer", "clang", "gcc", "cbmc", "eva", "cppcheck"] {
         tui.shows(analyzer);
     }
     tui.press("qy").ends_saying("bug");
-    folder.sherlock("whatsup").says("0 alive (0 paused), 0 dead, 5 ended");
+    folder.sherlock("whatsup").says("0 alive (0 paused), 0 dead, 6 ended");
 }
 
 #[test]
@@ -66,6 +66,18 @@ fn a_mistake_in_the_file_or_the_form_is_shown_and_can_be_mended() {
     tui.press("\t\t.c\r").shows("2 running").shows("second: gcc");
     tui.press("x").shows("Stop second? (y/n)").press("y").shows("stopped");
     assert_eq!(folder.status("gcc")["state"], "running");
+    tui.press("qy").ends_saying("bug");
+}
+
+#[test]
+fn the_form_offers_an_installed_release_after_its_analyzer() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    let major = folder.add_newest_release("gcc");
+    configure(&folder, "gcc", "");
+    let data = folder.data_home();
+    let mut tui = Tui::start(&folder.path(""), (120, 40), &[], &[("XDG_DATA_HOME", data.to_str().unwrap())]);
+    tui.shows("1 running").press("n\x1b[C").shows(&format!("gcc@{major}."));
+    tui.press("\tseed.c\t\t\t5m\t\tnewest\r").shows("2 running").shows(&format!("newest: gcc {major}."));
     tui.press("qy").ends_saying("bug");
 }
 
