@@ -29,7 +29,6 @@ impl Tui {
         command.cwd(folder);
         command.args(arguments);
         ["NO_COLOR", "VISUAL"].into_iter().for_each(|name| command.env_remove(name));
-        command.env("XDG_DATA_HOME", crate::support::data_without_releases());
         variables.iter().for_each(|(name, value)| command.env(name, value));
         let child = pty.slave.spawn_command(command).unwrap();
         let seen = Seen { terminal: vt100::Parser::new(rows, cols, 0), bytes: Vec::new() };

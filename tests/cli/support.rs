@@ -96,7 +96,7 @@ fn users_data() -> PathBuf {
 }
 
 /// A data folder with the user's tools and none of their releases, which differ from machine to machine.
-pub fn data_without_releases() -> &'static Path {
+fn data_without_releases() -> &'static Path {
     static DATA: LazyLock<PathBuf> = LazyLock::new(|| {
         let data = Path::new(env!("CARGO_TARGET_TMPDIR")).join("data");
         std::fs::create_dir_all(data.join("sherlock")).unwrap();

@@ -6,7 +6,12 @@ use crate::pty::Tui;
 use crate::support::{CAST_SEED, Folder, PLAIN_SEED, finish, installed, wait_until};
 
 fn open(folder: &Folder, arguments: &[&str]) -> Tui {
-    Tui::start(&folder.path(""), (80, 24), arguments, &[])
+    open_with(folder, (80, 24), arguments, &[])
+}
+
+fn open_with(folder: &Folder, size: (u16, u16), arguments: &[&str], variables: &[(&str, &str)]) -> Tui {
+    let data = folder.data_home();
+    Tui::start(&folder.path(""), size, arguments, &[variables, &[("XDG_DATA_HOME", data.to_str().unwrap())]].concat())
 }
 
 /// Its time limit is only there to end it if a test fails.
@@ -74,8 +79,7 @@ fn the_form_offers_an_installed_release_after_its_analyzer() {
     let folder = Folder::with_seed(PLAIN_SEED);
     let major = folder.add_newest_release("gcc");
     configure(&folder, "gcc", "");
-    let data = folder.data_home();
-    let mut tui = Tui::start(&folder.path(""), (120, 40), &[], &[("XDG_DATA_HOME", data.to_str().unwrap())]);
+    let mut tui = open_with(&folder, (120, 40), &[], &[]);
     tui.shows("1 running").press("n\x1b[C").shows(&format!("gcc@{major}."));
     tui.press("\tseed.c\t\t\t5m\t\tnewest\r").shows("2 running").shows(&format!("newest: gcc {major}."));
     tui.press("qy").ends_saying("bug");
@@ -86,7 +90,7 @@ fn a_finding_is_rechecked_reported_copied_edited_and_reduced() {
     installed("creduce");
     let folder = Folder::with_clang_finding();
     let editor = "sed -i '1i Dear maintainers,'";
-    let mut tui = Tui::start(&folder.path(""), (120, 40), &["--attach"], &[("EDITOR", editor)]);
+    let mut tui = open_with(&folder, (120, 40), &["--attach"], &[("EDITOR", editor)]);
     tui.shows("0 running").press("2v").shows("Finding 1: the bug is still there.");
     tui.press("w").shows("Wrote ./bug_files/1/draft.md").press("e").shows("Your draft is");
     let draft = folder.read("bug_files/1/draft.md");
@@ -111,7 +115,7 @@ fn it_survives_resizing_honours_no_color_and_restores_the_terminal_on_sigterm() 
         cells.any(|cell| cell.fgcolor() != vt100::Color::Default || cell.bgcolor() != vt100::Color::Default)
     };
     assert!(has_colour(open(&folder, &["--attach"]).shows("0 running")));
-    let mut tui = Tui::start(&folder.path(""), (80, 24), &["--attach"], &[("NO_COLOR", "1")]);
+    let mut tui = open_with(&folder, (80, 24), &["--attach"], &[("NO_COLOR", "1")]);
     assert!(!has_colour(tui.shows("0 running")));
     tui.resize(60, 10).shows("The terminal is too small: 60x10").resize(200, 60).shows("verdicts/s");
     kill_process(Pid::from_raw(tui.child.process_id().unwrap() as i32).unwrap(), Signal::TERM).unwrap();
