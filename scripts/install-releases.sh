@@ -85,6 +85,7 @@ add() {
     # Not a link: a wrapper script looks for its files beside the path that it was started by.
     # Its folder comes first in PATH, since Ultimate looks there for the solvers that lie beside it.
     beside=${path%/*}
+    # shellcheck disable=SC2016 # the launcher expands PATH, not this script
     printf '#!/bin/sh\nexport PATH=%s:"$PATH"\nexec %s "$@"\n' "${beside@Q}" "${path@Q}" >"/usr/local/bin/$program"
     chmod a+x "/usr/local/bin/$program"
     "/usr/local/bin/$program" "$probe" || fail "this release of $name does not start on this base image"
