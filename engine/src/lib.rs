@@ -6,6 +6,8 @@ mod process;
 
 mod release;
 
+mod c;
+
 mod seed;
 
 mod diagram;

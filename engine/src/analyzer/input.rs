@@ -6,11 +6,11 @@ use std::ops::Range;
 use bstr::{BString, ByteSlice};
 use sherlock_config::Adapter;
 
+use crate::c::Outline;
+use crate::c::conventions::{define_checks, input_calls};
+use crate::c::edit::{self, Edit};
 use crate::native::input_type;
 use crate::question::{Listing, QuestionId, Role};
-use crate::seed::Outline;
-use crate::seed::conventions::{define_checks, input_calls};
-use crate::seed::edit::{self, Edit};
 
 pub struct Input {
     pub text: BString,

@@ -1,8 +1,8 @@
 //! When an analyzer's answers may be held against a native run, or against each other.
 
 use super::{Analyzer, Fault, Setting};
+use crate::c::Outline;
 use crate::native::Compiled;
-use crate::seed::Outline;
 
 /// These end the program or only print, so nothing that follows depends on how they are modelled.
 #[rustfmt::skip]

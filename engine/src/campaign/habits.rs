@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::c::lexer::{self, Class, Constant, Token};
 use crate::interrogate::Charge;
 use crate::reduce::Kind;
-use crate::seed::lexer::{self, Class, Constant, Token};
 
 /// So many reductions in a row make a habit.
 const LEAST_RUN: u32 = 3;

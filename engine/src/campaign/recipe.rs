@@ -8,9 +8,10 @@ use anyhow::{Result, ensure};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use crate::c::source;
 use crate::diagram::Diagram;
 use crate::process::{self, Child, Context};
-use crate::seed::{generate, source};
+use crate::seed::generate;
 
 const DEFAULT_FUEL: u32 = 14;
 const MOST_FUEL: u32 = 10_000;

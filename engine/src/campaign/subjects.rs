@@ -12,10 +12,10 @@ use rand_chacha::ChaCha8Rng;
 use super::language::Prepared;
 use super::roster::Source;
 use super::setup::Setup;
+use crate::c::source;
 use crate::diagram::Diagram;
 use crate::native::{Inputs, Subject, Toolchain};
 use crate::process::Context;
-use crate::seed::source;
 
 const CACHE_BYTES: usize = 48 << 20;
 /// Each keeps a program of about 1 MB in a scratch folder.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Diagram, Target, ThreadState, Transition};
-use crate::seed::source;
+use crate::c::source;
 
 struct Words<I> {
     words: I,

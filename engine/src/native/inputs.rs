@@ -3,8 +3,8 @@
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
+use crate::c::lexer::Constant;
 use crate::question::{Type, Value};
-use crate::seed::lexer::Constant;
 
 /// For each input call of the source, the values that it returns in turn, over and over.
 ///

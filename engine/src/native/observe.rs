@@ -13,9 +13,9 @@ use super::probe;
 use super::toolchain::{Compiled, Compiler, Family, Refusal, Toolchain, sanitized_child};
 use super::trace::{self, Fillers};
 use super::witness::{Observation, Witness};
+use crate::c::lexer::Constant;
 use crate::process::{self, Confinement, Context};
 use crate::question::Type;
-use crate::seed::lexer::Constant;
 use crate::seed::{Seed, SiteId};
 
 const RUNS_PER_ROUND: usize = 24;

@@ -5,11 +5,11 @@ use std::fmt::Write;
 use bstr::{BString, ByteSlice};
 
 use super::inputs::input_type;
+use crate::c::Outline;
+use crate::c::conventions::{PRIVATE_ASSUME, input_calls};
+use crate::c::edit::{self, Edit};
+use crate::c::lexer;
 use crate::question::{Listing, Pair, Type};
-use crate::seed::Outline;
-use crate::seed::conventions::{PRIVATE_ASSUME, input_calls};
-use crate::seed::edit::{self, Edit};
-use crate::seed::lexer;
 
 const PIN: &str = "__sherlock_pin_";
 /// Ends each line that pinning adds.

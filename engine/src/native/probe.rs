@@ -3,10 +3,11 @@
 use bstr::BString;
 
 use super::inputs::input_type;
+use crate::c::Outline;
+use crate::c::conventions::{define_checks, input_calls};
+use crate::c::edit::{self, Edit};
 use crate::question::Type;
-use crate::seed::conventions::{define_checks, input_calls};
-use crate::seed::edit::{self, Edit};
-use crate::seed::{Outline, Seed, Sort, Term};
+use crate::seed::{Seed, Sort, Term};
 
 /// `_Generic` lets the compiler say what type each term has.
 const PRELUDE: &str = r"int __sherlock_visit(unsigned), __sherlock_readable(const void *, unsigned long, unsigned long);

@@ -11,11 +11,12 @@ use sherlock_config::adapter::Fault;
 use super::faults;
 use super::inputs::input_type;
 use super::toolchain::{Compiled, Compiler, Toolchain, sanitized_child};
+use crate::c::Outline;
+use crate::c::conventions::{define_checks, input_calls};
+use crate::c::edit::{self, Edit};
 use crate::process::{self, Confinement, Context, Ending};
 use crate::question::{Listing, QuestionId, Role};
-use crate::seed::conventions::{define_checks, input_calls};
-use crate::seed::edit::{self, Edit};
-use crate::seed::{Outline, Seed};
+use crate::seed::Seed;
 
 const FILE: &str = "reproduce.c";
 const ADDRESS: &str = "-fsanitize=address,undefined,float-cast-overflow,pointer-compare,pointer-subtract";

@@ -10,8 +10,9 @@ use super::observe::Observer;
 use super::survey;
 use super::toolchain::{Compiled, Toolchain};
 use super::witness::{Observation, Witness};
+use crate::c::Outline;
 use crate::process::Context;
-use crate::seed::{Outline, Seed};
+use crate::seed::Seed;
 
 /// With more, asking would cost more than they bring.
 const MOST_WITNESSES: usize = 40;

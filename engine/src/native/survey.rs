@@ -6,10 +6,10 @@ use bstr::BString;
 use regex::Regex;
 
 use super::inputs::input_type;
-use crate::seed::conventions::{define_checks, input_calls};
-use crate::seed::edit::{self, Edit};
-use crate::seed::lexer::{self, Token};
-use crate::seed::{Outline, source};
+use crate::c::conventions::{define_checks, input_calls};
+use crate::c::edit::{self, Edit};
+use crate::c::lexer::{self, Token};
+use crate::c::{Outline, source};
 
 const THREADS: &[&str] = &["pthread_create", "thrd_create"];
 const IGNORED_ATTRIBUTES: &[&str] =

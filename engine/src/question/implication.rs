@@ -4,7 +4,7 @@
 
 use super::condition::Relation;
 use super::rewrite::{Comparison, Rewrite};
-use crate::seed::lexer::{self, Constant, Token};
+use crate::c::lexer::{self, Constant, Token};
 
 /// `false` only means that the text does not show it.
 /// It takes for granted what a [`Rewrite`] asks of its operands' types.

@@ -2,7 +2,7 @@
 
 use super::condition::{Arithmetic, Condition, Operand, Relation};
 use super::value::{Type, Value};
-use crate::seed::lexer::{self, Constant, Token};
+use crate::c::lexer::{self, Constant, Token};
 
 /// Each gives a condition that holds wherever the comparison does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

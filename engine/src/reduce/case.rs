@@ -85,7 +85,7 @@ impl Case {
 
     /// Lines, and then tokens: names are not worth shortening.
     pub fn size(&self) -> (usize, usize) {
-        (self.lines(), crate::seed::lexer::tokens(&super::neutral::write(&self.shown_pair())[1]).len())
+        (self.lines(), crate::c::lexer::tokens(&super::neutral::write(&self.shown_pair())[1]).len())
     }
 
     /// The non-blank lines of the transformed file.

@@ -11,10 +11,10 @@ use super::judge::{Dismissal, Judge};
 use super::reducer::{Effort, Proven, Reducer, patience};
 use super::signature;
 use crate::analyzer::Reply;
+use crate::c::Outline;
 use crate::interrogate::Charge;
 use crate::native::{Rigor, Subject};
 use crate::question::{Role, Side, Slot};
-use crate::seed::Outline;
 
 /// The kinds of finding, the most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -8,13 +8,13 @@ use regex::bytes::Regex;
 
 use super::case::Case;
 use crate::analyzer::Setting;
+use crate::c::Outline;
+use crate::c::conventions::input_calls;
+use crate::c::edit::{self, Edit};
+use crate::c::lexer::{self, Class, Token};
 use crate::interrogate::Charge;
 use crate::native::input_type;
 use crate::question::{Claim, Layout, Pair, Role, Slot};
-use crate::seed::Outline;
-use crate::seed::conventions::input_calls;
-use crate::seed::edit::{self, Edit};
-use crate::seed::lexer::{self, Class, Token};
 
 /// `INPUT(call(), value, …)`
 pub const INPUT: &str = "__sherlock_input";

@@ -14,9 +14,9 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use super::draft::{self, Draft};
-use super::format::format;
 use super::judge::{Blemishes, Hunch, Judge};
 use super::reducer::{Effort, Proven, trial};
+use crate::c::format::format;
 use crate::native::Rigor;
 use crate::process::{self, Child, Stopped, in_parallel};
 

@@ -7,7 +7,6 @@ mod doubts;
 mod draft;
 mod equalize;
 mod external;
-mod format;
 mod judge;
 pub mod neutral;
 mod passes;

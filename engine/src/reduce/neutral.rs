@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use bstr::{BString, ByteSlice};
 use regex::bytes::Regex;
 
+use crate::c::source::plain_lines;
+use crate::c::{Outline, lexer};
 use crate::question::{Claim, Pair, Role, Side, Slot, implies};
-use crate::seed::source::plain_lines;
-use crate::seed::{Outline, lexer};
 
 /// Tells our questions from a seed's own calls of the same functions.
 const MARK: &str = "//sherlock";

@@ -10,15 +10,15 @@ use bstr::BString;
 use super::case::Case;
 use super::draft::Draft;
 use super::external::ExternalReducer;
-use super::format::format;
 use super::judge::{Blemishes, Evidence, Hunch, Judge, Judgement};
 use super::passes::{self, Pass, Step};
 use super::view::View;
+use crate::c::format::format;
+use crate::c::syntax::Tree;
+use crate::c::{edit, lexer};
 use crate::interrogate::Charge;
 use crate::native::Rigor;
 use crate::process::in_parallel;
-use crate::seed::syntax::Tree;
-use crate::seed::{edit, lexer};
 
 /// Passes could undo each other for ever, with ever new names.
 const MOST_ROUNDS: usize = 12;

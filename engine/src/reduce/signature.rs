@@ -8,11 +8,13 @@ use sherlock_config::adapter::Feature;
 
 use super::draft::Draft;
 use super::reducer::Proven;
-use super::view::{View, ancestors, callee, is_input, is_literal, is_question, is_tested_for_truth};
+use super::view::{View, is_input, is_question, is_tested_for_truth};
+use crate::c::Outline;
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, callee, is_literal};
+use crate::c::syntax::{Node, Tree};
 use crate::interrogate::Charge;
 use crate::question::{Rewrite, Slot};
-use crate::seed::Outline;
-use crate::seed::syntax::{Node, Tree};
 
 pub fn of(Proven { case, evidence }: &Proven) -> Result<String> {
     let relation = match (&case.charge, evidence.culprit) {
@@ -46,27 +48,29 @@ type Test = fn(Node) -> bool;
 
 /// From the most telling to the least.
 const CONSTRUCTS: &[(&str, Test)] = &[
-    ("a union", |node| node.is("union_specifier")),
+    ("a union", |node| node.is(Construct::UnionSpecifier)),
     ("a comparison of pointers", |node| compares_pointers(node) && in_question(node)),
     ("a cast pointer", is_pointer_cast),
-    ("a bit-field", |node| node.is("bitfield_clause")),
-    ("an enum", |node| node.is("enum_specifier")),
+    ("a bit-field", |node| node.is(Construct::BitfieldClause)),
+    ("an enum", |node| node.is(Construct::EnumSpecifier)),
     ("floating point", is_floating),
     ("a number as a truth value", |node| is_tested_for_truth(node) || node.text() == "_Bool"),
     ("an integer conversion", is_other_integer),
     ("a logical operator", |node| is_logical(node) && in_question(node)),
-    ("a pointer", |node| node.is("pointer_declarator") || node.is("pointer_expression")),
+    ("a pointer", |node| node.is(Construct::PointerDeclarator) || node.is(Construct::PointerExpression)),
     ("a division", |node| has_operator(node, &["/", "%"])),
     ("a shift", |node| has_operator(node, &["<<", ">>"])),
     ("a bitwise operator", |node| has_operator(node, &["&", "|", "^", "~"])),
     ("a multiplication", |node| has_operator(node, &["*"])),
-    ("an array", |node| node.is("array_declarator")),
-    ("a struct", |node| node.is("struct_specifier")),
+    ("an array", |node| node.is(Construct::ArrayDeclarator)),
+    ("a struct", |node| node.is(Construct::StructSpecifier)),
     ("a comparison of two variables", compares_variables),
     ("a logical operator", is_logical),
-    ("a goto", |node| node.is("goto_statement")),
-    ("a switch", |node| node.is("switch_statement")),
-    ("a loop", |node| ["while_statement", "for_statement", "do_statement"].contains(&node.kind())),
+    ("a goto", |node| node.is(Construct::GotoStatement)),
+    ("a switch", |node| node.is(Construct::SwitchStatement)),
+    ("a loop", |node| {
+        [Construct::WhileStatement, Construct::ForStatement, Construct::DoStatement].contains(&node.kind())
+    }),
     ("an addition", |node| has_operator(node, &["+", "-"]) && !is_least_integer(node)),
     ("a call", |node| callee(node).is_some_and(|name| !name.starts_with("__sherlock_"))),
 ];
@@ -95,11 +99,12 @@ fn most_telling(text: &[u8]) -> Result<String> {
 
 /// The reducer makes a local of each global that one function alone uses, unless the bug needs it as it is.
 fn needs_a_global(view: &View) -> bool {
-    let globals = view.all("declaration").filter(|declaration| declaration.parent() == Some(view.root));
-    let names = globals.flat_map(|declaration| declaration.fields("declarator")).filter_map(Node::declared_name);
-    names.filter(|name| name.parent().is_some_and(|parent| !parent.is("function_declarator"))).any(|name| {
+    let globals = view.all(Construct::Declaration).filter(|declaration| declaration.parent() == Some(view.root));
+    let names = globals.flat_map(|declaration| declaration.fields(Field::Declarator)).filter_map(Node::declared_name);
+    names.filter(|name| name.parent().is_some_and(|parent| !parent.is(Construct::FunctionDeclarator))).any(|name| {
         let uses = view.mentions(name.text(), name.end()..view.text.len());
-        let mut users = uses.iter().map(|mention| ancestors(*mention).find(|outer| outer.is("function_definition")));
+        let mut users =
+            uses.iter().map(|mention| ancestors(*mention).find(|outer| outer.is(Construct::FunctionDefinition)));
         users.next().flatten().is_some_and(|first| users.all(|user| user == Some(first)))
     })
 }
@@ -111,9 +116,9 @@ fn is_least_integer(node: Node) -> bool {
 
 fn in_input_declaration(node: Node) -> bool {
     let name = |outer: Node| {
-        outer.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
+        outer.field(Field::Declarator).and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
     };
-    ancestors(node).any(|outer| outer.is("declaration") && name(outer))
+    ancestors(node).any(|outer| outer.is(Construct::Declaration) && name(outer))
 }
 
 fn in_question(node: Node) -> bool {
@@ -122,9 +127,9 @@ fn in_question(node: Node) -> bool {
 
 fn has_operator(node: Node, operators: &[&str]) -> bool {
     match node.kind() {
-        "binary_expression" | "unary_expression" => operators.contains(&node.operator()),
-        "assignment_expression" => operators.contains(&node.operator().trim_end_matches('=')),
-        "update_expression" => operators.contains(&"+"),
+        Construct::BinaryExpression | Construct::UnaryExpression => operators.contains(&node.operator()),
+        Construct::AssignmentExpression => operators.contains(&node.operator().trim_end_matches('=')),
+        Construct::UpdateExpression => operators.contains(&"+"),
         _ => false,
     }
 }
@@ -134,29 +139,30 @@ fn is_logical(node: Node) -> bool {
 }
 
 fn input_type(node: Node<'_>) -> Option<&str> {
-    let call = node.field("arguments").filter(|_| is_input(node))?.children().first().copied()?;
+    let call = node.field(Field::Arguments).filter(|_| is_input(node))?.children().first().copied()?;
     callee(call)?.rsplit('_').next()
 }
 
 /// A cast or an initialization that reads an object as another type. `void *` reads nothing.
 fn is_pointer_cast(node: Node) -> bool {
-    let target = node.field("type").filter(|_| node.is("cast_expression")).map(Node::text);
-    let is_null = node.field("value").is_some_and(|value| value.text() == "0");
+    let target = node.field(Field::Type).filter(|_| node.is(Construct::CastExpression)).map(Node::text);
+    let is_null = node.field(Field::Value).is_some_and(|value| value.text() == "0");
     target.is_some_and(|target| target.contains('*') && !target.contains("void")) && !is_null
 }
 
 fn is_floating(node: Node) -> bool {
     let is_named = |name: &str| name == "float" || name == "double";
-    let is_literal = node.is("number_literal") && !node.text().contains(['x', 'X']) && node.text().contains(['.', 'e']);
-    node.is("primitive_type") && is_named(node.text()) || input_type(node).is_some_and(is_named) || is_literal
+    let is_literal =
+        node.is(Construct::NumberLiteral) && !node.text().contains(['x', 'X']) && node.text().contains(['.', 'e']);
+    node.is(Construct::PrimitiveType) && is_named(node.text()) || input_type(node).is_some_and(is_named) || is_literal
 }
 
 /// The reducer makes every type `int` that can be. A small input type is only a way to get a range.
 fn is_other_integer(node: Node) -> bool {
     match node.kind() {
-        "sized_type_specifier" => true,
-        "primitive_type" => !["int", "void"].contains(&node.text()),
-        "number_literal" => {
+        Construct::SizedTypeSpecifier => true,
+        Construct::PrimitiveType => !["int", "void"].contains(&node.text()),
+        Construct::NumberLiteral => {
             node.text().ends_with(['u', 'U', 'l', 'L']) || node.text().trim_start_matches('-').parse::<i32>().is_err()
         }
         _ => input_type(node).is_some_and(|name| name == "uint" || name.contains("long")),
@@ -166,27 +172,31 @@ fn is_other_integer(node: Node) -> bool {
 /// With each other: a comparison with null mostly only asks whether a pointer has its value.
 fn compares_pointers(node: Node) -> bool {
     let is_pointer = |side: Node| match side.kind() {
-        "pointer_expression" => side.operator() == "&",
-        "cast_expression" => {
-            side.field("type").is_some_and(|ty| ty.text().contains('*')) && !side.field("value").is_some_and(is_literal)
+        Construct::PointerExpression => side.operator() == "&",
+        Construct::CastExpression => {
+            side.field(Field::Type).is_some_and(|ty| ty.text().contains('*'))
+                && !side.field(Field::Value).is_some_and(is_literal)
         }
-        "identifier" => {
+        Construct::Identifier => {
             let mut declarators = ancestors(side)
                 .last()
                 .into_iter()
                 .flat_map(Node::descendants)
-                .filter(|other| other.is("pointer_declarator"));
+                .filter(|other| other.is(Construct::PointerDeclarator));
             declarators.any(|declarator| declarator.declared_name().is_some_and(|name| name.text() == side.text()))
         }
         _ => false,
     };
     has_operator(node, COMPARISONS)
-        && ["left", "right"].iter().all(|side| node.field(side).map(Node::unparenthesized).is_some_and(is_pointer))
+        && [Field::Left, Field::Right]
+            .iter()
+            .all(|side| node.field(*side).map(Node::unparenthesized).is_some_and(is_pointer))
 }
 
 fn compares_variables(node: Node) -> bool {
-    let is_variable = |side| node.field(side).is_some_and(|side| side.descendants().any(|part| part.is("identifier")));
-    has_operator(node, COMPARISONS) && is_variable("left") && is_variable("right")
+    let is_variable =
+        |side| node.field(side).is_some_and(|side| side.descendants().any(|part| part.is(Construct::Identifier)));
+    has_operator(node, COMPARISONS) && is_variable(Field::Left) && is_variable(Field::Right)
 }
 
 #[cfg(test)]

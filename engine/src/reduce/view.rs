@@ -7,11 +7,13 @@ use anyhow::Result;
 
 use super::draft::{self, Draft};
 use super::judge::Judge;
+use crate::c::edit::{self, Edit};
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, callee, is_literal, statements_in};
+use crate::c::syntax::{Node, Tree};
 use crate::interrogate::Charge;
 use crate::native::{Replay, WATCH};
 use crate::question::{Side, Value};
-use crate::seed::edit::{self, Edit};
-use crate::seed::syntax::{Node, Tree};
 
 pub struct View<'a> {
     pub text: &'a [u8],
@@ -22,54 +24,31 @@ pub struct View<'a> {
     watched: Option<HashMap<Range<usize>, Vec<Option<Value>>>>,
 }
 
-/// The name that a call calls.
-pub fn callee<'a>(node: Node<'a>) -> Option<&'a str> {
-    node.field("function").filter(|name| node.is("call_expression") && name.is("identifier")).map(Node::text)
-}
-
 pub fn is_input(node: Node) -> bool {
     callee(node) == Some(draft::INPUT)
 }
 
 pub fn is_question(statement: Node) -> bool {
-    statement.is("expression_statement") && statement.children().pop().and_then(callee).is_some_and(draft::is_question)
+    statement.is(Construct::ExpressionStatement)
+        && statement.children().pop().and_then(callee).is_some_and(draft::is_question)
 }
 
 pub fn holds_question(node: Node) -> bool {
     node.text().contains("__sherlock_") && node.descendants().any(is_question)
 }
 
-pub fn is_literal(node: Node) -> bool {
-    node.kind().ends_with("_literal") || ["null", "true", "false"].contains(&node.kind())
-}
-
 /// Whether a computed number, rather than a comparison, stands where C wants true or false.
 pub fn is_tested_for_truth(node: Node) -> bool {
     let is_truth = |node: Node| ["<", "<=", "==", "!=", ">=", ">", "&&", "||", "!"].contains(&node.operator());
     let mut outer = ancestors(node).scan(node, |inner, outer| Some((std::mem::replace(inner, outer), outer)));
-    let is_tested = outer.find(|(_, outer)| !outer.is("parenthesized_expression")).is_some_and(|(operand, user)| {
-        let is_condition = user.field("condition") == Some(operand) && !user.is("switch_statement");
-        let is_asked = user.is("argument_list") && user.parent().and_then(callee).is_some_and(draft::is_question);
-        is_condition || is_asked || ["&&", "||", "!"].contains(&user.operator())
-    });
-    is_tested && !is_truth(node) && !is_literal(node) && !node.is("parenthesized_expression")
-}
-
-pub fn ancestors(node: Node) -> impl Iterator<Item = Node> {
-    std::iter::successors(node.parent(), |node| node.parent())
-}
-
-pub fn function_name<'a>(function: Node<'a>) -> &'a str {
-    function.field("declarator").and_then(Node::declared_name).map_or("", Node::text)
-}
-
-/// The statements that stand directly in a block, or after a `case`.
-pub fn statements_in(block: Node) -> Vec<Node> {
-    let mut children = block.children();
-    children.retain(|child| {
-        (block.is("compound_statement") || block.is("case_statement")) && Some(*child) != block.field("value")
-    });
-    children
+    let is_tested =
+        outer.find(|(_, outer)| !outer.is(Construct::ParenthesizedExpression)).is_some_and(|(operand, user)| {
+            let is_condition = user.field(Field::Condition) == Some(operand) && !user.is(Construct::SwitchStatement);
+            let is_asked =
+                user.is(Construct::ArgumentList) && user.parent().and_then(callee).is_some_and(draft::is_question);
+            is_condition || is_asked || ["&&", "||", "!"].contains(&user.operator())
+        });
+    is_tested && !is_truth(node) && !is_literal(node) && !node.is(Construct::ParenthesizedExpression)
 }
 
 impl<'a> View<'a> {
@@ -82,7 +61,7 @@ impl<'a> View<'a> {
         Self { text, root: tree.root(), nodes, watched: None }
     }
 
-    pub fn all(&self, kind: &'a str) -> impl DoubleEndedIterator<Item = Node<'a>> {
+    pub fn all(&self, kind: Construct) -> impl DoubleEndedIterator<Item = Node<'a>> {
         self.nodes.iter().copied().filter(move |node| node.is(kind))
     }
 
@@ -90,13 +69,13 @@ impl<'a> View<'a> {
     pub fn mentions(&self, name: &str, scope: Range<usize>) -> Vec<Node<'a>> {
         let first = self.nodes.partition_point(|node| node.start() < scope.start);
         let within = self.nodes[first..].iter().copied().take_while(|node| node.start() < scope.end);
-        within.filter(|node| node.is("identifier") && node.text() == name).collect()
+        within.filter(|node| node.is(Construct::Identifier) && node.text() == name).collect()
     }
 
     /// The expressions whose value is used at run time, outermost first.
     pub fn operands(&self) -> Vec<Node<'a>> {
         let mut operands = Vec::new();
-        for body in self.all("function_definition").filter_map(|function| function.field("body")) {
+        for body in self.all(Construct::FunctionDefinition).filter_map(|function| function.field(Field::Body)) {
             collect_operands(body, false, &mut operands);
         }
         operands
@@ -107,7 +86,7 @@ impl<'a> View<'a> {
         let mut ranges = Vec::new();
         let mut edits = Vec::new();
         for statement in self.nodes.iter().flat_map(|block| statements_in(*block)) {
-            if !statement.is("case_statement") && !statement.is("labeled_statement") {
+            if !statement.is(Construct::CaseStatement) && !statement.is(Construct::LabeledStatement) {
                 edits.push(Edit::insert(statement.start(), format!("{WATCH}({}, 0); ", ranges.len())));
                 ranges.push(statement.range());
             }
@@ -147,27 +126,38 @@ impl<'a> View<'a> {
 }
 
 fn collect_operands<'a>(node: Node<'a>, is_used: bool, operands: &mut Vec<Node<'a>>) {
-    if is_used && !node.is("parenthesized_expression") && !node.is("initializer_list") && !node.is("initializer_pair") {
+    if is_used
+        && !node.is(Construct::ParenthesizedExpression)
+        && !node.is(Construct::InitializerList)
+        && !node.is(Construct::InitializerPair)
+    {
         operands.push(node);
     }
-    let is_void = || node.field("type").is_some_and(|ty| ty.text() == "void");
+    let is_void = || node.field(Field::Type).is_some_and(|ty| ty.text() == "void");
     for child in node.children() {
         let is = |field| node.field(field) == Some(child);
         let child_is_used = match node.kind() {
-            "call_expression" if is_input(node) => return,
-            "sizeof_expression" | "type_descriptor" | "gnu_asm_expression" | "array_declarator" => return,
-            "declaration" if node.text().starts_with("static") => return,
-            "case_statement" if is("value") => continue,
-            "initializer_pair" if !is("value") => continue,
-            "parenthesized_expression" => is_used,
-            "binary_expression" | "unary_expression" | "argument_list" | "initializer_list" | "initializer_pair"
-            | "return_statement" => true,
-            "conditional_expression" => is_used || is("condition"),
-            "cast_expression" => is("value") && !is_void(),
-            "assignment_expression" => is("right"),
-            "init_declarator" => is("value"),
-            "subscript_expression" => is("index"),
-            _ => is("condition"),
+            Construct::CallExpression if is_input(node) => return,
+            Construct::SizeofExpression
+            | Construct::TypeDescriptor
+            | Construct::GnuAsmExpression
+            | Construct::ArrayDeclarator => return,
+            Construct::Declaration if node.text().starts_with("static") => return,
+            Construct::CaseStatement if is(Field::Value) => continue,
+            Construct::InitializerPair if !is(Field::Value) => continue,
+            Construct::ParenthesizedExpression => is_used,
+            Construct::BinaryExpression
+            | Construct::UnaryExpression
+            | Construct::ArgumentList
+            | Construct::InitializerList
+            | Construct::InitializerPair
+            | Construct::ReturnStatement => true,
+            Construct::ConditionalExpression => is_used || is(Field::Condition),
+            Construct::CastExpression => is(Field::Value) && !is_void(),
+            Construct::AssignmentExpression => is(Field::Right),
+            Construct::InitDeclarator => is(Field::Value),
+            Construct::SubscriptExpression => is(Field::Index),
+            _ => is(Field::Condition),
         };
         collect_operands(child, child_is_used, operands);
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::BString;
 use walkdir::WalkDir;
 
-use super::source;
+use crate::c::source;
 
 /// A seed that has not been read yet.
 #[derive(Clone, Debug)]

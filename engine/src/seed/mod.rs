@@ -1,15 +1,8 @@
 //! Finds and parses seeds: their sites, and the terms at each.
 
-pub mod conventions;
 mod discover;
-pub mod edit;
 pub mod generate;
-pub mod lexer;
-mod outline;
-pub mod scope;
 pub mod sites;
-pub mod source;
-pub mod syntax;
 mod terms;
 
 use std::collections::BTreeSet;
@@ -19,10 +12,12 @@ use anyhow::Result;
 use bstr::BString;
 
 pub use discover::SeedFile;
-use lexer::Constant;
-pub use outline::Outline;
 use sites::{Point, Walk};
 pub use terms::{Sort, Term};
+
+use crate::c::grammar::Construct;
+use crate::c::lexer::{self, Constant};
+use crate::c::{edit, source, syntax};
 
 /// An index into [`Seed::sites`].
 pub type SiteId = usize;
@@ -71,7 +66,7 @@ impl Seed {
         let stride = walk.spots.len().div_ceil(TERMS_PER_SEED);
         let sites = walk.spots.iter().enumerate().map(|(id, spot)| {
             let follows_input = spot.previous.is_some_and(|statement| {
-                (statement.is("declaration") || statement.is("expression_statement"))
+                (statement.is(Construct::Declaration) || statement.is(Construct::ExpressionStatement))
                     && statement.text().contains("nondet_")
             });
             Site {

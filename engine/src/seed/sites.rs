@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::lexer;
-use super::scope::{Meaning, Names, Place, Scope, Shape};
-use super::syntax::Node;
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer;
+use crate::c::scope::{Meaning, Names, Place, Scope, Shape};
+use crate::c::syntax::Node;
 
 /// A place for inserted text. Several can share an offset, so `rank` gives their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,8 +62,12 @@ impl<'t> Walk<'t> {
     fn file_level(&mut self, parent: Node<'t>, place: Place, scope: &mut Scope) {
         for node in parent.children() {
             match node.kind() {
-                "function_definition" => self.function(node, *scope),
-                "ERROR" | "preproc_if" | "preproc_ifdef" | "preproc_else" | "preproc_elif" => {
+                Construct::FunctionDefinition => self.function(node, *scope),
+                Construct::Error
+                | Construct::PreprocIf
+                | Construct::PreprocIfdef
+                | Construct::PreprocElse
+                | Construct::PreprocElif => {
                     self.file_level(node, Place::Doubtful, scope);
                 }
                 _ => self.declaration(node, place, scope),
@@ -73,8 +78,10 @@ impl<'t> Walk<'t> {
     fn declaration(&mut self, node: Node<'t>, place: Place, scope: &mut Scope) {
         let place = if node.has_error() { Place::Doubtful } else { place };
         match node.kind() {
-            "declaration" | "type_definition" | "parameter_declaration" => self.names.declare(node, place, scope),
-            "struct_specifier" | "union_specifier" | "enum_specifier" => {
+            Construct::Declaration | Construct::TypeDefinition | Construct::ParameterDeclaration => {
+                self.names.declare(node, place, scope)
+            }
+            Construct::StructSpecifier | Construct::UnionSpecifier | Construct::EnumSpecifier => {
                 self.names.specified(node, scope);
             }
             _ => {}
@@ -82,22 +89,22 @@ impl<'t> Walk<'t> {
     }
 
     fn function(&mut self, function: Node<'t>, mut scope: Scope) {
-        let name = function.field("declarator").and_then(Node::declared_name).map_or("", Node::text);
+        let name = function.field(Field::Declarator).and_then(Node::declared_name).map_or("", Node::text);
         // Questions are written as calls to these, so none may stand inside them.
         if name == "__VERIFIER_assert" || name == "__VERIFIER_assume" {
             return;
         }
         // An old-style definition lists its parameters' names, and declares them before the body.
-        let old_style = function.children().into_iter().filter(|child| child.is("declaration"));
+        let old_style = function.children().into_iter().filter(|child| child.is(Construct::Declaration));
         for parameter in function.parameters().into_iter().chain(old_style) {
-            if parameter.is("identifier") {
+            if parameter.is(Construct::Identifier) {
                 self.names.bind(parameter.text(), Shape::Opaque, Meaning::Hidden, 0, &mut scope);
             }
             // Each analyzer makes up its own `argv`.
             let is_argv = name == "main" && parameter.text().contains("char");
             self.declaration(parameter, if is_argv { Place::Doubtful } else { Place::Parameter }, &mut scope);
         }
-        if let Some(body) = function.field("body").filter(|body| !body.has_error()) {
+        if let Some(body) = function.field(Field::Body).filter(|body| !body.has_error()) {
             self.body(body, scope, true);
         }
     }
@@ -105,7 +112,7 @@ impl<'t> Walk<'t> {
     /// A block, or the single statement that stands in place of one.
     fn body(&mut self, body: Node<'t>, scope: Scope, is_open: bool) {
         let mut run = Run { scope, braces: None, previous: None, end: body.start() + 1, is_open };
-        if body.is("compound_statement") {
+        if body.is(Construct::CompoundStatement) {
             for statement in body.children() {
                 self.statement(statement, &mut run);
             }
@@ -123,21 +130,21 @@ impl<'t> Walk<'t> {
     }
 
     fn statement(&mut self, node: Node<'t>, run: &mut Run<'t>) {
-        if node.kind().starts_with("preproc_") {
+        if node.kind().is_directive() {
             for nested in node.descendants() {
                 self.declaration(nested, Place::Doubtful, &mut run.scope);
             }
             (run.end, run.previous) = (node.end(), None);
-            run.is_open = !node.is("preproc_call");
+            run.is_open = !node.is(Construct::PreprocCall);
             return;
         }
         // Not the node's start: an attribute before it is masked, and belongs to it.
         let start = lexer::skip_blanks(self.source, run.end).min(node.start());
-        let is_label = node.is("case_statement") || node.is("labeled_statement");
+        let is_label = node.is(Construct::CaseStatement) || node.is(Construct::LabeledStatement);
         self.spot(start, Some(node).filter(|_| !is_label), run);
         run.is_open = true;
         if is_label {
-            let name = node.field("value").or(node.field("label"));
+            let name = node.field(Field::Value).or(node.field(Field::Label));
             for statement in node.children().into_iter().filter(|child| Some(*child) != name) {
                 run.end = statement.end_of_previous().unwrap_or(statement.start());
                 if self.source[run.end - 1] == b':' {
@@ -155,21 +162,24 @@ impl<'t> Walk<'t> {
     fn inside(&mut self, node: Node<'t>, run: &mut Run<'t>) {
         let mut scope = run.scope;
         let bodies = match node.kind() {
-            "compound_statement" => vec![Some(node)],
-            "if_statement" => {
-                let otherwise = node.field("alternative").and_then(|clause| clause.children().pop());
-                vec![node.field("consequence"), otherwise]
+            Construct::CompoundStatement => vec![Some(node)],
+            Construct::IfStatement => {
+                let otherwise = node.field(Field::Alternative).and_then(|clause| clause.children().pop());
+                vec![node.field(Field::Consequence), otherwise]
             }
-            "while_statement" | "do_statement" | "switch_statement" | "for_statement" => {
-                if let Some(initializer) = node.field("initializer") {
+            Construct::WhileStatement
+            | Construct::DoStatement
+            | Construct::SwitchStatement
+            | Construct::ForStatement => {
+                if let Some(initializer) = node.field(Field::Initializer) {
                     self.declaration(initializer, Place::Block, &mut scope);
                 }
-                vec![node.field("body")]
+                vec![node.field(Field::Body)]
             }
             _ => return self.declaration(node, Place::Block, &mut run.scope),
         };
         for body in bodies.into_iter().flatten() {
-            self.body(body, scope, !node.is("switch_statement"));
+            self.body(body, scope, !node.is(Construct::SwitchStatement));
         }
     }
 

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lexer::{self, Class};
-use super::scope::{Binding, Meaning, Names, Shape};
 use super::sites::Spot;
-use super::syntax::Node;
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer::{self, Class};
+use crate::c::scope::{Binding, Meaning, Names, Shape};
+use crate::c::syntax::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
@@ -149,7 +150,7 @@ impl<'w, 't> Finder<'w, 't> {
         }
     }
 
-    fn members(&self, record: usize, spot: &Spot) -> impl Iterator<Item = &'w super::scope::Member<'t>> {
+    fn members(&self, record: usize, spot: &Spot) -> impl Iterator<Item = &'w crate::c::scope::Member<'t>> {
         let record = &self.names.records[record];
         let is_complete = record.defined_at.is_some_and(|at| at <= spot.point.offset);
         let shows_addresses = record.is_union && record.members.iter().any(|m| matches!(m.shape, Shape::Pointer(_)));
@@ -160,14 +161,14 @@ impl<'w, 't> Finder<'w, 't> {
     /// What the last statement assigned to, and what the next is sure to evaluate first.
     fn expressions(&self, spot: &Spot<'t>) -> Vec<Term> {
         let mut nodes = Vec::new();
-        let last = spot.previous.filter(|s| s.is("expression_statement")).and_then(|s| s.children().pop());
-        nodes.extend(last.filter(|e| e.is("assignment_expression")).and_then(|e| e.field("left")));
+        let last = spot.previous.filter(|s| s.is(Construct::ExpressionStatement)).and_then(|s| s.children().pop());
+        nodes.extend(last.filter(|e| e.is(Construct::AssignmentExpression)).and_then(|e| e.field(Field::Left)));
         for operand in spot.next.map_or(Vec::new(), first_operands) {
             if !operand.has_effect() {
                 evaluated_parts(operand, &mut nodes);
             }
         }
-        let declared = spot.next.map_or(Vec::new(), |next| next.fields("declarator"));
+        let declared = spot.next.map_or(Vec::new(), |next| next.fields(Field::Declarator));
         let declared: Vec<_> = declared.iter().filter_map(|d| d.declared_name()).map(Node::text).collect();
         nodes.into_iter().filter_map(|node| self.expression(node, spot, &declared)).collect()
     }
@@ -176,28 +177,28 @@ impl<'w, 't> Finder<'w, 't> {
         let node = node.unparenthesized();
         let text = node.text();
         let fits_a_line = text.len() <= LONGEST_EXPRESSION && !text.contains(['\n', '"', '\\']);
-        if node.is("identifier") || !fits_a_line || text.contains("/*") || text.contains("void") {
+        if node.is(Construct::Identifier) || !fits_a_line || text.contains("/*") || text.contains("void") {
             return None;
         }
         let mut variables = 0;
         for part in node.descendants() {
             let is_safe = match part.kind() {
-                "identifier" => {
+                Construct::Identifier => {
                     let binding = self.names.lookup(spot.scope, part.text())?;
                     variables += usize::from(binding.meaning != Meaning::Enumerator);
                     !matches!(binding.meaning, Meaning::Typedef | Meaning::Hidden)
                         && !binding.shape.leads_to_volatile()
                         && !about_to_be_hidden.contains(&part.text())
                 }
-                "field_identifier" => !self.names.volatile_members.contains(part.text()),
-                "type_qualifier" => part.text() == "const",
-                "compound_literal_expression" => false,
+                Construct::FieldIdentifier => !self.names.volatile_members.contains(part.text()),
+                Construct::TypeQualifier => part.text() == "const",
+                Construct::CompoundLiteralExpression => false,
                 _ => true,
             };
             is_safe.then_some(())?;
         }
-        let is_bit_field = node.field("field").is_some_and(|f| self.names.bit_fields.contains(f.text()));
-        let binds_tightly = !node.is("binary_expression") && !node.is("conditional_expression");
+        let is_bit_field = node.field(Field::Field).is_some_and(|f| self.names.bit_fields.contains(f.text()));
+        let binds_tightly = !node.is(Construct::BinaryExpression) && !node.is(Construct::ConditionalExpression);
         (variables > 0 && !node.has_effect()).then(|| Term {
             text: if binds_tightly { text.to_owned() } else { format!("({text})") },
             sort: if is_bit_field { Sort::BitField } else { Sort::Unknown },
@@ -217,34 +218,36 @@ fn sample_indices(length: u64, variation: u64) -> Vec<u64> {
 /// The expressions that a statement evaluates before it has had any effect.
 fn first_operands(statement: Node) -> Vec<Node> {
     let expression = match statement.kind() {
-        "if_statement" | "while_statement" | "switch_statement" => statement.field("condition"),
-        "expression_statement" | "return_statement" => statement.children().pop(),
-        "declaration" => statement.field("declarator").and_then(|d| d.field("value")),
+        Construct::IfStatement | Construct::WhileStatement | Construct::SwitchStatement => {
+            statement.field(Field::Condition)
+        }
+        Construct::ExpressionStatement | Construct::ReturnStatement => statement.children().pop(),
+        Construct::Declaration => statement.field(Field::Declarator).and_then(|d| d.field(Field::Value)),
         _ => None,
     };
     let Some(expression) = expression.map(Node::unparenthesized) else {
         return Vec::new();
     };
     match expression.kind() {
-        "assignment_expression" => Vec::from_iter(expression.field("right")),
+        Construct::AssignmentExpression => Vec::from_iter(expression.field(Field::Right)),
         _ => vec![expression],
     }
 }
 
 fn evaluated_parts<'t>(node: Node<'t>, parts: &mut Vec<Node<'t>>) {
     let node = node.unparenthesized();
-    let operands: &[&str] = match (node.kind(), node.operator()) {
-        ("binary_expression", "&&" | "||") => &["left"],
-        ("binary_expression", _) => &["left", "right"],
-        ("conditional_expression", _) => &["condition"],
-        ("cast_expression", _) => &["value"],
-        ("unary_expression", _) => &["argument"],
-        ("subscript_expression", _) => &["index"],
-        ("field_expression", _) | ("pointer_expression", "*") => &[],
+    let operands: &[Field] = match (node.kind(), node.operator()) {
+        (Construct::BinaryExpression, "&&" | "||") => &[Field::Left],
+        (Construct::BinaryExpression, _) => &[Field::Left, Field::Right],
+        (Construct::ConditionalExpression, _) => &[Field::Condition],
+        (Construct::CastExpression, _) => &[Field::Value],
+        (Construct::UnaryExpression, _) => &[Field::Argument],
+        (Construct::SubscriptExpression, _) => &[Field::Index],
+        (Construct::FieldExpression, _) | (Construct::PointerExpression, "*") => &[],
         _ => return,
     };
     parts.push(node);
-    for operand in operands.iter().filter_map(|name| node.field(name)) {
+    for operand in operands.iter().filter_map(|name| node.field(*name)) {
         evaluated_parts(operand, parts);
     }
 }

@@ -109,7 +109,7 @@ impl Bundle {
     }
 
     pub fn is_better_than(&self, other: &Self) -> bool {
-        let size = |bundle: &Self| (bundle.record.size(), crate::seed::lexer::tokens(bundle.pair()[1].1).len());
+        let size = |bundle: &Self| (bundle.record.size(), crate::c::lexer::tokens(bundle.pair()[1].1).len());
         size(self) < size(other)
     }
 

@@ -4,8 +4,8 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::{Aim, Asker, Sample};
+use crate::c::lexer::Constant;
 use crate::question::{Arithmetic, Condition, Operand, Relation, Type, Value};
-use crate::seed::lexer::Constant;
 
 impl Asker<'_> {
     pub(super) fn comparison(&mut self, terms: &[usize], samples: &[Sample], aim: Aim) -> Option<Condition> {

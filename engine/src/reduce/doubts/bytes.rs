@@ -1,22 +1,24 @@
 //! Whether a program may look at an object as something that it is not.
 
-use crate::reduce::view::{View, ancestors, callee, is_literal};
-use crate::seed::syntax::Node;
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, callee, is_literal};
+use crate::c::syntax::Node;
+use crate::reduce::view::View;
 
 fn is_arithmetic(specifier: Node) -> bool {
-    specifier.is("sized_type_specifier") || specifier.is("primitive_type") && specifier.text() != "void"
+    specifier.is(Construct::SizedTypeSpecifier) || specifier.is(Construct::PrimitiveType) && specifier.text() != "void"
 }
 
 fn has_pointer(node: Node) -> bool {
-    node.descendants().any(|part| part.kind().ends_with("pointer_declarator"))
+    node.descendants().any(|part| part.kind().is_pointer_declarator())
 }
 
 /// Each cast of an object's address to a pointer to numbers: their type, and the operand.
 fn casts_to_numbers<'a>(view: &View<'a>) -> Vec<(Node<'a>, Node<'a>)> {
-    let casts = view.all("cast_expression").filter_map(|cast| {
-        let (target, operand) = (cast.field("type")?, cast.field("value")?.unparenthesized());
+    let casts = view.all(Construct::CastExpression).filter_map(|cast| {
+        let (target, operand) = (cast.field(Field::Type)?, cast.field(Field::Value)?.unparenthesized());
         let is_fresh = is_literal(operand) || callee(operand).is_some_and(|name| name.ends_with("alloc"));
-        let specifier = target.field("type").filter(|specifier| is_arithmetic(*specifier))?;
+        let specifier = target.field(Field::Type).filter(|specifier| is_arithmetic(*specifier))?;
         (target.text().matches('*').count() == 1 && !is_fresh).then_some((specifier, operand))
     });
     casts.collect()
@@ -24,51 +26,61 @@ fn casts_to_numbers<'a>(view: &View<'a>) -> Vec<(Node<'a>, Node<'a>)> {
 
 /// The declarations of a name, each as its type and its declarator.
 fn declarations_of<'a>(view: &View<'a>, name: &str) -> Vec<(Node<'a>, Node<'a>)> {
-    let declarations = view.all("declaration").chain(view.all("parameter_declaration"));
+    let declarations = view.all(Construct::Declaration).chain(view.all(Construct::ParameterDeclaration));
     let declared = declarations.flat_map(|node| {
-        node.fields("declarator").into_iter().filter_map(move |declarator| Some((node.field("type")?, declarator)))
+        node.fields(Field::Declarator)
+            .into_iter()
+            .filter_map(move |declarator| Some((node.field(Field::Type)?, declarator)))
     });
     declared.filter(|(_, declarator)| declarator.declared_name().is_some_and(|other| other.text() == name)).collect()
 }
 
 /// Other than through a union.
 fn reads_bytes(view: &View) -> bool {
-    let has_void_pointer = view.all("declaration").chain(view.all("parameter_declaration")).any(|node| {
-        let is_variable = |declarator: &Node| declarator.descendants().all(|part| !part.is("function_declarator"));
-        let is_of_a_prototype = ancestors(node).any(|outer| outer.is("declaration"));
-        node.field("type").is_some_and(|ty| ty.text() == "void")
-            && node.fields("declarator").iter().any(is_variable)
-            && !is_of_a_prototype
-    });
+    let has_void_pointer =
+        view.all(Construct::Declaration).chain(view.all(Construct::ParameterDeclaration)).any(|node| {
+            let is_variable =
+                |declarator: &Node| declarator.descendants().all(|part| !part.is(Construct::FunctionDeclarator));
+            let is_of_a_prototype = ancestors(node).any(|outer| outer.is(Construct::Declaration));
+            node.field(Field::Type).is_some_and(|ty| ty.text() == "void")
+                && node.fields(Field::Declarator).iter().any(is_variable)
+                && !is_of_a_prototype
+        });
     let copies =
         view.nodes.iter().any(|node| callee(*node).is_some_and(|name| ["memcpy", "memmove", "memcmp"].contains(&name)));
     has_void_pointer || copies || !casts_to_numbers(view).is_empty()
 }
 
 pub fn may_show_an_address(view: &View) -> bool {
-    let has_pointer_member = view.all("field_declaration").any(has_pointer);
-    let overlays_one = view.all("union_specifier").filter_map(|union| union.field("body")).any(|members| {
-        let is_plain_pointer =
-            |member: &Node| member.fields("declarator").iter().all(|declarator| declarator.is("pointer_declarator"));
-        let holds_records = members.descendants().any(|part| part.is("type_identifier") || part.is("struct_specifier"));
-        (has_pointer(members) || holds_records && has_pointer_member)
-            && !members.children().iter().all(is_plain_pointer)
-    });
-    let addressed =
-        view.all("pointer_expression").filter(|node| node.operator() == "&").filter_map(|node| node.field("argument"));
+    let has_pointer_member = view.all(Construct::FieldDeclaration).any(has_pointer);
+    let overlays_one =
+        view.all(Construct::UnionSpecifier).filter_map(|union| union.field(Field::Body)).any(|members| {
+            let is_plain_pointer = |member: &Node| {
+                member.fields(Field::Declarator).iter().all(|declarator| declarator.is(Construct::PointerDeclarator))
+            };
+            let holds_records = members
+                .descendants()
+                .any(|part| part.is(Construct::TypeIdentifier) || part.is(Construct::StructSpecifier));
+            (has_pointer(members) || holds_records && has_pointer_member)
+                && !members.children().iter().all(is_plain_pointer)
+        });
+    let addressed = view
+        .all(Construct::PointerExpression)
+        .filter(|node| node.operator() == "&")
+        .filter_map(|node| node.field(Field::Argument));
     let is_pointer = |name: Node| {
         declarations_of(view, name.unparenthesized().text()).iter().any(|(_, declarator)| has_pointer(*declarator))
     };
     let has_pointer_array = view
-        .all("pointer_declarator")
-        .any(|node| node.inner_declarator().is_some_and(|inner| inner.is("array_declarator")));
+        .all(Construct::PointerDeclarator)
+        .any(|node| node.inner_declarator().is_some_and(|inner| inner.is(Construct::ArrayDeclarator)));
     overlays_one
         || reads_bytes(view) && (has_pointer_member || has_pointer_array || addressed.into_iter().any(is_pointer))
 }
 
 pub fn may_show_a_float(view: &View) -> bool {
-    let has_floats = view.all("primitive_type").any(|ty| ["float", "double"].contains(&ty.text()));
-    has_floats && (view.all("union_specifier").next().is_some() || reads_bytes(view))
+    let has_floats = view.all(Construct::PrimitiveType).any(|ty| ["float", "double"].contains(&ty.text()));
+    has_floats && (view.all(Construct::UnionSpecifier).next().is_some() || reads_bytes(view))
 }
 
 /// C lets an object be read as its own type, signed or not, and as characters. No sanitizer checks that.
@@ -78,7 +90,7 @@ pub fn reads_as_another_type(view: &View) -> bool {
         words.collect::<Vec<_>>().join(" ")
     };
     casts_to_numbers(view).into_iter().filter(|(target, _)| kind(*target) != "char").any(|(target, operand)| {
-        let variable = operand.descendants().find(|part| part.is("identifier"));
+        let variable = operand.descendants().find(|part| part.is(Construct::Identifier));
         let declared = variable.map_or(Vec::new(), |variable| declarations_of(view, variable.text()));
         declared.into_iter().any(|(specifier, _)| is_arithmetic(specifier) && kind(specifier) != kind(target))
     })
@@ -87,31 +99,31 @@ pub fn reads_as_another_type(view: &View) -> bool {
 /// No sanitizer sees a pointer run from one member, or one row, into the next. One to characters may do so.
 pub fn may_leave_a_part(view: &View) -> bool {
     let is_part = |array: &Node| {
-        array.inner_declarator().is_some_and(|inner| inner.is("array_declarator"))
-            || ancestors(*array).any(|outer| outer.is("field_declaration"))
+        array.inner_declarator().is_some_and(|inner| inner.is(Construct::ArrayDeclarator))
+            || ancestors(*array).any(|outer| outer.is(Construct::FieldDeclaration))
     };
     let is_members_address = |node: &Node| {
         node.operator() == "&"
-            && node.field("argument").is_some_and(|inner| inner.unparenthesized().is("field_expression"))
+            && node.field(Field::Argument).is_some_and(|inner| inner.unparenthesized().is(Construct::FieldExpression))
     };
-    let has_parts = view.all("array_declarator").any(|array| is_part(&array))
-        || view.all("pointer_expression").any(|node| is_members_address(&node));
+    let has_parts = view.all(Construct::ArrayDeclarator).any(|array| is_part(&array))
+        || view.all(Construct::PointerExpression).any(|node| is_members_address(&node));
     let is_moved = |name: &Node| {
-        ancestors(*name).find(|outer| !outer.is("parenthesized_expression")).is_some_and(|user| {
-            let is_indexed =
-                user.is("subscript_expression") && user.field("index").is_some_and(|index| index.text() != "0");
-            is_indexed || user.is("update_expression") || ["+", "-", "+=", "-="].contains(&user.operator())
+        ancestors(*name).find(|outer| !outer.is(Construct::ParenthesizedExpression)).is_some_and(|user| {
+            let is_indexed = user.is(Construct::SubscriptExpression)
+                && user.field(Field::Index).is_some_and(|index| index.text() != "0");
+            is_indexed || user.is(Construct::UpdateExpression) || ["+", "-", "+=", "-="].contains(&user.operator())
         })
     };
     let is_wide_pointer = |name: Node| {
         let is_parameter =
-            |declarator: Node| declarator.parent().is_some_and(|parent| parent.is("parameter_declaration"));
+            |declarator: Node| declarator.parent().is_some_and(|parent| parent.is(Construct::ParameterDeclaration));
         declarations_of(view, name.text()).into_iter().any(|(specifier, declarator)| {
             !specifier.text().contains("char")
-                && (has_pointer(declarator) || declarator.is("array_declarator") && is_parameter(declarator))
+                && (has_pointer(declarator) || declarator.is(Construct::ArrayDeclarator) && is_parameter(declarator))
         })
     };
-    has_parts && view.all("identifier").filter(is_moved).any(is_wide_pointer)
+    has_parts && view.all(Construct::Identifier).filter(is_moved).any(is_wide_pointer)
 }
 
 #[cfg(test)]

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, function_name};
+use crate::c::syntax::{Node, Tree};
 use crate::reduce::case::Case;
 use crate::reduce::draft::Draft;
-use crate::reduce::view::{View, ancestors, function_name};
-use crate::seed::syntax::{Node, Tree};
+use crate::reduce::view::View;
 
 /// What follows a call of these depends on its arguments alone. An allocation may fail, and so may printing.
 const DETERMINED: &[&str] =
@@ -35,20 +37,23 @@ pub fn other_executions(case: &Case, externals: &BTreeSet<String>) -> Result<Vec
 /// Reduction gives a value to each that can do with one.
 fn unwritten_locals<'a>(view: &View<'a>) -> impl Iterator<Item = Node<'a>> {
     let is_local = |declaration: &Node| {
-        ancestors(*declaration).any(|outer| outer.is("compound_statement")) && !declaration.text().starts_with("static")
+        ancestors(*declaration).any(|outer| outer.is(Construct::CompoundStatement))
+            && !declaration.text().starts_with("static")
     };
-    let declarators = view.all("declaration").filter(is_local).flat_map(|declaration| declaration.fields("declarator"));
-    declarators.filter(|declarator| !declarator.is("init_declarator") && !declarator.is("function_declarator"))
+    let declarators =
+        view.all(Construct::Declaration).filter(is_local).flat_map(|declaration| declaration.fields(Field::Declarator));
+    declarators
+        .filter(|declarator| !declarator.is(Construct::InitDeclarator) && !declarator.is(Construct::FunctionDeclarator))
 }
 
 fn is_of_variable_length(declarator: Node) -> bool {
-    declarator.field("size").is_some_and(|size| size.descendants().any(|part| part.is("identifier")))
+    declarator.field(Field::Size).is_some_and(|size| size.descendants().any(|part| part.is(Construct::Identifier)))
 }
 
 fn reads_its_surroundings(view: &View) -> bool {
-    let mut mains = view.all("function_definition").filter(|function| function_name(*function) == "main");
+    let mut mains = view.all(Construct::FunctionDefinition).filter(|function| function_name(*function) == "main");
     mains.any(|main| main.parameters().iter().any(|parameter| parameter.text() != "void"))
-        || view.all("type_qualifier").any(|qualifier| qualifier.text().contains("volatile"))
+        || view.all(Construct::TypeQualifier).any(|qualifier| qualifier.text().contains("volatile"))
 }
 
 #[cfg(test)]

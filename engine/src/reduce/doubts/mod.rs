@@ -18,13 +18,15 @@ pub use closedness::other_executions;
 use super::case::Case;
 use super::draft::Draft;
 use super::judge::Judge;
-use super::view::{View, function_name, is_literal};
+use super::view::View;
+use crate::c::Outline;
+use crate::c::edit::{self, Edit};
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer;
+use crate::c::query::{function_name, is_literal};
+use crate::c::syntax::{Node, Tree};
 use crate::native::survey;
 use crate::question::Listing;
-use crate::seed::Outline;
-use crate::seed::edit::{self, Edit};
-use crate::seed::lexer;
-use crate::seed::syntax::{Node, Tree};
 
 /// `replay` is the case's `reproduce.c`, and `warnings` are the compilers' for it.
 pub fn of_native_run(
@@ -51,8 +53,10 @@ pub fn of_native_run(
         .into_iter()
         .flat_map(|call| view.values(call))
         .any(|value| value.as_integer().is_some_and(|number| number < 0));
-    let casts_a_function =
-        view.all("type_descriptor").flat_map(Node::descendants).any(|part| part.is("abstract_function_declarator"));
+    let casts_a_function = view
+        .all(Construct::TypeDescriptor)
+        .flat_map(Node::descendants)
+        .any(|part| part.is(Construct::AbstractFunctionDeclarator));
     let needs_definitions =
         survey::calls_built_ins(&outline) || judge.analyzer.adapter.model.own_headers && outline.includes_headers();
     let may_call_the_library = judge.analyzer.adapter.model.functions.iter().any(|name| outline.mentions(name));
@@ -115,25 +119,27 @@ pub fn of_fault(code: &[u8], externals: &BTreeSet<String>) -> Vec<&'static str> 
 /// A compiler may give a later object the same address. No sanitizer minds as long as it is only compared.
 fn may_compare_dead_addresses(view: &View) -> bool {
     let lasts = |declaration: &Node| {
-        let block = declaration.parent().filter(|parent| parent.is("compound_statement"));
+        let block = declaration.parent().filter(|parent| parent.is(Construct::CompoundStatement));
         declaration.parent() == Some(view.root)
             || declaration.text().starts_with("static")
             || block.and_then(Node::parent).is_some_and(|function| function_name(function) == "main")
     };
     let is_addressed = |declarator: Node| {
         let name = declarator.declared_name().map_or("", Node::text);
-        let mut addresses = view.all("pointer_expression").filter(|node| node.operator() == "&");
-        declarator.descendants().any(|part| part.is("array_declarator"))
-            || addresses.any(|address| address.descendants().any(|part| part.is("identifier") && part.text() == name))
+        let mut addresses = view.all(Construct::PointerExpression).filter(|node| node.operator() == "&");
+        declarator.descendants().any(|part| part.is(Construct::ArrayDeclarator))
+            || addresses
+                .any(|address| address.descendants().any(|part| part.is(Construct::Identifier) && part.text() == name))
     };
     let compares = |node: Node| {
         ["==", "!="].contains(&node.operator())
             && !node.children().into_iter().any(|side| is_literal(side.unparenthesized()))
     };
-    let short_lived = view.all("declaration").chain(view.all("parameter_declaration")).filter(|node| !lasts(node));
-    view.all("pointer_declarator").next().is_some()
-        && view.all("binary_expression").any(compares)
-        && short_lived.flat_map(|declaration| declaration.fields("declarator")).any(is_addressed)
+    let short_lived =
+        view.all(Construct::Declaration).chain(view.all(Construct::ParameterDeclaration)).filter(|node| !lasts(node));
+    view.all(Construct::PointerDeclarator).next().is_some()
+        && view.all(Construct::BinaryExpression).any(compares)
+        && short_lived.flat_map(|declaration| declaration.fields(Field::Declarator)).any(is_addressed)
 }
 
 /// Not every analyzer can be told which C to read. Reduction expands such macros unless the bug needs them.
@@ -152,7 +158,7 @@ pub fn from_warnings(warnings: &BTreeSet<String>) -> Option<&'static str> {
 /// An analyzer may take `error` or `panic` for a function that does not return.
 pub fn renamed(listing: &Listing) -> Result<Option<Listing>> {
     let tree = Tree::parse(&listing.code)?;
-    let functions = tree.root().descendants().filter(|node| node.is("function_definition"));
+    let functions = tree.root().descendants().filter(|node| node.is(Construct::FunctionDefinition));
     let names: BTreeSet<&str> = functions.map(function_name).filter(|name| name.len() > 2 && *name != "main").collect();
     let rename = |text: &[u8]| {
         let mentions = lexer::tokens(text).into_iter().filter(|token| names.contains(token.text()));
@@ -173,10 +179,10 @@ fn has_overlapping_strings(view: &View) -> bool {
     let fills_an_array = |literal: &Node| {
         literal
             .parent()
-            .and_then(|parent| parent.field("declarator"))
-            .is_some_and(|declarator| declarator.is("array_declarator"))
+            .and_then(|parent| parent.field(Field::Declarator))
+            .is_some_and(|declarator| declarator.is(Construct::ArrayDeclarator))
     };
-    let literals = view.all("string_literal").filter(|literal| !fills_an_array(literal));
+    let literals = view.all(Construct::StringLiteral).filter(|literal| !fills_an_array(literal));
     // Backwards, so that a string sorts next to those that end with it.
     let mut reversed: Vec<String> = literals.map(|literal| literal.text()[1..].chars().rev().collect()).collect();
     reversed.sort();

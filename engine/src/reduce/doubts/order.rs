@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::reduce::view::{View, ancestors, callee, function_name, is_input};
-use crate::seed::syntax::Node;
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, callee, function_name};
+use crate::c::syntax::Node;
+use crate::reduce::view::{View, is_input};
 
 struct Program<'a> {
     /// The variables that a callee could reach: globals, statics, and those whose address is taken.
@@ -27,22 +29,22 @@ pub fn matters(view: &View) -> bool {
 
 /// An input call has its own values, whenever it runs.
 fn is_call(node: Node) -> bool {
-    node.is("call_expression") && !is_input(node) && !callee(node).is_some_and(|name| name.contains("nondet_"))
+    node.is(Construct::CallExpression) && !is_input(node) && !callee(node).is_some_and(|name| name.contains("nondet_"))
 }
 
 fn unsequenced_operands(node: Node) -> Vec<Node> {
     match (node.kind(), node.operator()) {
-        ("binary_expression", "&&" | "||") => Vec::new(),
+        (Construct::BinaryExpression, "&&" | "||") => Vec::new(),
         // The target is written afterwards, but the way to it may be read before.
-        ("assignment_expression", "=") => {
-            node.field("left").map_or(Vec::new(), way_to).into_iter().chain(node.field("right")).collect()
+        (Construct::AssignmentExpression, "=") => {
+            node.field(Field::Left).map_or(Vec::new(), way_to).into_iter().chain(node.field(Field::Right)).collect()
         }
         (
-            "binary_expression"
-            | "assignment_expression"
-            | "subscript_expression"
-            | "argument_list"
-            | "initializer_list",
+            Construct::BinaryExpression
+            | Construct::AssignmentExpression
+            | Construct::SubscriptExpression
+            | Construct::ArgumentList
+            | Construct::InitializerList,
             _,
         ) => node.children(),
         _ => Vec::new(),
@@ -52,9 +54,9 @@ fn unsequenced_operands(node: Node) -> Vec<Node> {
 /// What is evaluated to find the object that `target` names.
 fn way_to(target: Node) -> Vec<Node> {
     match (target.kind(), target.operator()) {
-        ("identifier", _) => Vec::new(),
-        ("parenthesized_expression", _) => way_to(target.unparenthesized()),
-        ("field_expression", ".") => target.field("argument").map_or(Vec::new(), way_to),
+        (Construct::Identifier, _) => Vec::new(),
+        (Construct::ParenthesizedExpression, _) => way_to(target.unparenthesized()),
+        (Construct::FieldExpression, ".") => target.field(Field::Argument).map_or(Vec::new(), way_to),
         _ => target.children(),
     }
 }
@@ -64,20 +66,23 @@ impl<'a> Program<'a> {
         let is_lasting = |declaration: &Node| {
             declaration.text().contains("static")
                 || declaration.text().contains("extern")
-                || !ancestors(*declaration).any(|outer| outer.is("function_definition"))
+                || !ancestors(*declaration).any(|outer| outer.is(Construct::FunctionDefinition))
         };
-        let lasting =
-            view.all("declaration").filter(is_lasting).flat_map(|declaration| declaration.fields("declarator"));
+        let lasting = view
+            .all(Construct::Declaration)
+            .filter(is_lasting)
+            .flat_map(|declaration| declaration.fields(Field::Declarator));
         let addressed =
-            view.all("pointer_expression").filter(|node| node.operator() == "&").flat_map(Node::descendants);
-        let shared = lasting.filter_map(Node::declared_name).chain(addressed.filter(|node| node.is("identifier")));
+            view.all(Construct::PointerExpression).filter(|node| node.operator() == "&").flat_map(Node::descendants);
+        let shared =
+            lasting.filter_map(Node::declared_name).chain(addressed.filter(|node| node.is(Construct::Identifier)));
         let mut program = Self {
             shared: shared.map(Node::text).collect(),
-            pure: view.all("function_definition").map(function_name).collect(),
+            pure: view.all(Construct::FunctionDefinition).map(function_name).collect(),
         };
         loop {
             let impure = view
-                .all("function_definition")
+                .all(Construct::FunctionDefinition)
                 .filter(|function| program.pure.contains(function_name(*function)) && program.has_effect(*function));
             let impure: Vec<_> = impure.map(function_name).collect();
             if impure.is_empty() {
@@ -90,25 +95,27 @@ impl<'a> Program<'a> {
     /// A question counts as an effect: another call could end the run before it.
     fn has_effect(&self, node: Node) -> bool {
         node.descendants().any(|part| match part.kind() {
-            "assignment_expression" => part.field("left").is_some_and(|target| self.is_affected(target)),
-            "update_expression" => self.is_affected(part),
+            Construct::AssignmentExpression => part.field(Field::Left).is_some_and(|target| self.is_affected(target)),
+            Construct::UpdateExpression => self.is_affected(part),
             _ => is_call(part) && !callee(part).is_some_and(|name| self.pure.contains(name)),
         })
     }
 
     fn is_affected(&self, node: Node) -> bool {
-        let is_an_address = node.is("pointer_expression")
+        let is_an_address = node.is(Construct::PointerExpression)
             && node.operator() == "&"
-            && node.field("argument").is_some_and(|inner| inner.is("identifier"));
+            && node.field(Field::Argument).is_some_and(|inner| inner.is(Construct::Identifier));
         !is_an_address
             && node.descendants().any(|part| match part.kind() {
-                "identifier" => {
+                Construct::Identifier => {
                     self.shared.contains(part.text())
-                        && part.parent().and_then(|call| call.field("function")) != Some(part)
+                        && part.parent().and_then(|call| call.field(Field::Function)) != Some(part)
                 }
-                "subscript_expression" => true,
+                Construct::SubscriptExpression => true,
                 _ => {
-                    is_call(part) || part.is("pointer_expression") && part.operator() == "*" || part.operator() == "->"
+                    is_call(part)
+                        || part.is(Construct::PointerExpression) && part.operator() == "*"
+                        || part.operator() == "->"
                 }
             })
     }

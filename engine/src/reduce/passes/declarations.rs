@@ -6,10 +6,12 @@ use std::ops::Range;
 use bstr::BString;
 
 use super::{Step, replace};
-use crate::reduce::view::{View, function_name, is_input};
-use crate::seed::edit::{self, Edit};
-use crate::seed::lexer::{self, Class};
-use crate::seed::syntax::{Node, Tree};
+use crate::c::edit::{self, Edit};
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer::{self, Class};
+use crate::c::query::function_name;
+use crate::c::syntax::{Node, Tree};
+use crate::reduce::view::{View, is_input};
 
 /// `text` without all that is unused, or becomes so.
 pub fn without_unused(text: &[u8]) -> BString {
@@ -40,13 +42,14 @@ pub fn unused(view: &View) -> Vec<Step> {
 
 /// The names that a file-level item gives a meaning to.
 fn defined_names<'a>(item: Node<'a>) -> Vec<&'a str> {
-    if item.is("function_definition") {
+    if item.is(Construct::FunctionDefinition) {
         return vec![function_name(item)];
     }
-    let declared = item.fields("declarator").into_iter().filter_map(Node::declared_name);
-    let specifier = item.field("type").unwrap_or(item);
-    let is_definition = |node: &Node| node.field("body").is_some() || node.is("enumerator") || *node == item;
-    let tags = specifier.descendants().filter(is_definition).filter_map(|node| node.field("name"));
+    let declared = item.fields(Field::Declarator).into_iter().filter_map(Node::declared_name);
+    let specifier = item.field(Field::Type).unwrap_or(item);
+    let is_definition =
+        |node: &Node| node.field(Field::Body).is_some() || node.is(Construct::Enumerator) || *node == item;
+    let tags = specifier.descendants().filter(is_definition).filter_map(|node| node.field(Field::Name));
     declared.chain(tags).map(Node::text).collect()
 }
 
@@ -56,11 +59,8 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
     let mut items: Vec<(Node, Range<usize>)> = Vec::new();
     for item in view.root.children() {
         let after = lexer::skip_blanks(view.text, item.end());
-        let end = if item.kind().ends_with("_specifier") && view.text.get(after) == Some(&b';') {
-            after + 1
-        } else {
-            item.end()
-        };
+        let end =
+            if item.kind().is_specifier() && view.text.get(after) == Some(&b';') { after + 1 } else { item.end() };
         let start = items.last().map_or(0, |(_, range)| range.end);
         items.push((item, lexer::skip_blanks(view.text, start).min(item.start())..end));
     }
@@ -68,17 +68,18 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
     let mut pending = Vec::new();
     for (index, (item, range)) in items.iter().enumerate() {
         let names = defined_names(*item);
-        let is_root = item.is("function_definition")
+        let is_root = item.is(Construct::FunctionDefinition)
             && (["main", "ma"].contains(&names[0]) || crate::reduce::view::holds_question(*item));
-        let has_header = view.text[range.clone()].starts_with(b"#") || item.kind().starts_with("preproc_");
-        pending
-            .extend((is_root || has_header || names.is_empty() && !item.is("expression_statement")).then_some(index));
+        let has_header = view.text[range.clone()].starts_with(b"#") || item.kind().is_directive();
+        pending.extend(
+            (is_root || has_header || names.is_empty() && !item.is(Construct::ExpressionStatement)).then_some(index),
+        );
         names.into_iter().for_each(|name| definers.entry(name).or_default().push(index));
     }
     let mut is_needed = vec![false; items.len()];
     let mut spellings = HashSet::new();
     let is_repeat: Vec<bool> =
-        items.iter().map(|(item, _)| item.is("declaration") && !spellings.insert(item.text())).collect();
+        items.iter().map(|(item, _)| item.is(Construct::Declaration) && !spellings.insert(item.text())).collect();
     while let Some(index) = pending.pop() {
         if !is_repeat[index] && !std::mem::replace(&mut is_needed[index], true) {
             let words = lexer::tokens(&view.text[items[index].1.clone()])
@@ -93,9 +94,12 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
 /// Unused locals and labels, and statements that do nothing.
 fn unused_inside(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
-    for function in view.all("function_definition") {
+    for function in view.all(Construct::FunctionDefinition) {
         let mut mentions: HashMap<&str, Vec<usize>> = HashMap::new();
-        for name in function.descendants().filter(|node| node.is("identifier") || node.is("statement_identifier")) {
+        for name in function
+            .descendants()
+            .filter(|node| node.is(Construct::Identifier) || node.is(Construct::StatementIdentifier))
+        {
             mentions.entry(name.text()).or_default().push(name.start());
         }
         let is_unused = |name: Option<Node>, scope: Range<usize>| {
@@ -103,18 +107,22 @@ fn unused_inside(view: &View) -> Vec<Step> {
             offsets.is_some_and(|offsets| offsets.iter().filter(|offset| scope.contains(offset)).count() == 1)
         };
         for node in function.descendants() {
-            if node.is("labeled_statement") && is_unused(node.field("label"), function.range()) {
+            if node.is(Construct::LabeledStatement) && is_unused(node.field(Field::Label), function.range()) {
                 steps
                     .extend(node.children().pop().map(|statement| vec![Edit::delete(node.start()..statement.start())]));
             }
-            for statement in node.children().into_iter().filter(|_| node.is("compound_statement")) {
-                let declarators = statement.fields("declarator");
+            for statement in node.children().into_iter().filter(|_| node.is(Construct::CompoundStatement)) {
+                let declarators = statement.fields(Field::Declarator);
                 let is_idle = match statement.kind() {
-                    "declaration" if statement.field("type").is_some_and(|ty| ty.field("body").is_some()) => false,
-                    "declaration" => declarators
-                        .iter()
-                        .all(|d| is_unused(d.declared_name(), d.start()..node.end()) && is_harmless(d.field("value"))),
-                    "expression_statement" | "compound_statement" => statement.children().is_empty(),
+                    Construct::Declaration
+                        if statement.field(Field::Type).is_some_and(|ty| ty.field(Field::Body).is_some()) =>
+                    {
+                        false
+                    }
+                    Construct::Declaration => declarators.iter().all(|d| {
+                        is_unused(d.declared_name(), d.start()..node.end()) && is_harmless(d.field(Field::Value))
+                    }),
+                    Construct::ExpressionStatement | Construct::CompoundStatement => statement.children().is_empty(),
                     _ => false,
                 };
                 steps.extend(is_idle.then(|| replace(statement, "")));
@@ -136,22 +144,22 @@ pub fn tidied(view: &View) -> Vec<Step> {
 /// Puts the functions last, so that the body of any can be moved into any other.
 fn hoisted(view: &View) -> Step {
     let items = view.root.children();
-    let last = items.iter().rposition(|item| !item.is("function_definition")).unwrap_or(0);
-    let early = || items[..last].iter().filter(|item| item.is("function_definition"));
-    let prototypes = early().filter_map(|function| Some(Edit::replace(function.field("body")?.range(), ";")));
+    let last = items.iter().rposition(|item| !item.is(Construct::FunctionDefinition)).unwrap_or(0);
+    let early = || items[..last].iter().filter(|item| item.is(Construct::FunctionDefinition));
+    let prototypes = early().filter_map(|function| Some(Edit::replace(function.field(Field::Body)?.range(), ";")));
     prototypes.chain(early().map(|function| Edit::insert(view.text.len(), function.text()))).collect()
 }
 
 /// Gives each name a declaration of its own.
 fn split(view: &View) -> Step {
-    let declarations = view.all("declaration").chain(view.all("field_declaration"));
+    let declarations = view.all(Construct::Declaration).chain(view.all(Construct::FieldDeclaration));
     let splittable = declarations.filter(|declaration| {
-        let has_body = declaration.field("type").is_some_and(|ty| ty.field("body").is_some());
-        let has_width = declaration.children().iter().any(|child| child.is("bitfield_clause"));
-        !has_body && !has_width && declaration.parent().is_some_and(|parent| !parent.is("for_statement"))
+        let has_body = declaration.field(Field::Type).is_some_and(|ty| ty.field(Field::Body).is_some());
+        let has_width = declaration.children().iter().any(|child| child.is(Construct::BitfieldClause));
+        !has_body && !has_width && declaration.parent().is_some_and(|parent| !parent.is(Construct::ForStatement))
     });
     let edits = splittable.flat_map(|declaration| {
-        let declarators = declaration.fields("declarator");
+        let declarators = declaration.fields(Field::Declarator);
         let specifiers = declarators.first().map_or(&b""[..], |first| &view.text[declaration.start()..first.start()]);
         let gaps = declarators
             .windows(2)

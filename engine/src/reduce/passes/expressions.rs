@@ -1,14 +1,16 @@
 //! Replaces expressions by their values, by inputs or by their operands.
 
 use super::{Step, as_operand, input_of, replace};
+use crate::c::edit::Edit;
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer::{self, Constant};
+use crate::c::query::{ancestors, is_literal};
+use crate::c::syntax::Node;
 use crate::question::{Type, Value};
-use crate::reduce::view::{View, ancestors, is_input, is_literal, is_question, is_tested_for_truth};
-use crate::seed::edit::Edit;
-use crate::seed::lexer::{self, Constant};
-use crate::seed::syntax::Node;
+use crate::reduce::view::{View, is_input, is_question, is_tested_for_truth};
 
 fn question_of(node: Node) -> Option<Node> {
-    ancestors(node).find(|outer| outer.kind().ends_with("_statement")).filter(|statement| is_question(*statement))
+    ancestors(node).find(|outer| outer.kind().is_statement()).filter(|statement| is_question(*statement))
 }
 
 /// In a question that changes, both conditions must get the same edit to stay related.
@@ -29,18 +31,21 @@ pub fn frozen(view: &View) -> Vec<Step> {
     for operand in view.operands().into_iter().filter(|operand| !is_literal(*operand) && !is_input(*operand)) {
         let is_whole = operand
             .parent()
-            .is_some_and(|parent| !parent.kind().ends_with("_expression") || parent.is("assignment_expression"));
-        let is_negated_literal = operand.is("unary_expression") && operand.children().into_iter().all(is_literal);
+            .is_some_and(|parent| !parent.kind().is_expression() || parent.is(Construct::AssignmentExpression));
+        let is_negated_literal =
+            operand.is(Construct::UnaryExpression) && operand.children().into_iter().all(is_literal);
         let in_question = question_of(operand).is_some();
         // Smaller parts wait for `known_parts`, by when few are left.
-        if is_negated_literal || in_question || !is_whole && !operand.is("call_expression") && !operand.is("identifier")
+        if is_negated_literal
+            || in_question
+            || !is_whole && !operand.is(Construct::CallExpression) && !operand.is(Construct::Identifier)
         {
             continue;
         }
         let values = view.values(operand);
         let last = values.last().copied().unwrap_or(Value::integer(Type::Int, 0));
         steps.extend(last.is_finite().then(|| replace(operand, spelled(last))));
-        if is_whole || operand.is("call_expression") {
+        if is_whole || operand.is(Construct::CallExpression) {
             let (input, declaration) =
                 input_of(view, if values.is_empty() { std::slice::from_ref(&last) } else { &values });
             steps.push(replace(operand, input).into_iter().chain(declaration).collect());
@@ -51,7 +56,7 @@ pub fn frozen(view: &View) -> Vec<Step> {
 
 /// Puts in the value of any operand, also inside a question.
 pub fn known_parts(view: &View) -> Vec<Step> {
-    let is_constant = |node: &Node| node.descendants().all(|part| !part.is("identifier"));
+    let is_constant = |node: &Node| node.descendants().all(|part| !part.is(Construct::Identifier));
     let operands = view.operands().into_iter().filter(|operand| !is_constant(operand) && !is_input(*operand));
     let steps = operands.filter_map(|operand| {
         let last = view.values(operand).pop().unwrap_or(Value::integer(Type::Int, 0));
@@ -75,7 +80,7 @@ pub fn simpler(view: &View) -> Vec<Step> {
         );
         // A question that changes may do with one of its conditions on both sides.
         if let [old, new] = node.children()[..]
-            && node.is("argument_list")
+            && node.is(Construct::ArgumentList)
             && question_of(node).is_some()
         {
             steps.extend([old, new].map(|kept| vec![Edit::replace(old.start()..new.end(), kept.text())]));
@@ -86,60 +91,67 @@ pub fn simpler(view: &View) -> Vec<Step> {
 
 fn replacements(node: Node) -> Vec<String> {
     let operands =
-        |fields: &[&str]| fields.iter().filter_map(|field| node.field(field)).map(as_operand).collect::<Vec<_>>();
+        |fields: &[Field]| fields.iter().filter_map(|field| node.field(*field)).map(as_operand).collect::<Vec<_>>();
     let address_of = |field| {
         node.field(field)
             .map(Node::unparenthesized)
-            .filter(|inner| inner.operator() == "&" && inner.is("pointer_expression"))
+            .filter(|inner| inner.operator() == "&" && inner.is(Construct::PointerExpression))
     };
     let is_whole_question =
-        || node.parent().is_some_and(|parent| parent.is("argument_list")) && question_of(node).is_some();
+        || node.parent().is_some_and(|parent| parent.is(Construct::ArgumentList)) && question_of(node).is_some();
     let mut texts = match (node.kind(), node.operator()) {
-        ("binary_expression", "<" | "<=" | "==" | "!=" | ">=" | ">") if is_whole_question() => Vec::new(),
-        ("binary_expression" | "comma_expression", _) => operands(&["left", "right"]),
-        ("conditional_expression", _) => operands(&["consequence", "alternative", "condition"]),
-        ("cast_expression", _) => operands(&["value"]),
-        ("unary_expression", _) => operands(&["argument"]),
-        ("pointer_expression", "*") => {
-            address_of("argument").and_then(|inner| inner.field("argument")).map(as_operand).into_iter().collect()
-        }
-        ("field_expression", "->") => {
-            let record = address_of("argument").and_then(|inner| inner.field("argument"));
+        (Construct::BinaryExpression, "<" | "<=" | "==" | "!=" | ">=" | ">") if is_whole_question() => Vec::new(),
+        (Construct::BinaryExpression | Construct::CommaExpression, _) => operands(&[Field::Left, Field::Right]),
+        (Construct::ConditionalExpression, _) => operands(&[Field::Consequence, Field::Alternative, Field::Condition]),
+        (Construct::CastExpression, _) => operands(&[Field::Value]),
+        (Construct::UnaryExpression, _) => operands(&[Field::Argument]),
+        (Construct::PointerExpression, "*") => address_of(Field::Argument)
+            .and_then(|inner| inner.field(Field::Argument))
+            .map(as_operand)
+            .into_iter()
+            .collect(),
+        (Construct::FieldExpression, "->") => {
+            let record = address_of(Field::Argument).and_then(|inner| inner.field(Field::Argument));
             Vec::from_iter(
                 record
-                    .zip(node.field("field"))
+                    .zip(node.field(Field::Field))
                     .map(|(record, field)| format!("{}.{}", as_operand(record), field.text())),
             )
         }
-        ("assignment_expression", "=") if node.parent().is_some_and(|parent| !parent.is("expression_statement")) => {
-            operands(&["right"])
+        (Construct::AssignmentExpression, "=")
+            if node.parent().is_some_and(|parent| !parent.is(Construct::ExpressionStatement)) =>
+        {
+            operands(&[Field::Right])
         }
-        ("assignment_expression", "=") => node
-            .field("right")
+        (Construct::AssignmentExpression, "=") => node
+            .field(Field::Right)
             .filter(|value| value.has_effect() && !is_input(*value))
             .map(as_operand)
             .into_iter()
             .collect(),
         // Spelled out, a compound assignment can lose either operand like any other expression.
-        ("assignment_expression", operator) => match &operands(&["left", "right"])[..] {
+        (Construct::AssignmentExpression, operator) => match &operands(&[Field::Left, Field::Right])[..] {
             [left, right] => {
                 vec![format!("{left} = {right}"), format!("{left} = {left} {} {right}", operator.trim_end_matches('='))]
             }
             _ => Vec::new(),
         },
-        ("update_expression", operator) => {
-            operands(&["argument"]).iter().map(|target| format!("{target} = {target} {} 1", &operator[..1])).collect()
+        (Construct::UpdateExpression, operator) => operands(&[Field::Argument])
+            .iter()
+            .map(|target| format!("{target} = {target} {} 1", &operator[..1]))
+            .collect(),
+        (Construct::InitializerList, _) if node.text() == "{0}" => vec!["0".into()],
+        (Construct::InitializerList, _) => vec!["{0}".into()],
+        (Construct::CallExpression, _) if is_input(node) => Vec::from_iter(
+            node.field(Field::Arguments).and_then(|list| list.children().get(1).copied()).map(as_operand),
+        ),
+        (Construct::CallExpression, _) if !node.text().starts_with("__sherlock_") => {
+            node.field(Field::Arguments).map_or(Vec::new(), Node::children).into_iter().map(as_operand).collect()
         }
-        ("initializer_list", _) if node.text() == "{0}" => vec!["0".into()],
-        ("initializer_list", _) => vec!["{0}".into()],
-        ("call_expression", _) if is_input(node) => {
-            Vec::from_iter(node.field("arguments").and_then(|list| list.children().get(1).copied()).map(as_operand))
+        (Construct::SubscriptExpression, _) => {
+            operands(&[Field::Argument]).iter().map(|array| format!("{array}[0]")).collect()
         }
-        ("call_expression", _) if !node.text().starts_with("__sherlock_") => {
-            node.field("arguments").map_or(Vec::new(), Node::children).into_iter().map(as_operand).collect()
-        }
-        ("subscript_expression", _) => operands(&["argument"]).iter().map(|array| format!("{array}[0]")).collect(),
-        ("sizeof_expression" | "string_literal", _) => vec!["1".into()],
+        (Construct::SizeofExpression | Construct::StringLiteral, _) => vec!["1".into()],
         _ => Vec::new(),
     };
     if is_whole_question() {
@@ -151,8 +163,9 @@ fn replacements(node: Node) -> Vec<String> {
 /// `x` becomes `x != 0`. It is longer, but where it fails, the bug is known to be about truth values.
 pub fn explicit_tests(view: &View) -> Vec<Step> {
     let steps = view.nodes.iter().filter(|node| is_tested_for_truth(**node)).map(|&node| {
-        let negation =
-            ancestors(node).find(|outer| !outer.is("parenthesized_expression")).filter(|outer| outer.operator() == "!");
+        let negation = ancestors(node)
+            .find(|outer| !outer.is(Construct::ParenthesizedExpression))
+            .filter(|outer| outer.operator() == "!");
         match negation {
             Some(negation) => replace_twins(negation, &format!("({} == 0)", as_operand(node))),
             None => replace_twins(node, &format!("{} != 0", as_operand(node))),
@@ -162,33 +175,40 @@ pub fn explicit_tests(view: &View) -> Vec<Step> {
 }
 
 pub fn parentheses(view: &View) -> Vec<Step> {
-    let idle = view.all("parenthesized_expression").filter(|node| {
+    let idle = view.all(Construct::ParenthesizedExpression).filter(|node| {
         let (Some(parent), Some(inner)) = (node.parent(), node.children().pop()) else { return false };
         let stands_alone = [
-            "argument_list",
-            "init_declarator",
-            "return_statement",
-            "expression_statement",
-            "parenthesized_expression",
+            Construct::ArgumentList,
+            Construct::InitDeclarator,
+            Construct::ReturnStatement,
+            Construct::ExpressionStatement,
+            Construct::ParenthesizedExpression,
         ]
         .contains(&parent.kind())
-            || parent.is("assignment_expression");
-        let is_unary =
-            ["cast_expression", "unary_expression", "pointer_expression", "number_literal"].contains(&inner.kind());
+            || parent.is(Construct::AssignmentExpression);
+        let is_unary = [
+            Construct::CastExpression,
+            Construct::UnaryExpression,
+            Construct::PointerExpression,
+            Construct::NumberLiteral,
+        ]
+        .contains(&inner.kind());
         let is_needless =
-            stands_alone || as_operand(inner) == inner.text() || is_unary && parent.is("binary_expression");
-        let is_syntax = parent.field("condition") == Some(*node) && parent.kind().ends_with("_statement");
-        is_needless && !is_syntax && !inner.is("comma_expression") && !inner.is("compound_statement")
+            stands_alone || as_operand(inner) == inner.text() || is_unary && parent.is(Construct::BinaryExpression);
+        let is_syntax = parent.field(Field::Condition) == Some(*node) && parent.kind().is_statement();
+        is_needless && !is_syntax && !inner.is(Construct::CommaExpression) && !inner.is(Construct::CompoundStatement)
     });
     // The parser takes `(a) && b` for a cast of `&&b`.
     let typedefs: Vec<_> = view
-        .all("type_definition")
-        .flat_map(|typedef| typedef.fields("declarator"))
+        .all(Construct::TypeDefinition)
+        .flat_map(|typedef| typedef.fields(Field::Declarator))
         .filter_map(Node::declared_name)
         .map(Node::text)
         .collect();
-    let false_casts = view.all("cast_expression").filter_map(|cast| {
-        let name = cast.field("type").filter(|ty| matches!(ty.children()[..], [only] if only.is("type_identifier")))?;
+    let false_casts = view.all(Construct::CastExpression).filter_map(|cast| {
+        let name = cast
+            .field(Field::Type)
+            .filter(|ty| matches!(ty.children()[..], [only] if only.is(Construct::TypeIdentifier)))?;
         (!typedefs.contains(&name.text())).then(|| cast.start()..lexer::skip_blanks(view.text, name.end()) + 1)
     });
     let pairs = idle.map(Node::range).chain(false_casts);
@@ -200,15 +220,16 @@ pub fn parentheses(view: &View) -> Vec<Step> {
 pub fn smaller_constants(view: &View) -> Vec<Step> {
     // No sanitizer sees a pointer run from one member, or one row, into the next.
     let sizes_a_part = |node: &Node| {
-        let array = node.parent().filter(|parent| parent.is("array_declarator"));
-        let is_row = array.and_then(Node::inner_declarator).is_some_and(|inner| inner.is("array_declarator"));
-        is_row || array.is_some() && ancestors(*node).any(|outer| outer.is("field_declaration"))
+        let array = node.parent().filter(|parent| parent.is(Construct::ArrayDeclarator));
+        let is_row = array.and_then(Node::inner_declarator).is_some_and(|inner| inner.is(Construct::ArrayDeclarator));
+        is_row || array.is_some() && ancestors(*node).any(|outer| outer.is(Construct::FieldDeclaration))
     };
-    let literals = view.all("number_literal").filter(|node| !sizes_a_part(node)).flat_map(|node| {
+    let literals = view.all(Construct::NumberLiteral).filter(|node| !sizes_a_part(node)).flat_map(|node| {
         let magnitude = lexer::tokens(node.text().as_bytes()).last().and_then(lexer::constant);
         let sign = if node.text().starts_with('-') { "-" } else { "" };
-        let is_width =
-            node.parent().is_some_and(|parent| parent.is("bitfield_clause") || parent.is("array_declarator"));
+        let is_width = node
+            .parent()
+            .is_some_and(|parent| parent.is(Construct::BitfieldClause) || parent.is(Construct::ArrayDeclarator));
         let bare = match magnitude {
             Some(Constant::Integer(size)) => Some(format!("{sign}{size}")),
             _ => None,
@@ -220,7 +241,7 @@ pub fn smaller_constants(view: &View) -> Vec<Step> {
         texts.into_iter().map(move |text| replace_twins(node, &text))
     });
     let tapes = view.nodes.iter().filter(|node| is_input(**node)).filter_map(|input| {
-        match &input.field("arguments")?.children()[..] {
+        match &input.field(Field::Arguments)?.children()[..] {
             [_, first, .., last] => {
                 Some([first, last].map(|kept| vec![Edit::replace(first.start()..last.end(), kept.text())]))
             }
@@ -233,16 +254,13 @@ pub fn smaller_constants(view: &View) -> Vec<Step> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::syntax::Tree;
+    use crate::c::syntax::Tree;
 
     #[test]
     fn parentheses_go_from_a_name_that_the_parser_takes_for_a_type() {
         let text = b"typedef long T; int f(int a) { return (a) && (T)a > (a) * 2; }";
         let tree = Tree::parse(text).unwrap();
         let edits = parentheses(&View::new(text, &tree)).concat();
-        assert_eq!(
-            crate::seed::edit::apply(text, edits),
-            "typedef long T; int f(int a) { return  a && (T)a >  a * 2; }"
-        );
+        assert_eq!(crate::c::edit::apply(text, edits), "typedef long T; int f(int a) { return  a && (T)a >  a * 2; }");
     }
 }

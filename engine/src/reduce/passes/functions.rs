@@ -1,45 +1,48 @@
 //! Inlines functions, and drops their parameters.
 
 use super::{Step, input_of, replace};
-use crate::reduce::view::{View, ancestors, callee, function_name, holds_question, is_literal};
-use crate::seed::edit::{self, Edit};
-use crate::seed::syntax::Node;
+use crate::c::edit::{self, Edit};
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, callee, function_name, is_literal};
+use crate::c::syntax::Node;
+use crate::reduce::view::{View, holds_question};
 
 fn calls_of<'a>(view: &View<'a>, function: Node) -> Vec<Node<'a>> {
-    view.all("call_expression").filter(|call| callee(*call) == Some(function_name(function))).collect()
+    view.all(Construct::CallExpression).filter(|call| callee(*call) == Some(function_name(function))).collect()
 }
 
 fn named_parameters(function: Node) -> Vec<Node> {
-    function.parameters().into_iter().filter(|parameter| parameter.field("declarator").is_some()).collect()
+    function.parameters().into_iter().filter(|parameter| parameter.field(Field::Declarator).is_some()).collect()
 }
 
 fn arguments(call: Node) -> Vec<Node> {
-    call.field("arguments").map_or(Vec::new(), Node::children)
+    call.field(Field::Arguments).map_or(Vec::new(), Node::children)
 }
 
 /// `None` for `main`, and for a function with a question.
 pub fn empty_body(function: Node) -> Option<Edit> {
-    let (ty, is_pointer) = (function.field("type")?, function.field("declarator")?.is("pointer_declarator"));
+    let (ty, is_pointer) =
+        (function.field(Field::Type)?, function.field(Field::Declarator)?.is(Construct::PointerDeclarator));
     let body = match ty.kind() {
         _ if ["main", "ma"].contains(&function_name(function)) || holds_question(function) => return None,
         _ if ty.text() == "void" && !is_pointer => "{}".to_owned(),
-        "struct_specifier" | "union_specifier" | "type_identifier" if !is_pointer => {
+        Construct::StructSpecifier | Construct::UnionSpecifier | Construct::TypeIdentifier if !is_pointer => {
             format!("{{ return ({}){{0}}; }}", ty.text())
         }
         _ => "{ return 0; }".to_owned(),
     };
-    function.field("body").filter(|old| old.text() != body).map(|old| Edit::replace(old.range(), body))
+    function.field(Field::Body).filter(|old| old.text() != body).map(|old| Edit::replace(old.range(), body))
 }
 
 pub fn emptied(view: &View) -> Vec<Step> {
-    view.all("function_definition").filter_map(empty_body).map(|edit| vec![edit]).collect()
+    view.all(Construct::FunctionDefinition).filter_map(empty_body).map(|edit| vec![edit]).collect()
 }
 
 /// Makes `main` do nothing but call the function with the questions, as it was last called.
 pub fn called_directly(view: &View) -> Vec<Step> {
-    let main = view.all("function_definition").find(|function| function_name(*function) == "main");
+    let main = view.all(Construct::FunctionDefinition).find(|function| function_name(*function) == "main");
     let Some(main) = main.filter(|main| !holds_question(*main)) else { return Vec::new() };
-    let targets = view.all("function_definition").filter(|function| holds_question(*function));
+    let targets = view.all(Construct::FunctionDefinition).filter(|function| holds_question(*function));
     let calls = targets.flat_map(|function| calls_of(view, function));
     let steps = calls.filter_map(|call| {
         let values: Vec<_> =
@@ -61,7 +64,7 @@ pub fn called_directly(view: &View) -> Vec<Step> {
 }
 
 pub fn inlined(view: &View) -> Vec<Step> {
-    let steps = view.all("function_definition").rev().flat_map(|function| {
+    let steps = view.all(Construct::FunctionDefinition).rev().flat_map(|function| {
         let calls = calls_of(view, function);
         let is_recursive = calls.iter().any(|call| function.range().contains(&call.start()));
         // Two copies of a short body are still a gain, once both shrink; a question must stay single.
@@ -78,30 +81,34 @@ pub fn inlined(view: &View) -> Vec<Step> {
 
 /// Puts the body before the statement with the call, and its result in place of the call.
 fn inline(function: Node, call: Node) -> Option<Step> {
-    let (body, declarator) = (function.field("body")?, function.field("declarator")?);
-    let statement = ancestors(call).find(|outer| outer.kind().ends_with("_statement") || outer.is("declaration"))?;
+    let (body, declarator) = (function.field(Field::Body)?, function.field(Field::Declarator)?);
+    let statement = ancestors(call).find(|outer| outer.kind().is_statement() || outer.is(Construct::Declaration))?;
     let name = function_name(function);
     let result = format!("{name}_result");
     let stars = declarator.text().split(name).next()?;
-    let result_type = format!("{} {stars}", function.field("type")?.text());
-    let is_used =
-        result_type.trim() != "void" && call.parent() != Some(statement).filter(|s| s.is("expression_statement"));
+    let result_type = format!("{} {stars}", function.field(Field::Type)?.text());
+    let is_used = result_type.trim() != "void"
+        && call.parent() != Some(statement).filter(|s| s.is(Construct::ExpressionStatement));
 
     // Parameters get new names, since an argument may mention a variable of the old one.
     let parameters = named_parameters(function);
     let old_names: Vec<&str> = parameters
         .iter()
-        .filter_map(|parameter| Some(parameter.field("declarator")?.declared_name()?.text()))
+        .filter_map(|parameter| Some(parameter.field(Field::Declarator)?.declared_name()?.text()))
         .collect();
-    let locals = body.descendants().filter(|node| node.is("declaration")).flat_map(|node| node.fields("declarator"));
+    let locals = body
+        .descendants()
+        .filter(|node| node.is(Construct::Declaration))
+        .flat_map(|node| node.fields(Field::Declarator));
     let locals = locals
-        .filter(|declarator| !declarator.is("function_declarator"))
+        .filter(|declarator| !declarator.is(Construct::FunctionDeclarator))
         .filter_map(Node::declared_name)
         .map(Node::text);
     let old_names: Vec<&str> = old_names.into_iter().chain(locals).collect();
     let suffix = format!("_{}", call.start());
     let rewritten = |node: Node, mut edits: Vec<Edit>| {
-        let mentions = node.descendants().filter(|part| part.is("identifier") && old_names.contains(&part.text()));
+        let mentions =
+            node.descendants().filter(|part| part.is(Construct::Identifier) && old_names.contains(&part.text()));
         edits.extend(mentions.map(|mention| Edit::insert(mention.end(), &suffix[..])));
         edits.iter_mut().for_each(|edit| edit.range = edit.range.start - node.start()..edit.range.end - node.start());
         edit::apply(node.text().as_bytes(), edits).to_string()
@@ -113,19 +120,20 @@ fn inline(function: Node, call: Node) -> Option<Step> {
 
     // An early return becomes one from the caller, which is right if the caller has little left to do.
     let last = body.children().pop();
-    let returns = body.descendants().filter(|node| node.is("return_statement")).map(|node| match Some(node) == last {
-        true if is_used => {
-            Edit::replace(node.start()..node.start() + "return".len(), format!("{result_type} {result}{suffix} ="))
-        }
-        true => Edit::delete(node.start()..node.start() + "return".len()),
-        false => Edit::replace(node.range(), "return 0;"),
-    });
+    let returns =
+        body.descendants().filter(|node| node.is(Construct::ReturnStatement)).map(|node| match Some(node) == last {
+            true if is_used => {
+                Edit::replace(node.start()..node.start() + "return".len(), format!("{result_type} {result}{suffix} ="))
+            }
+            true => Edit::delete(node.start()..node.start() + "return".len()),
+            false => Edit::replace(node.range(), "return 0;"),
+        });
     let body = rewritten(body, returns.collect());
     let mut step = vec![
         Edit::insert(statement.start(), format!("{bindings}{} ", &body[1..body.len() - 1])),
         Edit::replace(call.range(), if is_used { format!("{result}{suffix}") } else { String::new() }),
     ];
-    if statement.parent().is_some_and(|parent| !parent.is("compound_statement")) {
+    if statement.parent().is_some_and(|parent| !parent.is(Construct::CompoundStatement)) {
         step.insert(0, Edit::insert(statement.start(), "{ "));
         step.push(Edit::insert(statement.end(), " }"));
     }
@@ -141,17 +149,17 @@ fn decayed(parameter: &str) -> String {
 
 pub fn fewer_parameters(view: &View) -> Vec<Step> {
     let mut steps = Vec::new();
-    for function in view.all("function_definition") {
+    for function in view.all(Construct::FunctionDefinition) {
         let (parameters, calls) = (named_parameters(function), calls_of(view, function));
         let prototypes = view
             .root
             .children()
             .into_iter()
-            .filter(|item| item.is("declaration") && function_name(*item) == function_name(function));
+            .filter(|item| item.is(Construct::Declaration) && function_name(*item) == function_name(function));
         let prototypes: Vec<_> = prototypes.collect();
         steps.extend(prototypes.iter().map(|prototype| replace(*prototype, "")));
         let is_unused = |parameter: &Node| {
-            let name = parameter.field("declarator").and_then(Node::declared_name);
+            let name = parameter.field(Field::Declarator).and_then(Node::declared_name);
             name.is_some_and(|name| view.mentions(name.text(), function.range()).len() == 1)
         };
         if let ("main", [first, .., last]) = (function_name(function), &parameters[..]) {

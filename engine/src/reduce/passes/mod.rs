@@ -11,9 +11,10 @@ mod variables;
 
 use super::draft::INPUT;
 use super::view::View;
+use crate::c::edit::Edit;
+use crate::c::grammar::{Construct, Field};
+use crate::c::syntax::Node;
 use crate::question::Value;
-use crate::seed::edit::Edit;
-use crate::seed::syntax::Node;
 
 pub use declarations::without_unused;
 pub use names::plain_names;
@@ -95,13 +96,13 @@ fn replace(node: Node, text: impl Into<bstr::BString>) -> Step {
 /// An expression's text, fit to stand as an operand.
 fn as_operand(expression: Node) -> String {
     let is_loose = [
-        "binary_expression",
-        "conditional_expression",
-        "assignment_expression",
-        "comma_expression",
-        "cast_expression",
-        "pointer_expression",
-        "unary_expression",
+        Construct::BinaryExpression,
+        Construct::ConditionalExpression,
+        Construct::AssignmentExpression,
+        Construct::CommaExpression,
+        Construct::CastExpression,
+        Construct::PointerExpression,
+        Construct::UnaryExpression,
     ];
     if is_loose.contains(&expression.kind()) || expression.text().starts_with('-') {
         format!("({})", expression.text())
@@ -112,9 +113,10 @@ fn as_operand(expression: Node) -> String {
 
 /// The assignment that a statement consists of, as its target and its value.
 fn assignment(statement: Node) -> Option<(Node, Node)> {
-    let expression = statement.children().pop().filter(|_| statement.is("expression_statement"))?.unparenthesized();
-    let is_plain = expression.is("assignment_expression") && expression.operator() == "=";
-    is_plain.then_some((expression.field("left")?, expression.field("right")?))
+    let expression =
+        statement.children().pop().filter(|_| statement.is(Construct::ExpressionStatement))?.unparenthesized();
+    let is_plain = expression.is(Construct::AssignmentExpression) && expression.operator() == "=";
+    is_plain.then_some((expression.field(Field::Left)?, expression.field(Field::Right)?))
 }
 
 /// An input call that returns `values`, of which there must be one, and the declaration that it lacks.
@@ -129,6 +131,6 @@ fn input_of(view: &View, values: &[Value]) -> (String, Option<Edit>) {
 /// Puts a declaration of `__VERIFIER_nondet_NAME` first, unless there is one.
 fn declare_input(view: &View, name: &str, type_name: &str) -> Option<Edit> {
     let function = format!("__VERIFIER_nondet_{name}");
-    let is_declared = view.nodes.iter().any(|node| node.is("identifier") && node.text() == function);
+    let is_declared = view.nodes.iter().any(|node| node.is(Construct::Identifier) && node.text() == function);
     (!is_declared).then(|| Edit::insert(0, format!("{type_name} {function}(void);\n")))
 }

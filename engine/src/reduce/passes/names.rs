@@ -4,39 +4,43 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::BString;
 
-use crate::reduce::view::{View, function_name};
-use crate::seed::edit::{self, Edit};
-use crate::seed::lexer::{self, Class};
-use crate::seed::syntax::Node;
+use crate::c::edit::{self, Edit};
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer::{self, Class};
+use crate::c::query::function_name;
+use crate::c::syntax::Node;
+use crate::reduce::view::View;
 
 pub fn plain_names(view: &View) -> BString {
-    let defined: HashSet<&str> = view.all("function_definition").map(function_name).collect();
+    let defined: HashSet<&str> = view.all(Construct::FunctionDefinition).map(function_name).collect();
     let mut declared: Vec<(&str, &str)> = Vec::new();
     for node in &view.nodes {
         let own_name = |field| node.field(field).map(Node::text);
         match node.kind() {
-            "struct_specifier" | "union_specifier" | "enum_specifier" if node.field("body").is_some() => {
-                declared.extend(own_name("name").map(|name| (name, "STU")));
+            Construct::StructSpecifier | Construct::UnionSpecifier | Construct::EnumSpecifier
+                if node.field(Field::Body).is_some() =>
+            {
+                declared.extend(own_name(Field::Name).map(|name| (name, "STU")));
             }
-            "enumerator" => declared.extend(own_name("name").map(|name| (name, "ABCDE"))),
-            "labeled_statement" => declared.extend(own_name("label").map(|name| (name, "LMN"))),
-            "declaration"
-            | "parameter_declaration"
-            | "field_declaration"
-            | "type_definition"
-            | "function_definition" => {
-                for name in node.fields("declarator").into_iter().filter_map(Node::declared_name) {
-                    let letters = match name.parent().map_or("", Node::kind) {
-                        _ if node.is("type_definition") => "STU",
-                        _ if node.is("field_declaration") => "mnkl",
+            Construct::Enumerator => declared.extend(own_name(Field::Name).map(|name| (name, "ABCDE"))),
+            Construct::LabeledStatement => declared.extend(own_name(Field::Label).map(|name| (name, "LMN"))),
+            Construct::Declaration
+            | Construct::ParameterDeclaration
+            | Construct::FieldDeclaration
+            | Construct::TypeDefinition
+            | Construct::FunctionDefinition => {
+                for name in node.fields(Field::Declarator).into_iter().filter_map(Node::declared_name) {
+                    let letters = match name.parent().map_or(Construct::Other, Node::kind) {
+                        _ if node.is(Construct::TypeDefinition) => "STU",
+                        _ if node.is(Construct::FieldDeclaration) => "mnkl",
                         // A library function keeps its name, and so does `main`.
-                        "function_declarator"
+                        Construct::FunctionDeclarator
                             if !defined.contains(name.text()) || ["main", "ma"].contains(&name.text()) =>
                         {
                             continue;
                         }
-                        "function_declarator" => "fgh",
-                        "pointer_declarator" => "pqr",
+                        Construct::FunctionDeclarator => "fgh",
+                        Construct::PointerDeclarator => "pqr",
                         _ => "abcdexyzuvw",
                     };
                     declared.push((name.text(), letters));

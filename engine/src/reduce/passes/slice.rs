@@ -5,8 +5,10 @@ use std::collections::HashSet;
 
 use super::statements::is_deletable;
 use super::{Step, replace};
-use crate::reduce::view::{View, ancestors, callee, function_name, is_question, statements_in};
-use crate::seed::syntax::Node;
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, callee, function_name, statements_in};
+use crate::c::syntax::Node;
+use crate::reduce::view::{View, is_question};
 
 pub fn irrelevant(view: &View) -> Vec<Step> {
     vec![slice(view, false), slice(view, true)]
@@ -22,28 +24,33 @@ struct Unit<'a> {
 }
 
 fn names<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
-    node.descendants().filter(|node| node.is("identifier")).map(Node::text)
+    node.descendants().filter(|node| node.is(Construct::Identifier)).map(Node::text)
 }
 
 fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
     let heads: Vec<Node> = match node.kind() {
-        "expression_statement" | "declaration" => vec![node],
+        Construct::ExpressionStatement | Construct::Declaration => vec![node],
         _ if node.is_jump() => vec![node],
-        "if_statement" | "while_statement" | "do_statement" | "for_statement" | "switch_statement" => {
-            ["initializer", "condition", "update"].iter().filter_map(|field| node.field(field)).collect()
-        }
+        Construct::IfStatement
+        | Construct::WhileStatement
+        | Construct::DoStatement
+        | Construct::ForStatement
+        | Construct::SwitchStatement => [Field::Initializer, Field::Condition, Field::Update]
+            .iter()
+            .filter_map(|field| node.field(*field))
+            .collect(),
         _ => return None,
     };
     let affects = heads.iter().flat_map(|head| head.descendants()).flat_map(|part| match part.kind() {
-        "assignment_expression" => part.field("left").and_then(|target| names(target).next()),
-        "update_expression" => names(part).next(),
-        "pointer_expression" if part.operator() == "&" => names(part).next(),
-        "init_declarator" => part.declared_name().map(Node::text),
+        Construct::AssignmentExpression => part.field(Field::Left).and_then(|target| names(target).next()),
+        Construct::UpdateExpression => names(part).next(),
+        Construct::PointerExpression if part.operator() == "&" => names(part).next(),
+        Construct::InitDeclarator => part.declared_name().map(Node::text),
         _ => callee(part),
     });
     Some(Unit {
         node,
-        function: ancestors(node).find(|outer| outer.is("function_definition")).map(function_name)?,
+        function: ancestors(node).find(|outer| outer.is(Construct::FunctionDefinition)).map(function_name)?,
         affects: affects.filter(|name| !name.starts_with("__sherlock_") && !name.contains("nondet_")).collect(),
         reads: heads.into_iter().flat_map(names).collect(),
     })
@@ -54,7 +61,7 @@ fn slice(view: &View, keeps_jumps: bool) -> Step {
     let (mut relevant, mut kept) = (HashSet::new(), Vec::<Node>::new());
     loop {
         let is_needed = |unit: &Unit| {
-            let returns_value = unit.node.is("return_statement") && !["main", "ma"].contains(&unit.function);
+            let returns_value = unit.node.is(Construct::ReturnStatement) && !["main", "ma"].contains(&unit.function);
             is_question(unit.node)
                 || unit.affects.iter().any(|name| relevant.contains(name))
                 || (returns_value || keeps_jumps && unit.node.is_jump()) && relevant.contains(unit.function)
@@ -73,7 +80,8 @@ fn slice(view: &View, keeps_jumps: bool) -> Step {
     }
     let statements = view.nodes.iter().flat_map(|block| statements_in(*block));
     let is_target = |node: Node| {
-        node.descendants().any(|part| part.is("labeled_statement") || part.is("case_statement") && part == node)
+        node.descendants()
+            .any(|part| part.is(Construct::LabeledStatement) || part.is(Construct::CaseStatement) && part == node)
     };
     let doomed = statements.filter(|&node| is_deletable(node) && !holds_any(node, &kept) && !is_target(node));
     doomed.flat_map(|node| replace(node, ";")).collect()

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::{Step, declare_input, replace};
-use crate::reduce::view::{View, function_name, is_input};
-use crate::seed::edit::Edit;
-use crate::seed::lexer;
-use crate::seed::syntax::Node;
+use crate::c::edit::Edit;
+use crate::c::grammar::{Construct, Field};
+use crate::c::lexer;
+use crate::c::query::function_name;
+use crate::c::syntax::Node;
+use crate::reduce::view::{View, is_input};
 
 const QUALIFIERS: &[&str] = &[
     "static",
@@ -24,13 +26,13 @@ const QUALIFIERS: &[&str] = &[
 
 /// A function that is only declared is the library's, and has the type that it has.
 fn library_prototypes(view: &View) -> Vec<Range<usize>> {
-    let defined: Vec<_> = view.all("function_definition").map(function_name).collect();
+    let defined: Vec<_> = view.all(Construct::FunctionDefinition).map(function_name).collect();
     let is_of_library = |declaration: &Node| {
-        let functions = declaration.descendants().filter(|part| part.is("function_declarator"));
-        let mut names = functions.filter_map(|function| function.field("declarator"));
-        names.any(|name| name.is("identifier") && !defined.contains(&name.text()))
+        let functions = declaration.descendants().filter(|part| part.is(Construct::FunctionDeclarator));
+        let mut names = functions.filter_map(|function| function.field(Field::Declarator));
+        names.any(|name| name.is(Construct::Identifier) && !defined.contains(&name.text()))
     };
-    view.all("declaration").filter(is_of_library).map(Node::range).collect()
+    view.all(Construct::Declaration).filter(is_of_library).map(Node::range).collect()
 }
 
 /// Spells out typedefs, and drops qualifiers, attributes and members that nothing names.
@@ -47,12 +49,14 @@ pub fn plainer(view: &View) -> Vec<Step> {
             );
         }
     }
-    let aliases: Vec<(Node, Node, Node)> =
-        view.all("type_definition").filter_map(|d| Some((d, d.field("type")?, d.field("declarator")?))).collect();
+    let aliases: Vec<(Node, Node, Node)> = view
+        .all(Construct::TypeDefinition)
+        .filter_map(|d| Some((d, d.field(Field::Type)?, d.field(Field::Declarator)?)))
+        .collect();
     for &(definition, meaning, name) in &aliases {
         // A chain of typedefs is spelled out from its end, a link at a time.
         if name.inner_declarator().is_some()
-            || meaning.field("body").is_some()
+            || meaning.field(Field::Body).is_some()
             || aliases.iter().any(|alias| alias.2.text() == meaning.text())
         {
             continue;
@@ -63,14 +67,14 @@ pub fn plainer(view: &View) -> Vec<Step> {
         );
     }
     let is_unnamed = |member: &Node| {
-        let names = member.fields("declarator").into_iter().filter_map(Node::declared_name);
+        let names = member.fields(Field::Declarator).into_iter().filter_map(Node::declared_name);
         names.into_iter().all(|name| tokens.iter().filter(|token| token.is(name.text())).count() <= 1)
     };
     let has_siblings = |member: &Node| {
         member.parent().is_some_and(|list| !list.children().iter().all(is_unnamed) || list.children()[0] != *member)
     };
     steps.extend(
-        view.all("field_declaration").filter(is_unnamed).filter(has_siblings).map(|member| replace(member, "")),
+        view.all(Construct::FieldDeclaration).filter(is_unnamed).filter(has_siblings).map(|member| replace(member, "")),
     );
     steps
 }
@@ -78,23 +82,26 @@ pub fn plainer(view: &View) -> Vec<Step> {
 /// Tries `int` for every arithmetic type, and then a plainer spelling of the same kind of type.
 pub fn ints(view: &View) -> Vec<Step> {
     let is_arithmetic = |node: &Node| {
-        node.is("sized_type_specifier")
-            || node.is("enum_specifier")
-            || node.is("primitive_type")
+        node.is(Construct::SizedTypeSpecifier)
+            || node.is(Construct::EnumSpecifier)
+            || node.is(Construct::PrimitiveType)
             || node.text() == "_Bool"
     };
     let is_of_input = |holder: &Node| {
-        holder.field("declarator").and_then(Node::declared_name).is_some_and(|name| name.text().contains("nondet_"))
+        holder
+            .field(Field::Declarator)
+            .and_then(Node::declared_name)
+            .is_some_and(|name| name.text().contains("nondet_"))
     };
     let prototypes = library_prototypes(view);
     let is_of_library = |holder: Node| prototypes.iter().any(|range| range.contains(&holder.start()));
-    let holders = view.nodes.iter().filter(|holder| !holder.is("sized_type_specifier") && !is_of_input(holder));
-    let typed = holders.filter_map(|holder| Some((*holder, holder.field("type").filter(is_arithmetic)?)));
+    let holders = view.nodes.iter().filter(|holder| !holder.is(Construct::SizedTypeSpecifier) && !is_of_input(holder));
+    let typed = holders.filter_map(|holder| Some((*holder, holder.field(Field::Type).filter(is_arithmetic)?)));
     let typed: Vec<_> =
         typed.filter(|(holder, ty)| !["int", "void"].contains(&ty.text()) && !is_of_library(*holder)).collect();
 
     let as_int = |input: Node| -> Step {
-        let function = input.field("arguments").and_then(|list| list.children().first()?.field("function"));
+        let function = input.field(Field::Arguments).and_then(|list| list.children().first()?.field(Field::Function));
         let renamed = function
             .filter(|function| !function.text().ends_with("nondet_int"))
             .map(|function| replace(function, "__VERIFIER_nondet_int"));
@@ -111,13 +118,13 @@ pub fn ints(view: &View) -> Vec<Step> {
     let mut steps = vec![declared(everything.collect())];
     for &(holder, ty) in &typed {
         let input = holder
-            .field("declarator")
-            .and_then(|declarator| declarator.field("value"))
+            .field(Field::Declarator)
+            .and_then(|declarator| declarator.field(Field::Value))
             .filter(|value| is_input(*value));
         steps.extend(input.map(|input| declared([replace(ty, "int"), as_int(input)].concat())));
         steps.push(replace(ty, "int"));
     }
     steps.extend(inputs().map(as_int).map(declared));
-    steps.extend(view.all("bitfield_clause").map(|width| replace(width, "")));
+    steps.extend(view.all(Construct::BitfieldClause).map(|width| replace(width, "")));
     steps
 }

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use super::{Step, as_operand, assignment, input_of, replace};
+use crate::c::edit::Edit;
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, is_literal};
+use crate::c::syntax::Node;
 use crate::question::{Type, Value};
-use crate::reduce::view::{View, ancestors, is_input, is_literal};
-use crate::seed::edit::Edit;
-use crate::seed::syntax::Node;
+use crate::reduce::view::{View, is_input};
 
 /// A declaration of one variable, and its later mentions.
 struct Variable<'a> {
@@ -20,9 +22,15 @@ struct Variable<'a> {
 
 impl Variable<'_> {
     fn zero(&self) -> &'static str {
-        let is_record =
-            self.declaration.field("type").is_some_and(|ty| !ty.is("primitive_type") && !ty.is("sized_type_specifier"));
-        if self.declarator.is("array_declarator") || is_record && self.declarator == self.name { "{0}" } else { "0" }
+        let is_record = self
+            .declaration
+            .field(Field::Type)
+            .is_some_and(|ty| !ty.is(Construct::PrimitiveType) && !ty.is(Construct::SizedTypeSpecifier));
+        if self.declarator.is(Construct::ArrayDeclarator) || is_record && self.declarator == self.name {
+            "{0}"
+        } else {
+            "0"
+        }
     }
 
     /// As in `int *p`.
@@ -32,17 +40,17 @@ impl Variable<'_> {
 }
 
 fn variables<'a>(view: &View<'a>) -> Vec<Variable<'a>> {
-    let variables = view.all("declaration").filter_map(|declaration| {
-        let [whole] = declaration.fields("declarator")[..] else { return None };
-        let declarator = if whole.is("init_declarator") { whole.inner_declarator()? } else { whole };
+    let variables = view.all(Construct::Declaration).filter_map(|declaration| {
+        let [whole] = declaration.fields(Field::Declarator)[..] else { return None };
+        let declarator = if whole.is(Construct::InitDeclarator) { whole.inner_declarator()? } else { whole };
         let name = declarator.declared_name()?;
-        let scope = declaration.parent().filter(|parent| !parent.is("for_statement"))?;
-        let is_function = name.parent().is_some_and(|parent| parent.is("function_declarator"));
+        let scope = declaration.parent().filter(|parent| !parent.is(Construct::ForStatement))?;
+        let is_function = name.parent().is_some_and(|parent| parent.is(Construct::FunctionDeclarator));
         (!is_function && !declaration.text().is_empty()).then(|| Variable {
             declaration,
             declarator,
             name,
-            value: whole.field("value"),
+            value: whole.field(Field::Value),
             mentions: view.mentions(name.text(), declaration.end()..scope.end()),
         })
     });
@@ -52,7 +60,7 @@ fn variables<'a>(view: &View<'a>) -> Vec<Variable<'a>> {
 /// `int x = 0; … x = e;` becomes `int x = e;`.
 pub fn declared_when_assigned(view: &View) -> Vec<Step> {
     let steps = variables(view).into_iter().filter_map(|variable| {
-        let statement = ancestors(*variable.mentions.first()?).find(|outer| outer.kind().ends_with("_statement"))?;
+        let statement = ancestors(*variable.mentions.first()?).find(|outer| outer.kind().is_statement())?;
         let (target, value) = assignment(statement).filter(|(target, _)| *target == variable.mentions[0])?;
         let mut step = [replace(variable.declaration, ""), replace(target, variable.head())].concat();
         match view.mentions(variable.name.text(), value.range())[..] {
@@ -67,9 +75,9 @@ pub fn declared_when_assigned(view: &View) -> Vec<Step> {
 
 fn is_changed(mention: &Node) -> bool {
     mention.parent().is_some_and(|parent| match parent.kind() {
-        "assignment_expression" => parent.field("left") == Some(*mention),
-        "pointer_expression" => parent.operator() == "&",
-        kind => kind == "update_expression",
+        Construct::AssignmentExpression => parent.field(Field::Left) == Some(*mention),
+        Construct::PointerExpression => parent.operator() == "&",
+        kind => kind == Construct::UpdateExpression,
     })
 }
 
@@ -79,14 +87,16 @@ pub fn substituted(view: &View) -> Vec<Step> {
     let steps = constant.filter_map(|variable| {
         let value = variable
             .value
-            .filter(|value| !value.is("initializer_list") && !variable.declarator.is("array_declarator"))?
+            .filter(|value| {
+                !value.is(Construct::InitializerList) && !variable.declarator.is(Construct::ArrayDeclarator)
+            })?
             .unparenthesized();
-        let is_cheap = is_literal(value) || value.is("identifier") || value.is("pointer_expression");
+        let is_cheap = is_literal(value) || value.is(Construct::Identifier) || value.is(Construct::PointerExpression);
         // An input in a variable of its own reads better, unless it only moves to another variable.
         let only_moves = || {
-            variable.mentions[0]
-                .parent()
-                .is_some_and(|parent| parent.is("init_declarator") || parent.is("assignment_expression"))
+            variable.mentions[0].parent().is_some_and(|parent| {
+                parent.is(Construct::InitDeclarator) || parent.is(Construct::AssignmentExpression)
+            })
         };
         if !is_cheap && (variable.mentions.len() != 1 || is_input(value) && !only_moves()) {
             return None;
@@ -104,7 +114,7 @@ pub fn substituted(view: &View) -> Vec<Step> {
 pub fn all_initialized(view: &View) -> Vec<Step> {
     let is_plain = |variable: &Variable| {
         let has_variable_length =
-            variable.declarator.descendants().any(|part| part.is("identifier") && part != variable.name);
+            variable.declarator.descendants().any(|part| part.is(Construct::Identifier) && part != variable.name);
         variable.declaration.parent() != Some(view.root)
             && !variable.declaration.text().starts_with("extern")
             && !has_variable_length
@@ -132,18 +142,21 @@ pub fn initialized(view: &View) -> Vec<Step> {
 pub fn localized(view: &View) -> Vec<Step> {
     let globals = variables(view).into_iter().filter(|variable| variable.declaration.parent() == Some(view.root));
     let steps = globals.filter_map(|variable| {
-        let function = ancestors(*variable.mentions.first()?).find(|outer| outer.is("function_definition"))?;
+        let function = ancestors(*variable.mentions.first()?).find(|outer| outer.is(Construct::FunctionDefinition))?;
         variable.mentions.last().filter(|last| last.end() < function.end())?;
         let local = format!(" {} = {};", variable.head(), variable.value.map_or(variable.zero(), Node::text));
-        Some(vec![Edit::delete(variable.declaration.range()), Edit::insert(function.field("body")?.start() + 1, local)])
+        Some(vec![
+            Edit::delete(variable.declaration.range()),
+            Edit::insert(function.field(Field::Body)?.start() + 1, local),
+        ])
     });
     steps.collect()
 }
 
 fn is_access(node: &Node) -> bool {
-    node.is("subscript_expression")
-        || node.is("field_expression")
-        || node.is("pointer_expression") && node.operator() == "*"
+    node.is(Construct::SubscriptExpression)
+        || node.is(Construct::FieldExpression)
+        || node.is(Construct::PointerExpression) && node.operator() == "*"
 }
 
 /// An access's text without its indices, so that `a[0]` and `a[i]` are one.
@@ -165,7 +178,8 @@ pub fn scalars(view: &View) -> Vec<Step> {
         let name = format!("scalar_{}", access.start());
         let with = |is_same: &dyn Fn(&Node) -> bool, (value, declared): (String, Option<Edit>)| {
             let twins: Vec<Node> = view.nodes.iter().copied().filter(is_access).filter(is_same).collect();
-            let body = ancestors(*twins.first()?).find(|outer| outer.is("function_definition"))?.field("body")?;
+            let body =
+                ancestors(*twins.first()?).find(|outer| outer.is(Construct::FunctionDefinition))?.field(Field::Body)?;
             let at = if twins.last()?.end() < body.end() { body.start() + 1 } else { 0 };
             let declaration = Edit::insert(at, format!(" {} {name} = {value};", first.ty.name()));
             Some(

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use bstr::BString;
 
-use crate::seed::lexer::{self, Class, Token};
-use crate::seed::syntax::{Node, Tree};
+use super::grammar::{Construct, Field};
+use super::lexer::{self, Class, Token};
+use super::syntax::{Node, Tree};
 
 /// `None` for a text with preprocessor directives or syntax errors, whose lines matter.
 pub fn format(text: &[u8]) -> Option<BString> {
@@ -51,43 +52,51 @@ impl Lines {
 
     fn inside(&mut self, node: Node, depth: usize) {
         match node.kind() {
-            "compound_statement" | "field_declaration_list" => {
+            Construct::CompoundStatement | Construct::FieldDeclarationList => {
                 node.children().into_iter().for_each(|child| self.statement(child, depth + 1));
                 self.0.extend((!node.children().is_empty()).then_some((node.end() - 1, depth)));
             }
-            "if_statement" => {
-                let consequence = node.field("consequence");
+            Construct::IfStatement => {
+                let consequence = node.field(Field::Consequence);
                 self.body(consequence, depth);
-                let Some(otherwise) = node.field("alternative") else { return };
+                let Some(otherwise) = node.field(Field::Alternative) else { return };
                 self.0.extend(
-                    consequence.filter(|body| !body.is("compound_statement")).map(|_| (otherwise.start(), depth)),
+                    consequence
+                        .filter(|body| !body.is(Construct::CompoundStatement))
+                        .map(|_| (otherwise.start(), depth)),
                 );
                 match otherwise.children().pop() {
-                    Some(chained) if chained.is("if_statement") => self.inside(chained, depth),
+                    Some(chained) if chained.is(Construct::IfStatement) => self.inside(chained, depth),
                     body => self.body(body, depth),
                 }
             }
-            "function_definition" | "while_statement" | "for_statement" | "do_statement" | "switch_statement" => {
-                self.body(node.field("body"), depth);
+            Construct::FunctionDefinition
+            | Construct::WhileStatement
+            | Construct::ForStatement
+            | Construct::DoStatement
+            | Construct::SwitchStatement => {
+                self.body(node.field(Field::Body), depth);
             }
-            "case_statement" | "labeled_statement" => {
-                let (name, depth) =
-                    (node.field("value").or(node.field("label")), depth + usize::from(node.is("case_statement")));
+            Construct::CaseStatement | Construct::LabeledStatement => {
+                let (name, depth) = (
+                    node.field(Field::Value).or(node.field(Field::Label)),
+                    depth + usize::from(node.is(Construct::CaseStatement)),
+                );
                 node.children()
                     .into_iter()
                     .filter(|child| Some(*child) != name)
                     .for_each(|child| self.statement(child, depth));
             }
-            "struct_specifier" | "union_specifier" => {
-                node.field("body").into_iter().for_each(|body| self.inside(body, depth))
+            Construct::StructSpecifier | Construct::UnionSpecifier => {
+                node.field(Field::Body).into_iter().for_each(|body| self.inside(body, depth))
             }
-            _ => node.field("type").into_iter().for_each(|specifier| self.inside(specifier, depth)),
+            _ => node.field(Field::Type).into_iter().for_each(|specifier| self.inside(specifier, depth)),
         }
     }
 
     fn body(&mut self, body: Option<Node>, depth: usize) {
         match body {
-            Some(block) if block.is("compound_statement") => self.inside(block, depth),
+            Some(block) if block.is(Construct::CompoundStatement) => self.inside(block, depth),
             Some(statement) => self.statement(statement, depth + 1),
             None => {}
         }

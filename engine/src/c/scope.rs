@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::grammar::{Construct, Field};
 use super::lexer::{self, Constant};
 use super::syntax::Node;
 
@@ -99,9 +100,9 @@ impl<'t> Names<'t> {
     /// Adds what a declaration, typedef, parameter or function definition declares.
     pub fn declare(&mut self, node: Node<'t>, place: Place, scope: &mut Scope) {
         let base = self.base_shape(node, scope);
-        let storage = |word| node.children().iter().any(|c| c.is("storage_class_specifier") && c.text() == word);
+        let storage = |word| node.children().iter().any(|c| c.is(Construct::StorageClassSpecifier) && c.text() == word);
         let (is_extern, is_static) = (storage("extern"), storage("static"));
-        for declarator in node.fields("declarator") {
+        for declarator in node.fields(Field::Declarator) {
             let Some((name, mut shape)) = derive(declarator, base.clone()) else {
                 continue;
             };
@@ -109,9 +110,9 @@ impl<'t> Names<'t> {
                 shape = Shape::Pointer(element.clone());
             }
             let meaning = match place {
-                _ if node.is("type_definition") => Meaning::Typedef,
+                _ if node.is(Construct::TypeDefinition) => Meaning::Typedef,
                 Place::Doubtful => Meaning::Hidden,
-                _ if declarator.is("init_declarator") => Meaning::Initialized,
+                _ if declarator.is(Construct::InitDeclarator) => Meaning::Initialized,
                 _ if is_extern => Meaning::Hidden,
                 Place::Block if !is_static => Meaning::Uninitialized,
                 _ => Meaning::Initialized,
@@ -130,7 +131,7 @@ impl<'t> Names<'t> {
     }
 
     fn base_shape(&mut self, declaration: Node<'t>, scope: &mut Scope) -> Shape {
-        let shape = declaration.field("type").map_or(Shape::Opaque, |t| self.specified(t, scope));
+        let shape = declaration.field(Field::Type).map_or(Shape::Opaque, |t| self.specified(t, scope));
         if is_volatile(declaration) { Shape::Volatile } else { shape }
     }
 
@@ -138,31 +139,33 @@ impl<'t> Names<'t> {
     pub fn specified(&mut self, specifier: Node<'t>, scope: &mut Scope) -> Shape {
         let text = specifier.text();
         match specifier.kind() {
-            "primitive_type" | "type_identifier" if self.typedefs.contains_key(text) => self.typedefs[text].clone(),
-            "primitive_type" | "sized_type_specifier" if text.contains("volatile") => Shape::Volatile,
-            "primitive_type" => match text {
+            Construct::PrimitiveType | Construct::TypeIdentifier if self.typedefs.contains_key(text) => {
+                self.typedefs[text].clone()
+            }
+            Construct::PrimitiveType | Construct::SizedTypeSpecifier if text.contains("volatile") => Shape::Volatile,
+            Construct::PrimitiveType => match text {
                 "void" => Shape::Opaque,
                 "char" | "float" | "double" | "bool" | "size_t" | "ssize_t" | "ptrdiff_t" => Shape::Number,
                 _ if text.contains("int") => Shape::Number,
                 _ => Shape::Foreign,
             },
-            "type_identifier" if text == "_Bool" => Shape::Number,
-            "type_identifier" => Shape::Foreign,
-            "sized_type_specifier" => Shape::Number,
-            "enum_specifier" => {
-                let enumerators = specifier.field("body").map_or(Vec::new(), Node::children);
-                for name in enumerators.iter().filter_map(|e| e.field("name")) {
+            Construct::TypeIdentifier if text == "_Bool" => Shape::Number,
+            Construct::TypeIdentifier => Shape::Foreign,
+            Construct::SizedTypeSpecifier => Shape::Number,
+            Construct::EnumSpecifier => {
+                let enumerators = specifier.field(Field::Body).map_or(Vec::new(), Node::children);
+                for name in enumerators.iter().filter_map(|e| e.field(Field::Name)) {
                     self.bind(name.text(), Shape::Number, Meaning::Enumerator, name.end(), scope);
                 }
                 Shape::Number
             }
-            "struct_specifier" | "union_specifier" => Shape::Record(self.record(specifier, scope)),
+            Construct::StructSpecifier | Construct::UnionSpecifier => Shape::Record(self.record(specifier, scope)),
             _ => Shape::Opaque,
         }
     }
 
     fn record(&mut self, specifier: Node<'t>, scope: &mut Scope) -> usize {
-        let (tag, body) = (specifier.field("name").map(Node::text), specifier.field("body"));
+        let (tag, body) = (specifier.field(Field::Name).map(Node::text), specifier.field(Field::Body));
         let known = tag.and_then(|tag| self.tags.get(tag).copied());
         let reusable = known.filter(|&id| body.is_none() || self.records[id].defined_at.is_none());
         let id = reusable.unwrap_or_else(|| {
@@ -171,18 +174,18 @@ impl<'t> Names<'t> {
         });
         self.tags.extend(tag.map(|tag| (tag, id)));
         if let Some(body) = body {
-            let fields = body.children().into_iter().filter(|field| field.is("field_declaration"));
+            let fields = body.children().into_iter().filter(|field| field.is(Construct::FieldDeclaration));
             let members = fields.flat_map(|field| self.members(field, scope)).collect();
             self.records[id] =
-                Record { members, is_union: specifier.is("union_specifier"), defined_at: Some(body.end()) };
+                Record { members, is_union: specifier.is(Construct::UnionSpecifier), defined_at: Some(body.end()) };
         }
         id
     }
 
     fn members(&mut self, field: Node<'t>, scope: &mut Scope) -> Vec<Member<'t>> {
         let base = self.base_shape(field, scope);
-        let is_bit_field = field.children().iter().any(|child| child.is("bitfield_clause"));
-        let declared = field.fields("declarator").into_iter().filter_map(|d| derive(d, base.clone()));
+        let is_bit_field = field.children().iter().any(|child| child.is(Construct::BitfieldClause));
+        let declared = field.fields(Field::Declarator).into_iter().filter_map(|d| derive(d, base.clone()));
         // The parser invents an empty name for an unnamed bit-field.
         let members = declared.filter(|(name, _)| !name.is_empty()).map(|(name, shape)| {
             self.bit_fields.extend(is_bit_field.then_some(name));
@@ -204,17 +207,17 @@ impl Shape {
 }
 
 fn is_volatile(node: Node) -> bool {
-    let qualifiers = node.children().into_iter().filter(|child| child.is("type_qualifier"));
+    let qualifiers = node.children().into_iter().filter(|child| child.is(Construct::TypeQualifier));
     qualifiers.map(Node::text).any(|word| word == "volatile" || word == "_Atomic")
 }
 
 fn derive<'t>(declarator: Node<'t>, base: Shape) -> Option<(&'t str, Shape)> {
     let shape = match declarator.kind() {
-        "pointer_declarator" if is_volatile(declarator) => Shape::Volatile,
-        "pointer_declarator" => Shape::Pointer(base.into()),
-        "array_declarator" => Shape::Array(base.into(), declarator.field("size").and_then(literal)),
-        "function_declarator" => Shape::Opaque,
-        "init_declarator" | "parenthesized_declarator" | "attributed_declarator" => base,
+        Construct::PointerDeclarator if is_volatile(declarator) => Shape::Volatile,
+        Construct::PointerDeclarator => Shape::Pointer(base.into()),
+        Construct::ArrayDeclarator => Shape::Array(base.into(), declarator.field(Field::Size).and_then(literal)),
+        Construct::FunctionDeclarator => Shape::Opaque,
+        Construct::InitDeclarator | Construct::ParenthesizedDeclarator | Construct::AttributedDeclarator => base,
         _ => return Some((declarator.declared_name()?.text(), base)),
     };
     derive(declarator.inner_declarator()?, shape)

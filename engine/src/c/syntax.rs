@@ -5,6 +5,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
+use super::grammar::{Construct, Field};
 use super::{lexer, source};
 
 /// Far above what people write or generate, and low enough for recursion over the tree.
@@ -26,7 +27,7 @@ impl Tree {
     pub fn parse(text: &[u8]) -> Result<Self> {
         let masked = mask(text);
         let mut parser = tree_sitter::Parser::new();
-        parser.set_language(&tree_sitter_c::LANGUAGE.into())?;
+        parser.set_language(&super::grammar::language())?;
         let tree = parser.parse(&masked, None).context("the parser gave up")?;
         ensure!(!is_too_deep(&tree), "is nested deeper than the limit of {DEPTH_LIMIT} levels");
         Ok(Self { tree, masked })
@@ -102,12 +103,11 @@ fn starts_afresh(previous: &lexer::Token) -> bool {
 }
 
 impl<'t> Node<'t> {
-    /// The name that tree-sitter-c's grammar gives this construct.
-    pub fn kind(self) -> &'static str {
-        self.node.kind()
+    pub fn kind(self) -> Construct {
+        Construct::of(self.node)
     }
 
-    pub fn is(self, kind: &str) -> bool {
+    pub fn is(self, kind: Construct) -> bool {
         self.kind() == kind
     }
 
@@ -130,30 +130,30 @@ impl<'t> Node<'t> {
 
     pub fn has_error(self) -> bool {
         // The grammar lacks unnamed bit-fields, and makes do with a missing name.
-        let is_faulty = self.node.is_error() || self.node.is_missing() && !self.is("field_identifier");
+        let is_faulty = self.node.is_error() || self.node.is_missing() && !self.is(Construct::FieldIdentifier);
         let in_children = || self.node.children(&mut self.node.walk()).any(|child| self.wrap(child).has_error());
         self.node.has_error() && (is_faulty || in_children())
     }
 
-    pub fn field(self, name: &str) -> Option<Self> {
-        self.node.child_by_field_name(name).map(|node| self.wrap(node))
+    pub fn field(self, field: Field) -> Option<Self> {
+        self.node.child_by_field_name(field.name()).map(|node| self.wrap(node))
     }
 
-    pub fn fields(self, name: &str) -> Vec<Self> {
+    pub fn fields(self, field: Field) -> Vec<Self> {
         let mut cursor = self.node.walk();
-        let nodes = self.node.children_by_field_name(name, &mut cursor);
+        let nodes = self.node.children_by_field_name(field.name(), &mut cursor);
         nodes.filter(|node| node.is_named()).map(|node| self.wrap(node)).collect()
     }
 
     pub fn operator(self) -> &'static str {
-        self.field("operator").map_or("", Self::kind)
+        self.field(Field::Operator).map_or("", |operator| operator.node.kind())
     }
 
     /// Without punctuation and comments.
     pub fn children(self) -> Vec<Self> {
         let mut cursor = self.node.walk();
         let nodes = self.node.named_children(&mut cursor).map(|node| self.wrap(node));
-        nodes.filter(|node| !node.is("comment")).collect()
+        nodes.filter(|node| !node.is(Construct::Comment)).collect()
     }
 
     pub fn parent(self) -> Option<Self> {
@@ -163,7 +163,7 @@ impl<'t> Node<'t> {
     /// Where the token before this node ends, if that has the same parent.
     pub fn end_of_previous(self) -> Option<usize> {
         let mut before = std::iter::successors(self.node.prev_sibling(), |node| node.prev_sibling());
-        before.find(|node| node.kind() != "comment").map(|node| node.end_byte())
+        before.find(|node| Construct::of(*node) != Construct::Comment).map(|node| node.end_byte())
     }
 
     /// This node and all below it, parents first and in source order.
@@ -179,7 +179,7 @@ impl<'t> Node<'t> {
     /// The expression inside any parentheses.
     pub fn unparenthesized(self) -> Self {
         match self.children()[..] {
-            [inner] if self.is("parenthesized_expression") => inner.unparenthesized(),
+            [inner] if self.is(Construct::ParenthesizedExpression) => inner.unparenthesized(),
             _ => self,
         }
     }
@@ -187,32 +187,41 @@ impl<'t> Node<'t> {
     /// The identifier at the core of a declarator.
     pub fn declared_name(self) -> Option<Self> {
         match self.kind() {
-            "identifier" | "field_identifier" | "type_identifier" | "primitive_type" => Some(self),
+            Construct::Identifier
+            | Construct::FieldIdentifier
+            | Construct::TypeIdentifier
+            | Construct::PrimitiveType => Some(self),
             _ => self.inner_declarator()?.declared_name(),
         }
     }
 
     pub fn inner_declarator(self) -> Option<Self> {
         match self.kind() {
-            "parenthesized_declarator" | "attributed_declarator" => self.children().first().copied(),
-            _ => self.field("declarator"),
+            Construct::ParenthesizedDeclarator | Construct::AttributedDeclarator => self.children().first().copied(),
+            _ => self.field(Field::Declarator),
         }
     }
 
     /// The parameter declarations of a function definition.
     pub fn parameters(self) -> Vec<Self> {
-        let declarators = std::iter::successors(self.field("declarator"), |d| d.inner_declarator());
-        let innermost = declarators.filter_map(|d| d.field("parameters")).last();
+        let declarators = std::iter::successors(self.field(Field::Declarator), |d| d.inner_declarator());
+        let innermost = declarators.filter_map(|d| d.field(Field::Parameters)).last();
         innermost.map_or(Vec::new(), Self::children)
     }
 
     pub fn is_jump(self) -> bool {
-        ["return_statement", "break_statement", "continue_statement", "goto_statement"].contains(&self.kind())
+        [Construct::ReturnStatement, Construct::BreakStatement, Construct::ContinueStatement, Construct::GotoStatement]
+            .contains(&self.kind())
     }
 
     /// Whether evaluating it may change something.
     pub fn has_effect(self) -> bool {
-        let effects = ["assignment_expression", "update_expression", "call_expression", "compound_statement"];
+        let effects = [
+            Construct::AssignmentExpression,
+            Construct::UpdateExpression,
+            Construct::CallExpression,
+            Construct::CompoundStatement,
+        ];
         self.descendants().any(|node| effects.contains(&node.kind()))
     }
 
