@@ -4,7 +4,7 @@ mod answer;
 mod bisect;
 mod build;
 mod calibrate;
-mod constancy;
+mod identity;
 mod input;
 mod launch;
 mod options;
@@ -25,7 +25,7 @@ pub use sherlock_config::adapter::{Fault, Verdict};
 pub use answer::{Answer, Reply, Scope};
 pub use build::{Build, NotInstalled};
 pub use calibrate::Flaw;
-pub use constancy::Replaced;
+pub use identity::Replaced;
 use input::{Input, Lines};
 pub use options::Setting;
 pub use vetting::Dropped;
@@ -78,7 +78,7 @@ impl Analyzer {
             process::locate(tool).with_context(|| format!("{tool}, which {} needs, was not found", adapter.name))?;
         }
         let mut analyzer = Self {
-            stamp: constancy::stamp_of(&program),
+            stamp: identity::stamp_of(&program),
             adapter,
             program,
             version: String::new(),

@@ -12,7 +12,7 @@ use crate::process::Ending;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
-    origin: Origin,
+    origin: Provenance,
     source: String,
     #[serde(rename = "note")]
     _note: Option<String>,
@@ -27,7 +27,7 @@ struct Case {
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "kebab-case")]
-enum Origin {
+enum Provenance {
     Recorded,
     Quoted,
     Composed,
@@ -64,7 +64,7 @@ fn every_adapter_reads_its_transcripts_and_the_docs_say_which_were_never_run() {
         let replies: BTreeSet<_> = cases.iter().map(|case| &case.reply[..]).collect();
         assert!(replies.contains("complete") && replies.len() > 1, "{name}: {replies:?}");
         let row = docs.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap();
-        assert_eq!(row.contains("never run"), cases.iter().all(|case| case.origin != Origin::Recorded), "{row}");
+        assert_eq!(row.contains("never run"), cases.iter().all(|case| case.origin != Provenance::Recorded), "{row}");
         assert_eq!(row.contains("never run"), adapter.versions_run.is_empty(), "{row}");
         assert!(adapter.versions_run.iter().all(|version| row.contains(version)), "{row}");
     }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::habits::{Habits, Look, has_options};
-use super::roster::Place;
+use super::queue::SeedId;
 use crate::analyzer::Setting;
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::reduce::Kind;
 use crate::store::Record;
 
@@ -20,7 +20,7 @@ const MOST_TRAILS: usize = 10_000;
 pub enum Trail {
     Crash(String),
     /// The key of the seed, and the terms of the assertion.
-    Verdict(u64, Charge, BTreeSet<String>),
+    Verdict(u64, Claim, BTreeSet<String>),
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ pub struct Hit {
     /// None of these four is known for a hit that an earlier run left.
     pub trail: Option<Trail>,
     pub look: Option<Look>,
-    pub place: Option<Place>,
+    pub place: Option<SeedId>,
     pub seed: Option<u64>,
     /// The visit that waits to learn whether this is a bug.
     pub visit: Option<u64>,
@@ -133,8 +133,8 @@ impl Backlog {
 
     /// A new crash is certainly a new bug. Of other hits, more would only wait.
     pub fn has_room_for(&self, trail: &Trail) -> bool {
-        let Trail::Verdict(seed, charge, _) = trail else { return true };
-        let alike = || self.hits().filter(|hit| hit.record.charge() == *charge);
+        let Trail::Verdict(seed, claim, _) = trail else { return true };
+        let alike = || self.hits().filter(|hit| hit.record.claim() == *claim);
         alike().count() < CAPACITY && alike().filter(|hit| hit.seed == Some(*seed)).count() < CAPACITY_PER_SEED
     }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::c::lexer::{self, Class, Constant, Token};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::reduce::Kind;
 
 /// So many reductions in a row make a habit.
@@ -16,11 +16,11 @@ const SAMPLE: u32 = 10;
 
 /// What a suspicion looks like, whatever its seed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Look(Charge, BTreeSet<&'static str>);
+pub struct Look(Claim, BTreeSet<&'static str>);
 
 impl Look {
     /// `condition` is that of the assertion with the wrong verdict.
-    pub fn of(charge: &Charge, condition: &str) -> Self {
+    pub fn of(claim: &Claim, condition: &str) -> Self {
         let mark = |token: &Token| match (token.text(), lexer::constant(token)) {
             _ if condition == "0" => Some("reachability"),
             ("!", _) => Some("not"),
@@ -34,11 +34,11 @@ impl Look {
         let marks: BTreeSet<_> = lexer::tokens(condition.as_bytes()).iter().filter_map(mark).collect();
         // What else a compound condition holds is mostly chance.
         let joins: BTreeSet<_> = marks.iter().copied().filter(|mark| ["and", "or"].contains(mark)).collect();
-        Self::with_marks(charge, if joins.is_empty() { marks } else { joins })
+        Self::with_marks(claim, if joins.is_empty() { marks } else { joins })
     }
 
-    pub fn with_marks(charge: &Charge, marks: BTreeSet<&'static str>) -> Self {
-        Self(charge.clone(), marks)
+    pub fn with_marks(claim: &Claim, marks: BTreeSet<&'static str>) -> Self {
+        Self(claim.clone(), marks)
     }
 }
 
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_habit_forms_is_sampled_and_ends_with_news() {
-        let look = |condition| Look::of(&Charge::WrongProof, condition);
+        let look = |condition| Look::of(&Claim::WrongProof, condition);
         let options = |words: &[&str]| words.iter().map(|word| vec![word.to_string()]).collect::<Vec<_>>();
         let (known, both, mut habits) = ((1, Kind::Soundness), options(&["-a", "-b"]), Habits::default());
         for condition in ["x < 1 && y", "a[0] && b > 2u", "p && q"] {

@@ -7,15 +7,15 @@ use anyhow::Result;
 use tracing::subscriber::NoSubscriber;
 
 use super::backlog::{Hit, Sighting};
-use super::language::{Answered, Prepared, Step};
-use super::roster::{Place, Source};
+use super::language::{Answered, AnyIteration, Prepared};
+use super::queue::{SeedId, SeedText};
 use super::setup::Setup;
 use super::subjects::Subjects;
 use crate::analyzer::{Dropped, Reply};
-use crate::interrogate::{Charge, Suspicion};
+use crate::interrogate::{Claim, Suspicion};
 use crate::native::{Inputs, Rigor};
 use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Case, Dismissal, Effort, Judge, Proven, Stake, conclude, diagrams};
+use crate::reduce::{Case, Confirmed, Dismissal, Effort, Judge, Stake, conclude, diagrams};
 use crate::seed::SeedFile;
 use crate::store::{Bundle, Example, Origin, Record, Row, Specimen, Store};
 
@@ -28,8 +28,8 @@ pub enum Job {
     /// Opens an analyzer that was replaced.
     Renew,
     Prepare {
-        seed: Place,
-        source: Source,
+        seed: SeedId,
+        source: SeedText,
         pass: u64,
     },
     /// Passes on a new witness of the seed with this key.
@@ -39,12 +39,12 @@ pub enum Job {
     },
     Ask {
         visit: u64,
-        step: Box<Step>,
+        step: Box<AnyIteration>,
         limit: Duration,
     },
     Confirm {
         trial: Box<Trial>,
-        step: Box<Step>,
+        step: Box<AnyIteration>,
         suspicion: Suspicion,
     },
     /// Tries a pending hit as a finding would be, so that it may be listed if the run ends before its reduction.
@@ -60,7 +60,7 @@ pub enum Job {
 /// What a campaign needs in order to go on after a suspicion's trial.
 pub struct Trial {
     pub visit: u64,
-    pub place: Place,
+    pub place: SeedId,
     pub sighting: Sighting,
     pub row: Row,
 }
@@ -70,7 +70,7 @@ pub enum Report {
     Renewed(Box<Setup>),
     /// `modified` is the file's time from before it was read.
     Prepared {
-        seed: Place,
+        seed: SeedId,
         pass: u64,
         modified: Option<SystemTime>,
         prepared: Result<Prepared, String>,
@@ -79,7 +79,7 @@ pub enum Report {
     Taught,
     Answered {
         visit: u64,
-        step: Box<Step>,
+        step: Box<AnyIteration>,
         answered: Box<Answered>,
         /// The options that this step has shown the analyzer not to take.
         dropped: Vec<Dropped>,
@@ -137,7 +137,7 @@ impl Job {
                 Report::Answered { visit, answered: answered.into(), step, dropped }
             }
             Self::Confirm { trial, step, suspicion } => {
-                if !matches!(suspicion.charge, Charge::Crash(_)) && !setup.is_calibrated()? {
+                if !matches!(suspicion.claim, Claim::Crash(_)) && !setup.is_calibrated()? {
                     return Ok(Report::Tried {
                         trial,
                         hit: Err(Dismissal::Void("the adapter is not calibrated".into())),
@@ -181,7 +181,7 @@ impl Job {
 /// Asks without the drawn options under which a trivial program fails.
 ///
 /// They are taken from the step rather than from the draw, so that no iteration depends on when they were found.
-fn ask(step: &mut Step, limit: Duration, setup: &Setup) -> Result<(Answered, Vec<Dropped>)> {
+fn ask(step: &mut AnyIteration, limit: Duration, setup: &Setup) -> Result<(Answered, Vec<Dropped>)> {
     let (analyzer, context) = (&setup.analyzer, &setup.context);
     if setup.setting.is_some() {
         return Ok((step.run(analyzer, limit, context)?, Vec::new()));
@@ -203,11 +203,11 @@ fn ask(step: &mut Step, limit: Duration, setup: &Setup) -> Result<(Answered, Vec
 fn vet(folder: &Path, judge: &Judge) -> Result<bool> {
     Ok(match Example::read(folder).map(|example| example.specimen) {
         Ok(Specimen::Program(case)) => match judge.judge(&case, Rigor::Quick, None)? {
-            Ok(evidence) => judge.repeat(&Proven { case, evidence }, Stake::Finding)?.is_ok(),
+            Ok(evidence) => judge.repeat(&Confirmed { case, evidence }, Stake::Finding)?.is_ok(),
             Err(_) => false,
         },
         Ok(Specimen::Diagram(case)) => match diagrams::try_case(case, judge)? {
-            Ok(proven) => judge.repeat_diagram(&proven, Stake::Finding)?.is_ok(),
+            Ok(confirmed) => judge.repeat_diagram(&confirmed, Stake::Finding)?.is_ok(),
             Err(_) => false,
         },
         Err(_) => false,
@@ -237,9 +237,9 @@ pub fn reduce_folder(
         Ok(Specimen::Diagram(case)) => {
             return diagrams::conclude(case, judge, effort)?.map_or_else(
                 |dismissal| Ok(Err(dismissal)),
-                |proven| {
-                    let bundle = Bundle::of_reduced_diagram(&proven, record, judge.analyzer);
-                    Ok(judge.repeat_diagram(&proven, stake(&bundle)?)?.map(|()| bundle))
+                |confirmed| {
+                    let bundle = Bundle::of_reduced_diagram(&confirmed, record, judge.analyzer);
+                    Ok(judge.repeat_diagram(&confirmed, stake(&bundle)?)?.map(|()| bundle))
                 },
             );
         }
@@ -251,12 +251,12 @@ pub fn reduce_folder(
         Ok(conclusion) => conclusion,
         Err(dismissal) => return Ok(Err(dismissal)),
     };
-    let proven = conclusion.proven.clone();
-    exhibit(&proven.case);
+    let confirmed = conclusion.confirmed.clone();
+    exhibit(&confirmed.case);
     let bundle = Bundle::of_conclusion(conclusion, record, judge.analyzer);
     // An external reducer that is interrupted keeps its best result, and nothing more can be run.
     if effort.external.is_some() && judge.context.stop.is_raised() {
         return Ok(Ok(bundle));
     }
-    Ok(judge.repeat(&proven, stake(&bundle)?)?.map(|()| bundle))
+    Ok(judge.repeat(&confirmed, stake(&bundle)?)?.map(|()| bundle))
 }

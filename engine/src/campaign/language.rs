@@ -13,11 +13,11 @@ use super::setup::Setup;
 use super::subjects::digest;
 use crate::analyzer::{Analyzer, Exec, Fault, Reply, Setting, Verdict};
 use crate::diagram::Diagram;
-use crate::interrogate::{Charge, Errand, Iteration, Rules, Ruling, Session, Suspicion, diagrams};
+use crate::interrogate::{Claim, Iteration, IterationKind, Rules, Ruling, Session, Suspicion, diagrams};
 use crate::native::{Rigor, Subject, Witness};
 use crate::process::Context;
 use crate::question::{QuestionId, Role};
-use crate::reduce::{self, Case, Dismissal, Judge, Proven, Stake};
+use crate::reduce::{self, Case, Confirmed, Dismissal, Judge, Stake};
 use crate::seed::SiteId;
 use crate::store::{Bundle, Origin, Record};
 
@@ -33,7 +33,7 @@ pub enum Inquiry {
     Diagram(Box<diagrams::Session>),
 }
 
-pub enum Step {
+pub enum AnyIteration {
     Program(Iteration),
     /// With the key of its seed.
     Diagram(diagrams::Iteration, u64),
@@ -49,7 +49,7 @@ pub struct Answered {
 }
 
 /// A step as `out.csv` describes it.
-pub struct Sketch<'a> {
+pub struct RowDetails<'a> {
     pub pool_size: usize,
     pub parent: u64,
     pub transformation: &'static str,
@@ -125,23 +125,23 @@ impl Inquiry {
         }
     }
 
-    pub fn propose(&mut self, key: u64, batch: usize) -> Option<Step> {
+    pub fn propose(&mut self, key: u64, batch: usize) -> Option<AnyIteration> {
         match self {
             Self::Program(session) => {
                 session.set_batch(batch);
-                session.propose().map(Step::Program)
+                session.propose().map(AnyIteration::Program)
             }
-            Self::Diagram(session) => Some(Step::Diagram(session.propose(), key)),
+            Self::Diagram(session) => Some(AnyIteration::Diagram(session.propose(), key)),
         }
     }
 
-    pub fn absorb(&mut self, step: &Step, answered: &mut Answered) -> Ruling {
+    pub fn absorb(&mut self, step: &AnyIteration, answered: &mut Answered) -> Ruling {
         let reply = &answered.exec.reply;
         match (self, step) {
-            (Self::Program(session), Step::Program(iteration)) => {
+            (Self::Program(session), AnyIteration::Program(iteration)) => {
                 session.absorb(iteration, reply, answered.replayed.take())
             }
-            (Self::Diagram(session), Step::Diagram(iteration, _)) => {
+            (Self::Diagram(session), AnyIteration::Diagram(iteration, _)) => {
                 session.absorb(iteration, reply, answered.is_reachable)
             }
             _ => Ruling::default(),
@@ -149,7 +149,7 @@ impl Inquiry {
     }
 }
 
-impl Step {
+impl AnyIteration {
     pub fn id(&self) -> u64 {
         match self {
             Self::Program(iteration) => iteration.id,
@@ -171,17 +171,17 @@ impl Step {
         }
     }
 
-    pub fn sketch(&self) -> Sketch<'_> {
+    pub fn details(&self) -> RowDetails<'_> {
         match self {
-            Self::Program(iteration) => Sketch {
+            Self::Program(iteration) => RowDetails {
                 pool_size: iteration.pool_size,
                 parent: iteration.parent().map_or(0, |(_, parent)| parent.id),
-                transformation: iteration.errand.name(),
+                transformation: iteration.kind.name(),
                 chain: &iteration.chain,
                 assertions: iteration.variant.with_role(Role::Assertion).count(),
                 assumptions: iteration.variant.with_role(Role::Assumption).count(),
             },
-            Self::Diagram(diagrams::Iteration { pool_size, parent, transformation, .. }, _) => Sketch {
+            Self::Diagram(diagrams::Iteration { pool_size, parent, transformation, .. }, _) => RowDetails {
                 pool_size: *pool_size,
                 parent: *parent,
                 transformation,
@@ -220,12 +220,12 @@ impl Step {
                     context,
                 )?
             }
-            Self::Program(iteration) => match (&iteration.errand, iteration.listing()) {
-                (Errand::Plant(plant), listing) => {
+            Self::Program(iteration) => match (&iteration.kind, iteration.listing()) {
+                (IterationKind::Plant(plant), listing) => {
                     let fault = plant.as_ref().map_or(Fault::UseAfterFree, |plant| plant.fault);
                     analyzer.ask_if_safe(&listing, fault, setting, limit, context)?
                 }
-                (Errand::Replay, listing) => {
+                (IterationKind::Replay, listing) => {
                     let (exec, reads) = analyzer.ask_for_counterexample(&listing, setting, limit, context)?;
                     let is_refuted = matches!(&exec.reply, Reply::Answered(answer) if answer.verdicts.values().eq([&Verdict::Refuted]));
                     if let Some(observer) = iteration.subject.observer.as_ref().filter(|_| is_refuted) {
@@ -242,7 +242,7 @@ impl Step {
         Ok(Answered { exec, replayed, is_reachable })
     }
 
-    pub fn sighting(&self, charge: &Charge, culprit: Option<QuestionId>) -> Sighting {
+    pub fn sighting(&self, claim: &Claim, culprit: Option<QuestionId>) -> Sighting {
         let (seed, seed_lines, terms, look) = match self {
             Self::Program(iteration) => {
                 let seed = &iteration.subject.seed;
@@ -253,18 +253,18 @@ impl Step {
                     digest(&[], &seed.text),
                     seed.text.lines().count(),
                     terms,
-                    Look::of(charge, &condition.unwrap_or_default()),
+                    Look::of(claim, &condition.unwrap_or_default()),
                 )
             }
             Self::Diagram(diagrams::Iteration { problem, .. }, key) => {
                 let features: BTreeSet<_> = problem.features().into_iter().map(|feature| feature.in_words()).collect();
                 let terms = features.iter().map(|feature| feature.to_string()).collect();
-                (*key, 1 + problem.diagram.transitions.len(), terms, Look::with_marks(charge, features))
+                (*key, 1 + problem.diagram.transitions.len(), terms, Look::with_marks(claim, features))
             }
         };
-        let (trail, look) = match charge {
-            Charge::Crash(description) => (Trail::Crash(description.clone()), None),
-            _ => (Trail::Verdict(seed, charge.clone(), terms), Some(look)),
+        let (trail, look) = match claim {
+            Claim::Crash(description) => (Trail::Crash(description.clone()), None),
+            _ => (Trail::Verdict(seed, claim.clone(), terms), Some(look)),
         };
         Sighting { trail, seed, seed_lines, setting: self.setting().clone(), look }
     }
@@ -282,15 +282,15 @@ impl Step {
             Self::Program(iteration) => iteration,
             Self::Diagram(diagrams::Iteration { problem, setting, .. }, _) => {
                 let case = reduce::diagrams::Case {
-                    charge: suspicion.charge.clone(),
+                    claim: suspicion.claim.clone(),
                     problem: problem.clone(),
                     setting: setting.clone(),
                 };
                 let record = Record::of_diagram(&case, analyzer, adapter, origin);
                 return Ok(match reduce::diagrams::try_case(case, judge)? {
-                    Ok(proven) => judge
-                        .repeat_diagram(&proven, Stake::Hit)?
-                        .map(|()| Bundle::of_diagram(record, &proven, analyzer)),
+                    Ok(confirmed) => judge
+                        .repeat_diagram(&confirmed, Stake::Hit)?
+                        .map(|()| Bundle::of_diagram(record, &confirmed, analyzer)),
                     Err(dismissal) => Err(dismissal),
                 });
             }
@@ -299,9 +299,10 @@ impl Step {
         for case in Case::candidates(iteration, suspicion, analyzer.needs_a_lone_assertion()) {
             match judge.judge(&case, Rigor::Full, None)? {
                 Ok(evidence) => {
-                    let proven = Proven { case, evidence };
-                    let bundle = |()| Bundle::new(Record::of(&proven, analyzer, adapter, origin), &proven, analyzer);
-                    return Ok(judge.repeat(&proven, Stake::Hit)?.map(bundle));
+                    let confirmed = Confirmed { case, evidence };
+                    let bundle =
+                        |()| Bundle::new(Record::of(&confirmed, analyzer, adapter, origin), &confirmed, analyzer);
+                    return Ok(judge.repeat(&confirmed, Stake::Hit)?.map(bundle));
                 }
                 Err(dismissal) => last = dismissal,
             }

@@ -1,13 +1,13 @@
 //! Campaigns: a pool of workers that takes seeds to suspicions, and suspicions to findings.
 
 mod backlog;
+mod generated;
 mod habits;
 mod jobs;
 mod language;
 mod pace;
 mod plan;
-mod recipe;
-mod roster;
+mod queue;
 mod scheduler;
 mod setup;
 mod share;
@@ -20,10 +20,10 @@ mod visit;
 mod watch;
 mod workers;
 
+pub(crate) use generated::{GeneratedSeed, Generator};
 pub(crate) use jobs::reduce_folder;
 pub use plan::Plan;
 pub(crate) use plan::any_random_seed;
-pub(crate) use recipe::{Generator, Recipe};
 pub use scheduler::{Summary, run};
 pub use share::Share;
 pub(crate) use subjects::generator;

@@ -22,15 +22,15 @@ const POLL_INTERVAL: Duration = Duration::from_secs(5);
 /// What to run, and where to put the results.
 pub struct Plan {
     pub(super) config: Config,
-    pub(super) ground: Ground,
+    pub(super) settings: RunSettings,
     pub(super) is_fresh: bool,
     pub(super) store: Store,
-    pub(super) source: Option<Source>,
+    pub(super) source: Option<ConfigFile>,
 }
 
 /// What all the campaigns of a run have in common.
 #[derive(Clone)]
-pub struct Ground {
+pub struct RunSettings {
     built_in_seeds: Arc<[SeedFile]>,
     pub share: Option<Share>,
 }
@@ -38,8 +38,8 @@ pub struct Ground {
 impl Plan {
     /// `built_in_seeds` serve the campaigns that name none.
     pub fn new(config: Config, built_in_seeds: Vec<SeedFile>, store: Store) -> Self {
-        let ground = Ground { built_in_seeds: built_in_seeds.into(), share: None };
-        Self { config, ground, is_fresh: false, store, source: None }
+        let settings = RunSettings { built_in_seeds: built_in_seeds.into(), share: None };
+        Self { config, settings, is_fresh: false, store, source: None }
     }
 
     /// The campaigns start their counts again, rather than go on from those in the folder.
@@ -49,13 +49,13 @@ impl Plan {
 
     /// The run does only this part of each campaign.
     pub fn as_task(self, share: Share) -> Self {
-        Self { ground: Ground { share: Some(share), ..self.ground }, ..self }
+        Self { settings: RunSettings { share: Some(share), ..self.settings }, ..self }
     }
 
     /// Fails as a run would at its start. Returns each campaign's number of seeds, unless it generates more.
     pub(crate) fn rehearse(self, stop: &Stop) -> Result<Vec<Option<usize>>> {
         self.store.check_format()?;
-        let added = Revision::first(self.config, &self.ground, stop)?.added;
+        let added = Revision::first(self.config, &self.settings, stop)?.added;
         Ok(added.iter().map(|(_, setup)| setup.generators.is_empty().then_some(setup.seeds.len())).collect())
     }
 
@@ -66,12 +66,12 @@ impl Plan {
         let name = file.file_name().map(ToOwned::to_owned);
         let is_it = move |path: &Path| path.file_name() == name.as_deref();
         let watch = Watch::new(file.parent().as_slice(), RecursiveMode::NonRecursive, POLL_INTERVAL, is_it);
-        Ok(Self { source: Some(Source { modified: modified(&file), file, load: Arc::new(load), watch }), ..self })
+        Ok(Self { source: Some(ConfigFile { modified: modified(&file), file, load: Arc::new(load), watch }), ..self })
     }
 }
 
 /// The file that a run follows.
-pub struct Source {
+pub struct ConfigFile {
     pub file: PathBuf,
     pub load: Arc<dyn Fn() -> Result<Config> + Send + Sync>,
     modified: Option<SystemTime>,
@@ -82,7 +82,7 @@ fn modified(file: &Path) -> Option<SystemTime> {
     file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0)?.modified().ok()
 }
 
-impl Source {
+impl ConfigFile {
     /// Since the last call. A file that is gone or empty changes nothing: its saving may have failed.
     pub fn was_saved(&mut self) -> bool {
         let now = self.watch.is_due().then(|| modified(&self.file)).flatten();
@@ -103,22 +103,27 @@ pub fn any_random_seed() -> u64 {
 }
 
 impl Revision {
-    pub fn first(config: Config, ground: &Ground, stop: &Stop) -> Result<Self> {
-        let revision = Self::new(Vec::new(), config, ground, stop)?;
+    pub fn first(config: Config, settings: &RunSettings, stop: &Stop) -> Result<Self> {
+        let revision = Self::new(Vec::new(), config, settings, stop)?;
         ensure!(!revision.added.is_empty(), "none of the campaigns' analyzers is installed");
         Ok(revision)
     }
 
     /// Fails, and so changes nothing, if any new campaign could not run.
-    pub fn new(current: Vec<Campaign>, config: Config, ground: &Ground, stop: &Stop) -> Result<Self> {
+    pub fn new(current: Vec<Campaign>, config: Config, settings: &RunSettings, stop: &Stop) -> Result<Self> {
         let random_seed = any_random_seed();
         let (mut removed, mut added) = (current, Vec::new());
         for table in &config.campaigns {
             match removed.iter().position(|other| other == table) {
                 Some(unchanged) => drop(removed.remove(unchanged)),
                 None => {
-                    let setup =
-                        Setup::new(table.clone(), &ground.built_in_seeds, random_seed, ground.share.as_ref(), stop)?;
+                    let setup = Setup::new(
+                        table.clone(),
+                        &settings.built_in_seeds,
+                        random_seed,
+                        settings.share.as_ref(),
+                        stop,
+                    )?;
                     added.extend(setup.map(|setup| (table.clone(), setup)));
                 }
             }

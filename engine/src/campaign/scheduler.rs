@@ -6,7 +6,7 @@ use anyhow::Result;
 use sherlock_config::Config;
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::plan::{Ground, Plan, Revision, Source};
+use super::plan::{ConfigFile, Plan, Revision, RunSettings};
 use super::setup::Setup;
 use super::share::Share;
 use super::state::Campaign;
@@ -37,7 +37,7 @@ pub struct Summary {
 ///
 /// It blocks the calling thread, and tells `on_progress` of the campaigns about twice a second.
 pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> Result<Summary> {
-    match &plan.ground.share {
+    match &plan.settings.share {
         // `submit` has looked at the whole folder, which not every task can afford.
         Some(Share { job: Some(job), index, count }) => {
             if plan.store.is_array_stopped(job) {
@@ -80,10 +80,10 @@ struct Scheduler {
     ended: Summary,
     workers: Workers,
     config: Config,
-    ground: Ground,
+    settings: RunSettings,
     is_fresh: bool,
     store: Store,
-    source: Option<Source>,
+    source: Option<ConfigFile>,
     revising: Option<JoinHandle<Result<Revision>>>,
     /// These start once the campaigns that they replace have given up their names.
     waiting: Vec<(sherlock_config::Campaign, Setup)>,
@@ -94,8 +94,8 @@ struct Scheduler {
 
 impl Scheduler {
     async fn start(plan: Plan, ending: Stop) -> Result<Self> {
-        let (Plan { config, ground, is_fresh, store, source }, started) = (plan, Instant::now());
-        let (time, common, stop) = (config.time, ground.clone(), ending.clone());
+        let (Plan { config, settings, is_fresh, store, source }, started) = (plan, Instant::now());
+        let (time, common, stop) = (config.time, settings.clone(), ending.clone());
         let checks = spawn_blocking(move || -> Result<_> {
             Ok((Revision::first(config, &common, &stop)?, Toolchain::detect(&Context::until(&stop))?))
         });
@@ -116,7 +116,7 @@ impl Scheduler {
             ended: Summary::default(),
             workers: Workers::new(Subjects::new(toolchain), store.clone()),
             config: Config::default(),
-            ground,
+            settings,
             is_fresh,
             store,
             source,
@@ -133,7 +133,7 @@ impl Scheduler {
 
     async fn run(&mut self, on_progress: &mut dyn FnMut(&[Status])) -> Result<()> {
         let (mut saved, mut trimmed): (Option<Instant>, _) = (None, Instant::now());
-        let save_interval = if self.ground.share.is_some() { TASK_SAVE_INTERVAL } else { SAVE_INTERVAL };
+        let save_interval = if self.settings.share.is_some() { TASK_SAVE_INTERVAL } else { SAVE_INTERVAL };
         while !self.is_over() {
             self.follow_source().await?;
             self.start_waiting_campaigns()?;
@@ -182,8 +182,8 @@ impl Scheduler {
             && source.was_saved()
         {
             let (load, current) = (source.load.clone(), self.config.campaigns.clone());
-            let (ground, stop) = (self.ground.clone(), self.ending.clone());
-            self.revising = Some(spawn_blocking(move || Revision::new(current, load()?, &ground, &stop)));
+            let (settings, stop) = (self.settings.clone(), self.ending.clone());
+            self.revising = Some(spawn_blocking(move || Revision::new(current, load()?, &settings, &stop)));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign};
 
-use super::recipe::{Generator, Recipe};
+use super::generated::{GeneratedSeed, Generator};
 use super::share::Share;
 use super::subjects::digest;
 use super::watch::Watch;
@@ -144,7 +144,7 @@ impl Setup {
         for folder in &config.include {
             ensure!(folder.is_dir(), "the include folder {} does not exist", folder.display());
         }
-        let fuel = Recipe::checked_fuel(config.fuel)?;
+        let fuel = GeneratedSeed::checked_fuel(config.fuel)?;
         let (analyzer, is_calibrated) = match open_and_calibrate(adapter, &config, &context) {
             Err(error) if config.optional && !error.is::<Stopped>() => {
                 let cause = error.to_string();

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use rand::Rng;
 
-use super::recipe::Generator;
+use super::generated::Generator;
 use crate::analyzer::Setting;
 
 /// A seed's first visit, which makes all its verdicts new, is worth about 1.
@@ -32,17 +32,17 @@ impl Score {
 }
 
 /// Where a seed comes from: `None` for the given or built-in ones.
-pub type Origin = Option<Generator>;
+pub type SeedSource = Option<Generator>;
 
 #[derive(Clone, Default)]
 pub struct Steering {
     overall: Score,
     options: HashMap<Vec<String>, Score>,
-    origins: HashMap<Origin, Score>,
+    origins: HashMap<SeedSource, Score>,
 }
 
 impl Steering {
-    pub fn learn(&mut self, origin: Origin, options: &[Vec<String>], news: f64, seconds: f64) {
+    pub fn learn(&mut self, origin: SeedSource, options: &[Vec<String>], news: f64, seconds: f64) {
         self.overall.add(news, seconds);
         self.origins.entry(origin).or_default().add(news, seconds);
         options.iter().for_each(|option| self.options.entry(option.clone()).or_default().add(news, seconds));
@@ -69,7 +69,7 @@ impl Steering {
     }
 
     /// The share of the time that it should have, before the shares are made to add up.
-    pub fn weight(&self, origin: Origin) -> f64 {
+    pub fn weight(&self, origin: SeedSource) -> f64 {
         // Csmith's programs are long, and have no inputs.
         let usual = if origin == Some(Generator::Csmith) { 0.15 } else { 1.0 };
         usual * self.promise(self.origins.get(&origin).copied().unwrap_or_default())

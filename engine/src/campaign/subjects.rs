@@ -10,7 +10,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::language::Prepared;
-use super::roster::Source;
+use super::queue::SeedText;
 use super::setup::Setup;
 use crate::c::source;
 use crate::diagram::Diagram;
@@ -68,7 +68,7 @@ impl Subjects {
     /// The inner error says why the seed is unusable.
     pub fn prepare(
         &self,
-        source: &Source,
+        source: &SeedText,
         setup: &Setup,
         pass: u64,
         context: &Context,
@@ -76,8 +76,8 @@ impl Subjects {
         let (include, described) = (&setup.config.include, |error: anyhow::Error| format!("{error:#}"));
         if let Some(known) = &setup.analyzer.adapter.diagrams {
             let bytes = match source {
-                Source::File(file) => file.bytes().map_err(described),
-                Source::Made(recipe) => recipe.text(context)?,
+                SeedText::File(file) => file.bytes().map_err(described),
+                SeedText::Made(generated) => generated.text(context)?,
             };
             return Ok(bytes.and_then(|bytes| match Diagram::parse(&bytes).map_err(described)? {
                 diagram if diagram.has_spawns() && !known.spawns => {
@@ -87,16 +87,16 @@ impl Subjects {
             }));
         }
         let text = match source {
-            Source::File(file) => file.read(include).map_err(described),
-            Source::Made(recipe) => {
-                recipe.text(context)?.and_then(|text| source::self_contained(&text, None, include).map_err(described))
-            }
+            SeedText::File(file) => file.read(include).map_err(described),
+            SeedText::Made(generated) => generated
+                .text(context)?
+                .and_then(|text| source::self_contained(&text, None, include).map_err(described)),
         };
         let capacity = match source {
             // A generated seed does not come again.
-            Source::Made(_) => 0,
-            Source::File(_) if setup.seeds.len() > CACHED_SEEDS => CACHED_OF_MANY_SEEDS,
-            Source::File(_) => CACHED_SEEDS,
+            SeedText::Made(_) => 0,
+            SeedText::File(_) if setup.seeds.len() > CACHED_SEEDS => CACHED_OF_MANY_SEEDS,
+            SeedText::File(_) => CACHED_SEEDS,
         };
         let subject = match text {
             // Ever more rarely, a seed gets new witnesses.

@@ -1,8 +1,8 @@
 //! Shares a campaign's time between its files and its generators.
 
-use super::recipe::{Generator, Recipe};
+use super::generated::{GeneratedSeed, Generator};
 use super::setup::Setup;
-use super::steering::{Fuel, Origin, Steering};
+use super::steering::{Fuel, SeedSource, Steering};
 use super::subjects::digest;
 
 /// Each generator's seeds in a campaign that goes through its seeds once.
@@ -13,7 +13,7 @@ const MOST_USELESS_SEEDS: u32 = 40;
 const ADVANCE_SECONDS: f64 = 1.0;
 
 struct Account {
-    origin: Origin,
+    origin: SeedSource,
     seeds: u64,
     useless_in_a_row: u32,
     /// Its time so far, each second divided by its weight then.
@@ -72,7 +72,7 @@ impl Supply {
     }
 
     /// A seed to generate, unless it is the turn of a file, and `has_file`.
-    pub fn next(&mut self, has_file: bool, steering: &Steering) -> Option<Recipe> {
+    pub fn next(&mut self, has_file: bool, steering: &Steering) -> Option<GeneratedSeed> {
         let due = |account: &Account| account.usage + ADVANCE_SECONDS / steering.weight(account.origin);
         let candidates = self.accounts.iter().take(usize::from(has_file)).chain(self.generating());
         let origin = candidates.min_by(|a, b| due(a).total_cmp(&due(b)))?.origin;
@@ -82,21 +82,21 @@ impl Supply {
         account.seeds += 1;
         // Short enough to type after `sherlock generate -s`.
         let number = digest(&[random_seed, account.seeds], b"generate") % 10_000_000_000;
-        Some(Recipe { generator, number, fuel: self.fuel.take() })
+        Some(GeneratedSeed { generator, number, fuel: self.fuel.take() })
     }
 
-    fn account(&mut self, origin: Origin) -> Option<&mut Account> {
+    fn account(&mut self, origin: SeedSource) -> Option<&mut Account> {
         self.accounts.iter_mut().find(|account| account.origin == origin)
     }
 
-    pub fn charge(&mut self, origin: Origin, seconds: f64, steering: &Steering) {
+    pub fn charge(&mut self, origin: SeedSource, seconds: f64, steering: &Steering) {
         if let Some(account) = self.account(origin) {
             account.usage += seconds / steering.weight(origin);
         }
     }
 
-    pub fn count(&mut self, recipe: Recipe, was_of_use: bool) {
-        if let Some(account) = self.account(Some(recipe.generator)) {
+    pub fn count(&mut self, generated: GeneratedSeed, was_of_use: bool) {
+        if let Some(account) = self.account(Some(generated.generator)) {
             account.useless_in_a_row = if was_of_use { 0 } else { account.useless_in_a_row + 1 };
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::roster::Roster;
+use super::queue::SeedQueue;
 use super::setup::Setup;
 use crate::analyzer::Reply;
 use crate::interrogate::{Admission, Ruling};
@@ -102,7 +102,7 @@ impl Tally {
         }
     }
 
-    pub fn sum_up(&mut self, setup: &Setup, roster: &Roster, pending: usize) {
+    pub fn sum_up(&mut self, setup: &Setup, queue: &SeedQueue, pending: usize) {
         self.tick(setup);
         let (status, found) = (&mut self.status, &self.found | &self.found_by_earlier_runs);
         status.version.clone_from(&setup.analyzer.version);
@@ -114,8 +114,8 @@ impl Tally {
         status.bugs = status.bugs_by_kind.values().sum();
         status.imprecisions = found.len() as u64 - status.bugs;
         status.pending = pending as u64;
-        let Coverage { seeds, visited, sites, sites_asked } = roster.coverage();
-        (status.seeds_total, status.seeds_visited, status.seeds_skipped) = (seeds, visited, roster.skipped);
+        let Coverage { seeds, visited, sites, sites_asked } = queue.coverage();
+        (status.seeds_total, status.seeds_visited, status.seeds_skipped) = (seeds, visited, queue.skipped);
         (status.sites_total, status.sites_asked) = (sites, sites_asked);
         status.analyzer_cpu_s = self.earlier.analyzer_cpu_s + setup.context.analyzer_cpu.total().as_secs_f64();
         status.other_cpu_s = self.earlier.other_cpu_s + setup.context.other_cpu.total().as_secs_f64();

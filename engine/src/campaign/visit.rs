@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use super::language::{Answered, Inquiry, Prepared, Step};
+use super::language::{Answered, AnyIteration, Inquiry, Prepared};
 use super::pace::Pace;
-use super::roster::Place;
+use super::queue::SeedId;
 use super::setup::Setup;
 use super::steering::Steering;
 use super::subjects::generator;
@@ -29,8 +29,8 @@ const MOST_ROUNDS: u64 = 4;
 
 /// The visits that one preparation of a seed serves.
 #[derive(Clone)]
-pub struct Stay {
-    pub seed: Place,
+pub struct VisitSeries {
+    pub seed: SeedId,
     pub prepared: Prepared,
     pass: u64,
     round: u64,
@@ -39,7 +39,7 @@ pub struct Stay {
 }
 
 pub struct Visit {
-    pub stay: Stay,
+    pub series: VisitSeries,
     /// While a suspicion is on trial or a hit awaits its reduction, no more answers are taken.
     pub is_waiting: bool,
     pub was_answered: bool,
@@ -54,7 +54,7 @@ pub struct Visit {
     is_repeatable: bool,
     proposed: u64,
     absorbed: u64,
-    arrived: BTreeMap<u64, (Box<Step>, Box<Answered>)>,
+    arrived: BTreeMap<u64, (Box<AnyIteration>, Box<Answered>)>,
     suspicions: u32,
     time_outs: u32,
     dry_runs: u32,
@@ -62,33 +62,33 @@ pub struct Visit {
 
 pub enum Turn {
     /// With its time limit.
-    Run(Box<Step>, Duration),
+    Run(Box<AnyIteration>, Duration),
     /// A step has had its ruling.
-    Ruled(Box<Step>, Box<Exec>, Ruling),
+    Ruled(Box<AnyIteration>, Box<Exec>, Ruling),
     Wait,
     Done,
 }
 
-impl Stay {
-    pub fn new(seed: Place, prepared: Prepared, pass: u64, preparation: Duration) -> Self {
+impl VisitSeries {
+    pub fn new(seed: SeedId, prepared: Prepared, pass: u64, preparation: Duration) -> Self {
         Self { seed, prepared, pass, round: 0, owed: preparation * TIME_PER_PREPARATION }
     }
 }
 
 impl Visit {
     /// `promise` scales its length. Also returns why witnesses do not count for this seed, if they do not.
-    pub fn new(setup: &Setup, stay: Stay, steering: &Steering, promise: f64) -> (Self, Option<String>) {
-        let (analyzer, fixed, key) = (setup.analyzer.clone(), setup.setting.clone(), stay.prepared.key());
+    pub fn new(setup: &Setup, series: VisitSeries, steering: &Steering, promise: f64) -> (Self, Option<String>) {
+        let (analyzer, fixed, key) = (setup.analyzer.clone(), setup.setting.clone(), series.prepared.key());
         let steering = (!setup.is_repeatable()).then(|| steering.clone());
         let draw = move |rng: &mut _| match (&fixed, &steering) {
             (Some(setting), _) => setting.clone(),
             (None, Some(steering)) => steering.choose(|rng| analyzer.random_setting(rng), rng),
             (None, None) => analyzer.random_setting(rng),
         };
-        let rng = generator(&[setup.random_seed, stay.pass, stay.round, key], b"visit");
-        let (inquiry, obstacle) = Inquiry::new(setup, &stay.prepared, draw, rng);
+        let rng = generator(&[setup.random_seed, series.pass, series.round, key], b"visit");
+        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, draw, rng);
         let visit = Self {
-            stay,
+            series,
             is_waiting: false,
             was_answered: false,
             refusal: None,
@@ -108,15 +108,15 @@ impl Visit {
         (visit, obstacle)
     }
 
-    /// The stay's next visit, if it is due one.
-    pub fn sequel(self) -> Option<Stay> {
+    /// The next visit, if it is due one.
+    pub fn sequel(self) -> Option<VisitSeries> {
         let is_fruitful = self.was_answered && self.suspicions < VISIT_SUSPICIONS && self.time_outs < VISIT_TIME_OUTS;
         let is_due =
-            !self.is_repeatable && is_fruitful && !self.stay.owed.is_zero() && self.stay.round + 1 < MOST_ROUNDS;
-        is_due.then(|| Stay { round: self.stay.round + 1, ..self.stay })
+            !self.is_repeatable && is_fruitful && !self.series.owed.is_zero() && self.series.round + 1 < MOST_ROUNDS;
+        is_due.then(|| VisitSeries { round: self.series.round + 1, ..self.series })
     }
 
-    pub fn receive(&mut self, step: Box<Step>, answered: Box<Answered>) {
+    pub fn receive(&mut self, step: Box<AnyIteration>, answered: Box<Answered>) {
         self.arrived.insert(step.id(), (step, answered));
     }
 
@@ -150,7 +150,7 @@ impl Visit {
         if self.absorbed == self.length && !self.is_waiting { Turn::Done } else { Turn::Wait }
     }
 
-    fn absorb(&mut self, step: &Step, answered: &mut Answered) -> Ruling {
+    fn absorb(&mut self, step: &AnyIteration, answered: &mut Answered) -> Ruling {
         let ruling = self.inquiry.absorb(step, answered);
         let exec = &answered.exec;
         self.absorbed += 1;
@@ -160,15 +160,15 @@ impl Visit {
         if self.is_repeatable {
             return ruling;
         }
-        self.pace.learn(&exec.reply, exec.wall, step.sketch().assertions);
+        self.pace.learn(&exec.reply, exec.wall, step.details().assertions);
         self.time_left = self.time_left.saturating_sub(exec.wall);
-        self.stay.owed = self.stay.owed.saturating_sub(exec.wall);
+        self.series.owed = self.series.owed.saturating_sub(exec.wall);
         self.suspicions += u32::from(ruling.suspicion.is_some() || ruling.repeated_crash.is_some());
         self.time_outs += u32::from(exec.reply == Reply::TimedOut);
         // A suspicion mutes its terms, which on a small seed may leave nothing to ask.
-        let sketch = step.sketch();
+        let details = step.details();
         self.dry_runs +=
-            u32::from(self.suspicions > 0 && sketch.transformation == "strengthen" && sketch.chain.len() <= 1);
+            u32::from(self.suspicions > 0 && details.transformation == "strengthen" && details.chain.len() <= 1);
         let is_late = self.time_left.is_zero() && self.absorbed > 4;
         if is_late
             || self.dry_runs >= VISIT_DRY_RUNS
@@ -182,7 +182,7 @@ impl Visit {
 }
 
 /// The row of an iteration whose suspicion, if any, has not been tried yet.
-pub fn row(setup: &Setup, seed: &Path, step: &Step, exec: &Exec, ruling: &Ruling, elapsed: Duration) -> Row {
+pub fn row(setup: &Setup, seed: &Path, step: &AnyIteration, exec: &Exec, ruling: &Ruling, elapsed: Duration) -> Row {
     let failing = match &exec.reply {
         Reply::Answered(answer) if answer.verdicts.is_empty() => {
             Some(usize::from(answer.is_unsafe || !answer.alarms.is_empty()))
@@ -190,21 +190,21 @@ pub fn row(setup: &Setup, seed: &Path, step: &Step, exec: &Exec, ruling: &Ruling
         Reply::Answered(answer) => Some(answer.verdicts.keys().filter(|&&id| answer.proves(id) == Some(false)).count()),
         _ => None,
     };
-    let sketch = step.sketch();
-    let runs = sketch.chain.chunk_by(|a, b| a == b);
+    let details = step.details();
+    let runs = details.chain.chunk_by(|a, b| a == b);
     let chain: Vec<_> = runs
         .map(|run| if let [only] = run { (*only).to_owned() } else { format!("{}*{}", run[0], run.len()) })
         .collect();
     Row {
         seed: seed.to_owned(),
         random_seed: setup.random_seed,
-        pool_size: sketch.pool_size,
-        parent: sketch.parent,
-        transformation: sketch.transformation,
+        pool_size: details.pool_size,
+        parent: details.parent,
+        transformation: details.transformation,
         id: step.id(),
         failing,
-        assertions: sketch.assertions,
-        assumptions: sketch.assumptions,
+        assertions: details.assertions,
+        assumptions: details.assumptions,
         analyzer_time: exec.wall,
         elapsed,
         chain: chain.join(" "),

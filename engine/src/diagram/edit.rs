@@ -9,13 +9,13 @@ use super::{Diagram, Problem, Target, ThreadState, Transition};
 
 /// What a problem has beyond the plainest, from the most telling to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Feature {
+pub enum DiagramFeature {
     SeveralThreads,
     Spawn,
     KeptLocal,
 }
 
-impl Feature {
+impl DiagramFeature {
     pub fn in_words(self) -> &'static str {
         ["a target of several threads", "a spawn", "a transition that keeps the local state"][self as usize]
     }
@@ -86,12 +86,12 @@ impl Diagram {
 }
 
 impl Problem {
-    pub fn features(&self) -> BTreeSet<Feature> {
+    pub fn features(&self) -> BTreeSet<DiagramFeature> {
         let keeps = |transition: &Transition| transition.from.local == transition.to.local;
         let features = [
-            (Feature::SeveralThreads, self.target.locals.len() > 1),
-            (Feature::Spawn, self.diagram.has_spawns()),
-            (Feature::KeptLocal, self.diagram.transitions.iter().any(keeps)),
+            (DiagramFeature::SeveralThreads, self.target.locals.len() > 1),
+            (DiagramFeature::Spawn, self.diagram.has_spawns()),
+            (DiagramFeature::KeptLocal, self.diagram.transitions.iter().any(keeps)),
         ];
         features.into_iter().filter_map(|(feature, is_there)| is_there.then_some(feature)).collect()
     }

@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::iteration::Ruling;
-use super::oracle::{Charge, Suspicion};
+use super::oracle::{Claim, Suspicion};
 use super::pool::Admission;
 use crate::analyzer::{Reply, Setting};
 use crate::diagram::{Diagram, Problem};
@@ -62,8 +62,8 @@ impl Session {
     /// `truth` is whether the target is reachable, unless that was too hard to decide.
     pub fn absorb(&mut self, iteration: &Iteration, reply: &Reply, truth: Option<bool>) -> Ruling {
         let mut ruling = Ruling::default();
-        let charge = match (reply, truth) {
-            (Reply::Crashed(description), _) => Some(Charge::Crash(description.clone())),
+        let claim = match (reply, truth) {
+            (Reply::Crashed(description), _) => Some(Claim::Crash(description.clone())),
             (Reply::Answered(answer), Some(is_reachable)) => {
                 ruling.judged = 1;
                 if answer.is_unsafe == is_reachable {
@@ -72,14 +72,14 @@ impl Session {
                     ruling.admission = Admission::Accepted;
                 }
                 (answer.is_unsafe != is_reachable).then_some(if is_reachable {
-                    Charge::WrongProof
+                    Claim::WrongProof
                 } else {
-                    Charge::FalseAlarm
+                    Claim::FalseAlarm
                 })
             }
             _ => None,
         };
-        ruling.suspicion = charge.map(|charge| Suspicion { charge, culprits: Vec::new(), inputs: Vec::new() });
+        ruling.suspicion = claim.map(|claim| Suspicion { claim, culprits: Vec::new(), inputs: Vec::new() });
         ruling
     }
 }
@@ -125,9 +125,8 @@ mod tests {
                 kinds.extend(iteration.inherited.map(|_| iteration.transformation));
                 let lies = turn % 5 == 4;
                 let reply = Reply::Answered(Answer { is_unsafe: truth != lies, ..Answer::default() });
-                let charge =
-                    session.absorb(&iteration, &reply, Some(truth)).suspicion.map(|suspicion| suspicion.charge);
-                assert_eq!(charge, lies.then_some(if truth { Charge::WrongProof } else { Charge::FalseAlarm }));
+                let claim = session.absorb(&iteration, &reply, Some(truth)).suspicion.map(|suspicion| suspicion.claim);
+                assert_eq!(claim, lies.then_some(if truth { Claim::WrongProof } else { Claim::FalseAlarm }));
             }
         }
         assert_eq!(kinds, ["add-transition", "remove-transition", "rename-states"].into());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::oracle::{Charge, Suspicion};
+use super::oracle::{Claim, Suspicion};
 use super::plant::Plant;
 use super::pool::{Admission, Answered};
 use super::transform::REWRITE;
@@ -18,13 +18,13 @@ pub struct Iteration {
     pub subject: Arc<Subject>,
     pub variant: Variant,
     pub setting: Setting,
-    pub errand: Errand,
+    pub kind: IterationKind,
     pub chain: Vec<&'static str>,
     pub pool_size: usize,
 }
 
 #[derive(Clone, Debug)]
-pub enum Errand {
+pub enum IterationKind {
     /// An attempt at the first variant.
     Open,
     Transform(Transformation, Arc<Answered>),
@@ -48,7 +48,7 @@ pub struct Ruling {
     pub new_witness: Option<Arc<Witness>>,
 }
 
-impl Errand {
+impl IterationKind {
     /// As `out.csv` has it.
     pub fn name(&self) -> &'static str {
         match self {
@@ -63,8 +63,8 @@ impl Errand {
 
 impl Iteration {
     pub fn parent(&self) -> Option<(Transformation, &Answered)> {
-        match &self.errand {
-            Errand::Transform(transformation, parent) => Some((*transformation, parent)),
+        match &self.kind {
+            IterationKind::Transform(transformation, parent) => Some((*transformation, parent)),
             _ => None,
         }
     }
@@ -77,28 +77,28 @@ impl Iteration {
     /// `transformed` and `initial`, in the code that this iteration asks about.
     pub fn pair(&self, transformed: &Variant, initial: &Variant) -> Pair {
         let seed = &self.subject.seed;
-        match &self.errand {
-            Errand::Close(witness) => {
+        match &self.kind {
+            IterationKind::Close(witness) => {
                 pin::closed_pair(&transformed.paired_with(initial, seed), &witness.inputs.spelled())
             }
-            Errand::Plant(Some(plant)) => transformed.planted(plant.site, &plant.statement, seed),
+            IterationKind::Plant(Some(plant)) => transformed.planted(plant.site, &plant.statement, seed),
             _ => transformed.paired_with(initial, seed),
         }
     }
 
     pub fn listing(&self) -> Listing {
         let listing = || self.variant.listing(&self.subject.seed);
-        match &self.errand {
-            Errand::Close(witness) => pin::closed(&listing(), &witness.inputs.spelled()),
-            Errand::Plant(Some(_)) => self.pair(&self.variant, &self.variant).side(Side::Transformed),
+        match &self.kind {
+            IterationKind::Close(witness) => pin::closed(&listing(), &witness.inputs.spelled()),
+            IterationKind::Plant(Some(_)) => self.pair(&self.variant, &self.variant).side(Side::Transformed),
             _ => listing(),
         }
     }
 
     /// The assertions that were not proved before, or that a run fails.
     pub fn doubtful(&self) -> BTreeSet<QuestionId> {
-        let witnesses = match &self.errand {
-            Errand::Close(witness) => std::slice::from_ref(witness),
+        let witnesses = match &self.kind {
+            IterationKind::Close(witness) => std::slice::from_ref(witness),
             _ => self.subject.witnesses(),
         };
         let doubtful = self.variant.with_role(Role::Assertion).filter(|assertion| {
@@ -109,10 +109,10 @@ impl Iteration {
     }
 
     /// With the inputs of a run that ends cleanly, to show that the program can.
-    pub(super) fn suspect(&self, charge: Charge, culprits: Vec<QuestionId>) -> Suspicion {
+    pub(super) fn suspect(&self, claim: Claim, culprits: Vec<QuestionId>) -> Suspicion {
         let witnesses = self.subject.witnesses().iter();
         let cleanest = witnesses.max_by_key(|witness| (witness.finished, witness.horizon(&self.variant)));
-        Suspicion { charge, culprits, inputs: cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled()) }
+        Suspicion { claim, culprits, inputs: cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled()) }
     }
 
     pub(super) fn count_judged(&self, answer: &Answer, trusts_witnesses: bool, compares_pairs: bool) -> u64 {

@@ -11,8 +11,8 @@ mod pool;
 mod session;
 mod transform;
 
-pub use iteration::{Errand, Iteration, Ruling};
-pub use oracle::{Charge, Suspicion};
+pub use iteration::{Iteration, IterationKind, Ruling};
+pub use oracle::{Claim, Suspicion};
 pub use pool::Admission;
 pub use session::{Rules, Session, USUAL_BATCH};
 

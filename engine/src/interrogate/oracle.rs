@@ -9,7 +9,7 @@ use crate::question::{QuestionId, Role, Transformation, Variant};
 
 /// What the analyzer is suspected of.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Charge {
+pub enum Claim {
     /// It proves an assertion that a native run fails.
     WrongProof,
     Crash(String),
@@ -23,7 +23,7 @@ pub enum Charge {
 
 #[derive(Clone, Debug)]
 pub struct Suspicion {
-    pub charge: Charge,
+    pub claim: Claim,
     /// The assertions that violate the oracle, the best one to show first.
     pub culprits: Vec<QuestionId>,
     /// Those of the run that the analyzer disagrees with, or else of any clean one.

@@ -135,9 +135,9 @@ fn a_wrongly_dead_region_is_suspected_once_and_only_if_the_answer_is_complete() 
             Reply::Answered(Answer { scope, verdicts, ..Answer::default() })
         };
         let history = drive(&mut session(Strategy::Interrogate, None), 40, all_dead);
-        history.into_iter().filter_map(|(_, ruling)| Some(ruling.suspicion?.charge)).collect::<Vec<_>>()
+        history.into_iter().filter_map(|(_, ruling)| Some(ruling.suspicion?.claim)).collect::<Vec<_>>()
     };
-    assert_eq!(suspicions(Scope::Complete), [Charge::WrongProof]);
+    assert_eq!(suspicions(Scope::Complete), [Claim::WrongProof]);
     assert_eq!(suspicions(Scope::Bounded), []);
 }
 

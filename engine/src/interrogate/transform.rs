@@ -17,7 +17,7 @@ pub const REWRITE: &str = "rewrite-proved-assertion";
 const MOST_ASSUMPTIONS: usize = 6;
 
 /// A variant on its way from the pool to the analyzer.
-pub struct Draft {
+pub struct Mutant {
     pub variant: Variant,
     /// The name of each mutation so far.
     pub chain: Vec<&'static str>,
@@ -56,35 +56,35 @@ pub fn transform(
     batch: Batch,
     may_rewrite: bool,
     asker: &mut Asker,
-) -> (Transformation, Draft) {
-    let mut draft = Draft::of(parent.clone());
+) -> (Transformation, Mutant) {
+    let mut mutant = Mutant::of(parent.clone());
     let count = 1 << asker.rng.random_range(0..=5);
     let transformation = match (asker.rng.random_range(0..12), answer) {
         (0 | 1, _) => {
-            draft.weaken(count, answer, asker);
+            mutant.weaken(count, answer, asker);
             Transformation::Weaken
         }
         (2 | 3, Some(answer)) => {
             // Each weakened assertion is a test of its own.
-            draft.weaken_invariants(if asker.rng.random() { count } else { batch.size() }, answer, asker);
+            mutant.weaken_invariants(if asker.rng.random() { count } else { batch.size() }, answer, asker);
             Transformation::WeakenInvariant
         }
         (4 | 5, Some(answer)) if may_rewrite => {
-            draft.rewrite_invariants(batch.size(), answer, asker);
+            mutant.rewrite_invariants(batch.size(), answer, asker);
             Transformation::WeakenInvariant
         }
         _ => Transformation::Strengthen,
     };
-    if !draft.chain.is_empty() {
-        return (transformation, draft);
+    if !mutant.chain.is_empty() {
+        return (transformation, mutant);
     }
     // Start-up is most of an exec's cost, so new questions mostly come in full batches.
     let most = if asker.rng.random_ratio(1, 6) { count } else { usize::MAX };
-    draft.strengthen(batch.at_most(most), asker);
-    (Transformation::Strengthen, draft)
+    mutant.strengthen(batch.at_most(most), asker);
+    (Transformation::Strengthen, mutant)
 }
 
-impl Draft {
+impl Mutant {
     pub fn of(variant: Variant) -> Self {
         Self { variant, chain: Vec::new(), mutated: BTreeSet::new() }
     }

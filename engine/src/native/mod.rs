@@ -3,11 +3,11 @@
 mod detect;
 mod faults;
 mod inputs;
-mod keeper;
 mod observe;
 pub mod pin;
 mod probe;
 mod replay;
+mod selection;
 mod subject;
 pub mod survey;
 mod toolchain;
@@ -16,7 +16,7 @@ mod watch;
 mod witness;
 
 pub use inputs::{Inputs, input_type};
-pub use replay::{Outcome, Replay, Rigor};
+pub use replay::{Replay, Rigor, RunOutcome};
 pub use subject::Subject;
 pub use toolchain::{Compiled, Toolchain, risk_of_random_crashes};
 pub use watch::WATCH;

@@ -8,8 +8,8 @@ use rand::Rng;
 use tempfile::TempDir;
 
 use super::inputs::Inputs;
-use super::keeper::Keeper;
 use super::probe;
+use super::selection::WitnessSelection;
 use super::toolchain::{Compiled, Compiler, Family, Refusal, Toolchain, sanitized_child};
 use super::trace::{self, Fillers};
 use super::witness::{Observation, Witness};
@@ -97,7 +97,7 @@ impl Observer {
     }
 
     fn search(&self, rng: &mut impl Rng, context: &Context) -> Result<Vec<Witness>> {
-        let mut kept = Keeper::default();
+        let mut kept = WitnessSelection::default();
         let first = self.run(vec![Inputs::all(&self.types, 0)], false, context)?;
         let reads_inputs = first.iter().any(|witness| !witness.reads.is_empty());
         first.into_iter().for_each(|witness| kept.offer(witness));

@@ -38,7 +38,7 @@ impl Rigor {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum RunOutcome {
     /// This assertion failed, with nothing undefined before it.
     Fails(QuestionId),
     /// It ended with nothing undefined, and failed none of our assertions.
@@ -122,7 +122,7 @@ impl Replay {
         toolchain: &Toolchain,
         rigor: Rigor,
         context: &Context,
-    ) -> Result<(Outcome, Compiled, Vec<String>)> {
+    ) -> Result<(RunOutcome, Compiled, Vec<String>)> {
         // gcc first: it is the quickest to show that there is nothing here.
         let mut builds: Vec<_> = toolchain.sanitizing().map(|compiler| (compiler, ADDRESS)).collect();
         builds.reverse();
@@ -137,15 +137,15 @@ impl Replay {
             let outcome = self.run_under(compiler, sanitizers, rigor, &mut seen, context)?;
             let name = format!("{} {}", compiler.family.name(), sanitizers.split(",float").next().unwrap_or_default());
             match (&agreed, &outcome) {
-                (_, Outcome::Spoilt(_) | Outcome::Undefined(_)) => return Ok((outcome, seen, names)),
+                (_, RunOutcome::Spoilt(_) | RunOutcome::Undefined(_)) => return Ok((outcome, seen, names)),
                 (Some(first), _) if *first != outcome => {
-                    return Ok((Outcome::Spoilt(format!("it runs differently under {name}")), seen, names));
+                    return Ok((RunOutcome::Spoilt(format!("it runs differently under {name}")), seen, names));
                 }
                 _ => agreed = Some(outcome),
             }
             names.push(name);
         }
-        Ok((agreed.unwrap_or(Outcome::Spoilt("no sanitized program runs here".into())), seen, names))
+        Ok((agreed.unwrap_or(RunOutcome::Spoilt("no sanitized program runs here".into())), seen, names))
     }
 
     fn run_under(
@@ -155,7 +155,7 @@ impl Replay {
         rigor: Rigor,
         seen: &mut Compiled,
         context: &Context,
-    ) -> Result<Outcome> {
+    ) -> Result<RunOutcome> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join(FILE), &self.text)?;
         let (mut flags, mut objects) =
@@ -170,13 +170,13 @@ impl Replay {
                 seen.definitions.extend(compiled.definitions);
                 seen.warnings.extend(compiled.warnings);
             }
-            Err(refusal) => return Ok(Outcome::Spoilt(format!("it does not compile: {refusal}"))),
+            Err(refusal) => return Ok(RunOutcome::Spoilt(format!("it does not compile: {refusal}"))),
         }
         if let Some(new) = self.allowed_warnings.as_ref().and_then(|allowed| seen.warnings.difference(allowed).next()) {
-            return Ok(Outcome::Spoilt(format!("it brings in the warning {new}")));
+            return Ok(RunOutcome::Spoilt(format!("it brings in the warning {new}")));
         }
         if let Err(refusal) = compiler.link(folder.path(), &objects, &[sanitizers], context)? {
-            return Ok(Outcome::Spoilt(format!("it does not link: {refusal}")));
+            return Ok(RunOutcome::Spoilt(format!("it does not link: {refusal}")));
         }
         let options = format!("detect_invalid_pointer_pairs=1:{}", self.sought.map_or("", |_| faults::ASAN_OPTIONS));
         let child = sanitized_child(folder.path(), Confinement::SingleProcess, &options);
@@ -186,7 +186,7 @@ impl Replay {
             errors.lines().find(|line| line.contains("runtime error:") || line.contains("Sanitizer: "))
         {
             let fault = faults::named_by(report).filter(|_| self.sought.is_some());
-            return Ok(fault.map_or_else(|| Outcome::Undefined(report.trim().to_owned()), Outcome::Commits));
+            return Ok(fault.map_or_else(|| RunOutcome::Undefined(report.trim().to_owned()), RunOutcome::Commits));
         }
         let last = errors.lines().last().filter(|line| line.contains(": Assertion `"));
         let failed = self
@@ -194,14 +194,14 @@ impl Replay {
             .iter()
             .find(|(line, _)| last.is_some_and(|last| last.contains(&format!(" {FILE}:{line}: "))));
         Ok(match (run.ending, failed) {
-            (Ending::Signalled(libc::SIGABRT), Some((_, id))) => Outcome::Fails(*id),
-            (Ending::Exited(_), _) if errors.contains("Sanitizer") => Outcome::Undefined("a sanitizer fails".into()),
-            (Ending::Exited(_), _) => Outcome::Passes,
-            (Ending::Signalled(libc::SIGABRT), _) => Outcome::Aborts,
+            (Ending::Signalled(libc::SIGABRT), Some((_, id))) => RunOutcome::Fails(*id),
+            (Ending::Exited(_), _) if errors.contains("Sanitizer") => RunOutcome::Undefined("a sanitizer fails".into()),
+            (Ending::Exited(_), _) => RunOutcome::Passes,
+            (Ending::Signalled(libc::SIGABRT), _) => RunOutcome::Aborts,
             (Ending::Signalled(libc::SIGSEGV | libc::SIGBUS | libc::SIGFPE), None) => {
-                Outcome::Undefined("it crashes".into())
+                RunOutcome::Undefined("it crashes".into())
             }
-            (ending, _) => Outcome::Spoilt(format!("it ends with {ending:?}")),
+            (ending, _) => RunOutcome::Spoilt(format!("it ends with {ending:?}")),
         })
     }
 }

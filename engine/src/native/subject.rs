@@ -106,7 +106,7 @@ impl Subject {
         let mut witnesses = self.witnesses().to_vec();
         witnesses.extend(new);
         let excess = witnesses.len().saturating_sub(MOST_WITNESSES);
-        let first = super::keeper::MOST_WITNESSES.min(witnesses.len() - excess);
+        let first = super::selection::MOST_WITNESSES.min(witnesses.len() - excess);
         witnesses.drain(first..first + excess);
         self.seen_by(witnesses)
     }

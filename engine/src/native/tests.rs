@@ -132,7 +132,7 @@ fn assert_zero(subject: &Subject, statement: &str, term: &str) -> Listing {
     variant.listing(&subject.seed)
 }
 
-fn replay(listing: &Listing, inputs: &[&[&str]], rigor: Rigor) -> Outcome {
+fn replay(listing: &Listing, inputs: &[&[&str]], rigor: Rigor) -> RunOutcome {
     let inputs: Vec<Vec<String>> =
         inputs.iter().map(|tape| tape.iter().map(|value| value.to_string()).collect()).collect();
     Replay::new(listing, &inputs, &[1].into()).run(&TOOLCHAIN, rigor, &Context::default()).unwrap().0
@@ -143,8 +143,8 @@ fn inputs_belong_to_their_calls_in_any_order_of_evaluation() {
     let text = "int minus(int a, int b) { return a - b; }
         int main(void) { int x = 0; for (int i = 0; i < 2; i++) x = minus(__VERIFIER_nondet_int(), __VERIFIER_nondet_int()) > 0; return x; }";
     let listing = assert_zero(&subject(&format!("{INPUT} {text}")), "return x", "x");
-    assert_eq!(replay(&listing, &[&["1", "5"], &["3"]], Rigor::Full), Outcome::Fails(1));
-    assert_eq!(replay(&listing, &[&["5", "1"], &["3"]], Rigor::Full), Outcome::Passes);
+    assert_eq!(replay(&listing, &[&["1", "5"], &["3"]], Rigor::Full), RunOutcome::Fails(1));
+    assert_eq!(replay(&listing, &[&["5", "1"], &["3"]], Rigor::Full), RunOutcome::Passes);
 }
 
 #[test]
@@ -152,29 +152,29 @@ fn a_full_replay_sees_what_one_compiler_misses() {
     let order = "int n; int next(void) { return n++; } int first(int a, int b) { return a; }
                  int main(void) { int x = first(next(), next()); return x; }";
     let listing = assert_zero(&subject(order), "return x", "x");
-    assert_eq!(replay(&listing, &[], Rigor::Quick), Outcome::Fails(1));
-    assert!(matches!(replay(&listing, &[], Rigor::Full), Outcome::Spoilt(_)));
+    assert_eq!(replay(&listing, &[], Rigor::Quick), RunOutcome::Fails(1));
+    assert!(matches!(replay(&listing, &[], Rigor::Full), RunOutcome::Spoilt(_)));
 
     let unwritten =
         "void *malloc(unsigned long); int main(void) { int *p = malloc(4), x = 1; if (*p == 7) x = 2; return x; }";
     let listing = assert_zero(&subject(unwritten), "return x", "x");
-    assert_eq!(replay(&listing, &[], Rigor::Quick), Outcome::Fails(1));
+    assert_eq!(replay(&listing, &[], Rigor::Quick), RunOutcome::Fails(1));
     assert!(
-        matches!(replay(&listing, &[], Rigor::Full), Outcome::Undefined(report) if report.contains("MemorySanitizer"))
+        matches!(replay(&listing, &[], Rigor::Full), RunOutcome::Undefined(report) if report.contains("MemorySanitizer"))
     );
 }
 
 #[test]
 fn a_seeds_own_failing_check_is_not_taken_for_ours() {
     for (check, ending) in [
-        ("#include <assert.h>\n#define CHECK assert\n", Outcome::Aborts),
-        ("void __VERIFIER_assert(int);\n#define CHECK(c) __VERIFIER_assert(c)\n", Outcome::Passes),
+        ("#include <assert.h>\n#define CHECK assert\n", RunOutcome::Aborts),
+        ("void __VERIFIER_assert(int);\n#define CHECK(c) __VERIFIER_assert(c)\n", RunOutcome::Passes),
     ] {
         let text =
             format!("{INPUT}\n{check}int main(void) {{ int x = __VERIFIER_nondet_int(); CHECK(x != 3); return x; }}");
         let listing = assert_zero(&subject(&text), "return x", "x");
         assert_eq!(replay(&listing, &[&["3"]], Rigor::Quick), ending);
-        assert_eq!(replay(&listing, &[&["4"]], Rigor::Quick), Outcome::Fails(1));
+        assert_eq!(replay(&listing, &[&["4"]], Rigor::Quick), RunOutcome::Fails(1));
     }
 }
 
@@ -206,13 +206,13 @@ fn each_memory_fault_is_named_and_what_is_none_is_not() {
         ("p[1] = 1;", Fault::OutOfBounds),
         ("*p = 1;", Fault::Leak),
     ] {
-        assert_eq!(run(body, fault), Outcome::Commits(fault), "{body}");
+        assert_eq!(run(body, fault), RunOutcome::Commits(fault), "{body}");
     }
     // A block that a global holds is not lost, and neither is one that `main` holds at an `exit`.
     for body in ["g = p + 1;", "exit(0);"] {
-        assert_eq!(run(body, Fault::Leak), Outcome::Passes, "{body}");
+        assert_eq!(run(body, Fault::Leak), RunOutcome::Passes, "{body}");
     }
-    assert!(matches!(run("*p = 1 << 30; *p *= 4; free(p); free(p);", Fault::DoubleFree), Outcome::Undefined(_)));
+    assert!(matches!(run("*p = 1 << 30; *p *= 4; free(p); free(p);", Fault::DoubleFree), RunOutcome::Undefined(_)));
 }
 
 #[test]

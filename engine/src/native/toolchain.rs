@@ -94,7 +94,10 @@ pub type Refusal = String;
 
 impl Family {
     pub fn name(self) -> &'static str {
-        ["clang", "gcc"][self as usize]
+        match self {
+            Self::Clang => "clang",
+            Self::Gcc => "gcc",
+        }
     }
 }
 

@@ -11,7 +11,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Claim {
+pub struct QuestionText {
     pub role: Role,
     pub condition: String,
 }
@@ -21,7 +21,7 @@ pub struct Listing {
     /// A question's line holds only its indentation.
     pub code: BString,
     /// By rising line, counted from 0.
-    pub questions: Vec<(usize, QuestionId, Claim)>,
+    pub questions: Vec<(usize, QuestionId, QuestionText)>,
 }
 
 impl Listing {
@@ -34,14 +34,18 @@ impl Listing {
             } else {
                 let (role, condition) =
                     piece.strip_prefix("assume ").map_or((Role::Assertion, piece), |rest| (Role::Assumption, rest));
-                questions.push((layout.reserve_line(false), index / 2, Claim { role, condition: condition.into() }));
+                questions.push((
+                    layout.reserve_line(false),
+                    index / 2,
+                    QuestionText { role, condition: condition.into() },
+                ));
             }
         }
         Self { code: layout.finish(), questions }
     }
 
     /// `code`, which must have this listing's lines, with each question as `spell` writes it.
-    pub fn fill(&self, code: &[u8], mut spell: impl FnMut(QuestionId, &Claim) -> String) -> BString {
+    pub fn fill(&self, code: &[u8], mut spell: impl FnMut(QuestionId, &QuestionText) -> String) -> BString {
         let spelled = self.questions.iter().map(|(line, id, claim)| (*line, spell(*id, claim)));
         fill_lines(code, spelled)
     }

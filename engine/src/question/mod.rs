@@ -10,7 +10,7 @@ mod variant;
 
 pub use condition::{Arithmetic, Condition, Operand, Relation};
 pub use implication::implies;
-pub use listing::{Claim, Layout, Listing, QuestionId, Role};
+pub use listing::{Layout, Listing, QuestionId, QuestionText, Role};
 pub use pair::{Pair, Side, Slot, Transformation};
 pub use rewrite::Rewrite;
 pub use value::{Type, Value};

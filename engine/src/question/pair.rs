@@ -6,7 +6,7 @@ use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 use super::implication::implies;
-use super::listing::{Claim, Listing, QuestionId, Role, fill_lines};
+use super::listing::{Listing, QuestionId, QuestionText, Role, fill_lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -20,7 +20,11 @@ impl Transformation {
     pub const ALL: [Self; 3] = [Self::Strengthen, Self::Weaken, Self::WeakenInvariant];
 
     pub fn name(self) -> &'static str {
-        ["strengthen", "weaken", "weaken-invariant"][self as usize]
+        match self {
+            Self::Strengthen => "strengthen",
+            Self::Weaken => "weaken",
+            Self::WeakenInvariant => "weaken-invariant",
+        }
     }
 }
 
@@ -42,8 +46,8 @@ pub struct Pair {
 pub struct Slot {
     pub line: usize,
     /// `None` for a question that the transformation added.
-    pub initial: Option<Claim>,
-    pub transformed: Claim,
+    pub initial: Option<QuestionText>,
+    pub transformed: QuestionText,
 }
 
 impl Slot {
@@ -51,11 +55,11 @@ impl Slot {
         self.initial.as_ref() != Some(&self.transformed)
     }
 
-    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
+    pub fn claims(&self) -> impl Iterator<Item = &QuestionText> {
         self.initial.iter().chain([&self.transformed])
     }
 
-    pub fn on(&self, side: Side) -> Option<&Claim> {
+    pub fn on(&self, side: Side) -> Option<&QuestionText> {
         match side {
             Side::Initial => self.initial.as_ref(),
             Side::Transformed => Some(&self.transformed),

@@ -3,7 +3,7 @@
 use bstr::BString;
 
 use super::condition::Condition;
-use super::listing::{Claim, Layout, Listing, QuestionId, Role};
+use super::listing::{Layout, Listing, QuestionId, QuestionText, Role};
 use super::pair::{Pair, Slot};
 use crate::seed::{Insertion, Seed, SiteId};
 
@@ -24,8 +24,8 @@ pub struct Variant {
 }
 
 impl Question {
-    pub fn claim(&self, seed: &Seed) -> Claim {
-        Claim { role: self.role, condition: self.condition.print(&seed.sites[self.site].terms) }
+    pub fn claim(&self, seed: &Seed) -> QuestionText {
+        QuestionText { role: self.role, condition: self.condition.print(&seed.sites[self.site].terms) }
     }
 }
 

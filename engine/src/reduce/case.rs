@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use crate::analyzer::Setting;
-use crate::interrogate::{Charge, Iteration, Suspicion};
+use crate::interrogate::{Claim, Iteration, Suspicion};
 use crate::native::pin;
 use crate::question::{Listing, Pair, Role, Side, Transformation, Variant};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Case {
-    pub charge: Charge,
+    pub claim: Claim,
     pub pair: Pair,
     /// For each input call in source order, its values as C constants.
     pub inputs: Vec<Vec<String>>,
@@ -27,18 +27,18 @@ impl Case {
         let assumptions = variant.keeping(|_| false);
         let alone = variant.keeping(|id| suspicion.culprits.first() == Some(&id));
         let case = |pair, isolated| Self {
-            charge: suspicion.charge.clone(),
+            claim: suspicion.claim.clone(),
             pair,
             inputs: suspicion.inputs.clone(),
             setting: iteration.setting.clone(),
             isolated,
         };
-        let mut cases = match (&suspicion.charge, iteration.parent()) {
-            (Charge::Contradiction(_), Some((_, parent))) => vec![case(iteration.pair(variant, &parent.variant), true)],
+        let mut cases = match (&suspicion.claim, iteration.parent()) {
+            (Claim::Contradiction(_), Some((_, parent))) => vec![case(iteration.pair(variant, &parent.variant), true)],
             // Its trial pins the inputs.
-            (Charge::FalseAlarm, _) => vec![case(alone.paired_with(&assumptions, seed), false)],
-            (Charge::MissedFault(_), _) => vec![case(iteration.pair(variant, variant), false)],
-            (Charge::WrongProof, _) => {
+            (Claim::FalseAlarm, _) => vec![case(alone.paired_with(&assumptions, seed), false)],
+            (Claim::MissedFault(_), _) => vec![case(iteration.pair(variant, variant), false)],
+            (Claim::WrongProof, _) => {
                 let in_company = (!needs_a_lone_assertion).then(|| iteration.pair(variant, &assumptions));
                 let pairs = [alone.paired_with(&assumptions, seed), iteration.pair(&alone, &assumptions)];
                 pairs.into_iter().chain(in_company).map(|pair| case(pair, false)).collect()
@@ -51,16 +51,16 @@ impl Case {
 
     /// What the analyzer is given and the user sees. For a false alarm, that has the inputs pinned.
     pub fn shown_pair(&self) -> Cow<'_, Pair> {
-        match self.charge {
-            Charge::FalseAlarm => Cow::Owned(pin::closed_pair(&self.pair, &self.inputs)),
+        match self.claim {
+            Claim::FalseAlarm => Cow::Owned(pin::closed_pair(&self.pair, &self.inputs)),
             _ => Cow::Borrowed(&self.pair),
         }
     }
 
     /// The transformation that names the second file.
     pub fn transformation(&self) -> Transformation {
-        match self.charge {
-            Charge::Contradiction(transformation) => transformation,
+        match self.claim {
+            Claim::Contradiction(transformation) => transformation,
             _ => Transformation::Strengthen,
         }
     }

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::case::Case;
 use super::judge::{Dismissal, Judge};
-use super::reducer::{Effort, Proven, Reducer, patience};
+use super::reducer::{Confirmed, Effort, Reducer, patience};
 use super::signature;
 use crate::analyzer::Reply;
 use crate::c::Outline;
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::{Rigor, Subject};
 use crate::question::{Role, Side, Slot};
 
@@ -32,7 +32,12 @@ pub enum Kind {
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        ["soundness", "crash", "precision", "imprecision"][self as usize]
+        match self {
+            Self::Soundness => "soundness",
+            Self::Crash => "crash",
+            Self::Precision => "precision",
+            Self::Imprecision => "imprecision",
+        }
     }
 
     pub fn is_bug(self) -> bool {
@@ -40,25 +45,25 @@ impl Kind {
     }
 
     pub(crate) fn of(case: &Case, analyzer_is_exact: bool) -> Self {
-        match case.charge {
-            Charge::Contradiction(_) if !analyzer_is_exact && Outline::of(&case.pair.code).repeats() => {
+        match case.claim {
+            Claim::Contradiction(_) if !analyzer_is_exact && Outline::of(&case.pair.code).repeats() => {
                 Self::Imprecision
             }
-            _ => Self::of_charge(&case.charge),
+            _ => Self::of_claim(&case.claim),
         }
     }
 
-    pub(crate) fn of_charge(charge: &Charge) -> Self {
-        match charge {
-            Charge::WrongProof | Charge::MissedFault(_) => Self::Soundness,
-            Charge::Crash(_) => Self::Crash,
-            Charge::Contradiction(_) | Charge::FalseAlarm => Self::Precision,
+    pub(crate) fn of_claim(claim: &Claim) -> Self {
+        match claim {
+            Claim::WrongProof | Claim::MissedFault(_) => Self::Soundness,
+            Claim::Crash(_) => Self::Crash,
+            Claim::Contradiction(_) | Claim::FalseAlarm => Self::Precision,
         }
     }
 }
 
 pub struct Conclusion {
-    pub proven: Proven,
+    pub confirmed: Confirmed,
     pub kind: Kind,
     /// The same for hits that are taken for the same bug, in words for the user.
     pub signature: String,
@@ -71,38 +76,37 @@ pub fn conclude(case: Case, judge: &mut Judge, effort: Effort) -> Result<Result<
         Err(dismissal) => return Ok(Err(dismissal)),
     };
     judge.set_limit(patience(&evidence));
-    let mut proven = Proven { case, evidence };
+    let mut confirmed = Confirmed { case, evidence };
     if effort.built_in {
-        proven = Reducer::reduce(proven, judge, effort)?;
-        if let Some(wrong_proof) = wrong_proof_behind(&proven, judge)? {
-            proven = Reducer::reduce(wrong_proof, judge, effort)?;
+        confirmed = Reducer::reduce(confirmed, judge, effort)?;
+        if let Some(wrong_proof) = wrong_proof_behind(&confirmed, judge)? {
+            confirmed = Reducer::reduce(wrong_proof, judge, effort)?;
         }
     }
     // Before the external reducer, which may be stopped, and whose taste in programs is not ours.
-    let signature = signature::of(&proven)?;
+    let signature = signature::of(&confirmed)?;
     if let Some(external) = effort.external {
-        proven = external.reduce(proven, judge, effort)?;
+        confirmed = external.reduce(confirmed, judge, effort)?;
     }
-    Ok(match proven.evidence.blemishes.doubts.first() {
+    Ok(match confirmed.evidence.caveats.doubts.first() {
         Some(doubt) => Err(Dismissal::Doubted(doubt)),
-        None => Ok(Conclusion { kind: Kind::of(&proven.case, judge.analyzer.adapter.exact), signature, proven }),
+        None => Ok(Conclusion { kind: Kind::of(&confirmed.case, judge.analyzer.adapter.exact), signature, confirmed }),
     })
 }
 
 /// One side of a contradiction proves the assertion. On a small program, inputs that fail it are easily found.
-fn wrong_proof_behind(proven: &Proven, judge: &Judge) -> Result<Option<Proven>> {
+fn wrong_proof_behind(confirmed: &Confirmed, judge: &Judge) -> Result<Option<Confirmed>> {
     const TARGET: &str = "{ (void)\"fails\"; }";
-    let (Charge::Contradiction(_), Some(culprit)) = (&proven.case.charge, proven.evidence.culprit) else {
+    let (Claim::Contradiction(_), Some(culprit)) = (&confirmed.case.claim, confirmed.evidence.culprit) else {
         return Ok(None);
     };
-    let proves_it =
-        matches!(&proven.evidence.transformed.reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
+    let proves_it = matches!(&confirmed.evidence.transformed.reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
     let side = if proves_it { Side::Transformed } else { Side::Initial };
-    let slots = proven.case.pair.slots.iter().enumerate().filter_map(|(id, slot)| {
+    let slots = confirmed.case.pair.slots.iter().enumerate().filter_map(|(id, slot)| {
         let claim = slot.on(side).filter(|claim| id == culprit || claim.role == Role::Assumption)?;
         Some(Slot { line: slot.line, initial: (id != culprit).then(|| claim.clone()), transformed: claim.clone() })
     });
-    let mut case = Case { charge: Charge::WrongProof, isolated: false, ..proven.case.clone() };
+    let mut case = Case { claim: Claim::WrongProof, isolated: false, ..confirmed.case.clone() };
     case.pair.slots = slots.collect();
     let text = case.pair.fill(|_, slot| {
         let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };
@@ -122,5 +126,5 @@ fn wrong_proof_behind(proven: &Proven, judge: &Judge) -> Result<Option<Proven>> 
         return Ok(None);
     };
     case.inputs = witness.inputs.spelled();
-    Ok(judge.judge(&case, Rigor::Full, None)?.ok().map(|evidence| Proven { case, evidence }))
+    Ok(judge.judge(&case, Rigor::Full, None)?.ok().map(|evidence| Confirmed { case, evidence }))
 }

@@ -5,18 +5,18 @@ use anyhow::Result;
 use super::judge::{Dismissal, Judge, answer_of};
 use super::reducer::Effort;
 use crate::analyzer::{Exec, Reply, Setting};
-use crate::diagram::{Feature, Problem, Schedule, Target, ThreadState, Transition};
-use crate::interrogate::Charge;
+use crate::diagram::{DiagramFeature, Problem, Schedule, Target, ThreadState, Transition};
+use crate::interrogate::Claim;
 
 #[derive(Clone, Debug)]
 pub struct Case {
-    pub charge: Charge,
+    pub claim: Claim,
     pub problem: Problem,
     pub setting: Setting,
 }
 
 #[derive(Clone, Debug)]
-pub struct Proven {
+pub struct Confirmed {
     pub case: Case,
     pub exec: Exec,
     /// For a wrong proof.
@@ -30,7 +30,7 @@ impl Case {
     }
 }
 
-pub fn try_case(case: Case, judge: &Judge) -> Result<Result<Proven, Dismissal>> {
+pub fn try_case(case: Case, judge: &Judge) -> Result<Result<Confirmed, Dismissal>> {
     let void = |why: &str| Ok(Err(Dismissal::Void(why.into())));
     let (diagram, analyzer) = (&case.problem.diagram, judge.analyzer);
     match &analyzer.adapter.diagrams {
@@ -39,33 +39,35 @@ pub fn try_case(case: Case, judge: &Judge) -> Result<Result<Proven, Dismissal>> 
         Some(_) => {}
     }
     let mut schedule = None;
-    if !matches!(case.charge, Charge::Crash(_)) {
+    if !matches!(case.claim, Claim::Crash(_)) {
         if analyzer.is_unsound_by_design(&case.setting) {
             return void("the options change the question");
         }
         let Ok(solved) = case.problem.solve() else { return void("the diagram is too hard to decide") };
         schedule = solved;
-        if schedule.is_some() != (case.charge == Charge::WrongProof) {
+        if schedule.is_some() != (case.claim == Claim::WrongProof) {
             return void("the true answer is not the one that was recorded");
         }
     }
     let exec = case.ask(judge)?;
-    Ok(match (&case.charge, &exec.reply) {
-        (Charge::Crash(wanted), Reply::Crashed(found)) if wanted == found => Ok(Proven { case, exec, schedule }),
-        (Charge::Crash(_), Reply::Answered(_)) => Err(Dismissal::Holds("the analyzer does not crash".into())),
-        (_, Reply::Answered(answer)) if answer.is_unsafe != schedule.is_some() => Ok(Proven { case, exec, schedule }),
+    Ok(match (&case.claim, &exec.reply) {
+        (Claim::Crash(wanted), Reply::Crashed(found)) if wanted == found => Ok(Confirmed { case, exec, schedule }),
+        (Claim::Crash(_), Reply::Answered(_)) => Err(Dismissal::Holds("the analyzer does not crash".into())),
+        (_, Reply::Answered(answer)) if answer.is_unsafe != schedule.is_some() => {
+            Ok(Confirmed { case, exec, schedule })
+        }
         _ => answer_of(&exec).and(Err(Dismissal::Holds("the analyzer's answer is right".into()))),
     })
 }
 
 /// Tries `case`, and reduces it. No step may bring in a feature, which could be that of another fault.
-pub fn conclude(case: Case, judge: &Judge, effort: Effort) -> Result<Result<Proven, Dismissal>> {
+pub fn conclude(case: Case, judge: &Judge, effort: Effort) -> Result<Result<Confirmed, Dismissal>> {
     let mut best = match try_case(case, judge)? {
-        Ok(proven) => proven,
+        Ok(confirmed) => confirmed,
         dismissed => return Ok(dismissed),
     };
     'better: while effort.deadline.is_none_or(|deadline| std::time::Instant::now() < deadline) {
-        let Case { charge, problem, setting } = best.case.clone();
+        let Case { claim, problem, setting } = best.case.clone();
         let is_simpler =
             |other: &Problem| other.features().is_subset(&problem.features()) && size(other) < size(&problem);
         let others = simpler(&problem).filter(is_simpler).map(|other| (other, setting.clone()));
@@ -74,8 +76,8 @@ pub fn conclude(case: Case, judge: &Judge, effort: Effort) -> Result<Result<Prov
         for (problem, setting) in
             (0..setting.options.len()).map(|index| (problem.clone(), without(index))).chain(others)
         {
-            if let Ok(proven) = try_case(Case { charge: charge.clone(), problem, setting }, judge)? {
-                best = proven;
+            if let Ok(confirmed) = try_case(Case { claim: claim.clone(), problem, setting }, judge)? {
+                best = confirmed;
                 continue 'better;
             }
         }
@@ -158,14 +160,14 @@ fn simpler(problem: &Problem) -> impl Iterator<Item = Problem> {
         .chain(merged)
 }
 
-pub fn signature(Proven { case, schedule, .. }: &Proven) -> String {
+pub fn signature(Confirmed { case, schedule, .. }: &Confirmed) -> String {
     let plain = match schedule {
         Some(schedule) if schedule.threads > 1 => "plain transitions of several threads",
         _ => "plain transitions",
     };
-    let what = case.problem.features().first().copied().map_or(plain, Feature::in_words);
-    match (&case.charge, case.setting.options.first()) {
-        (Charge::Crash(description), _) => description.clone(),
+    let what = case.problem.features().first().copied().map_or(plain, DiagramFeature::in_words);
+    match (&case.claim, case.setting.options.first()) {
+        (Claim::Crash(description), _) => description.clone(),
         (_, Some(option)) => format!("{what}, with {}", shell_words::join(option)),
         (_, None) => what.to_owned(),
     }

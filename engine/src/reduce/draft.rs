@@ -12,9 +12,9 @@ use crate::c::Outline;
 use crate::c::conventions::input_calls;
 use crate::c::edit::{self, Edit};
 use crate::c::lexer::{self, Class, Token};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::input_type;
-use crate::question::{Claim, Layout, Pair, Role, Slot};
+use crate::question::{Layout, Pair, QuestionText, Role, Slot};
 
 /// `INPUT(call(), value, …)`
 pub const INPUT: &str = "__sherlock_input";
@@ -77,17 +77,17 @@ impl Draft {
         Self { text, ..self.clone() }
     }
 
-    /// `None` unless the text is still a pair of the charge's transformation, with harmless conditions.
-    pub fn case(&self, charge: &Charge) -> Option<Case> {
-        let case = self.unchecked_case(charge)?;
+    /// `None` unless the text is still a pair of the claim's transformation, with harmless conditions.
+    pub fn case(&self, claim: &Claim) -> Option<Case> {
+        let case = self.unchecked_case(claim)?;
         let is_harmless = case.pair.slots.iter().flat_map(Slot::claims).all(|claim| is_pure(&claim.condition));
         (is_harmless && case.pair.obeys(case.transformation())).then_some(case)
     }
 
-    pub fn unchecked_case(&self, charge: &Charge) -> Option<Case> {
+    pub fn unchecked_case(&self, claim: &Claim) -> Option<Case> {
         let (text, inputs) = take_inputs(&self.text)?;
         Some(Case {
-            charge: charge.clone(),
+            claim: claim.clone(),
             pair: take_questions(&text)?,
             inputs,
             setting: self.setting.clone(),
@@ -145,7 +145,7 @@ fn take_questions(text: &[u8]) -> Option<Pair> {
         let end = tokens.get(close + 1).filter(|end| end.is(";"))?.end();
         let is_whole = token.directive.is_none() && token.start >= copied && parentheses == 0;
         (is_whole && may_vanish(&tokens[..index], tokens.get(close + 2)?) && arguments.len() <= 2).then_some(())?;
-        let claim = |role, tokens: Option<&&[Token]>| Some(Claim { role, condition: source_of(text, tokens?)? });
+        let claim = |role, tokens: Option<&&[Token]>| Some(QuestionText { role, condition: source_of(text, tokens?)? });
         layout.code(&text[copied..token.start]);
         copied = end;
         slots.push(Slot {

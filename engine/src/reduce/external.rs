@@ -14,8 +14,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use super::draft::{self, Draft};
-use super::judge::{Blemishes, Hunch, Judge};
-use super::reducer::{Effort, Proven, trial};
+use super::judge::{Caveats, Judge, TestOrder};
+use super::reducer::{Confirmed, Effort, trial};
 use crate::c::format::format;
 use crate::native::Rigor;
 use crate::process::{self, Child, Stopped, in_parallel};
@@ -37,7 +37,10 @@ impl ExternalReducer {
 
     /// The name of its program, and of its Debian package.
     pub fn name(self) -> &'static str {
-        ["creduce", "cvise"][self as usize]
+        match self {
+            Self::CReduce => "creduce",
+            Self::CVise => "cvise",
+        }
     }
 
     pub(crate) fn locate(self) -> Result<std::path::PathBuf> {
@@ -45,7 +48,7 @@ impl ExternalReducer {
     }
 
     /// Returns the best case so far even if it is stopped, or the reducer fails.
-    pub(crate) fn reduce(self, start: Proven, judge: &Judge, effort: Effort) -> Result<Proven> {
+    pub(crate) fn reduce(self, start: Confirmed, judge: &Judge, effort: Effort) -> Result<Confirmed> {
         let folder = process::scratch()?;
         let (socket, test) = (folder.path().join("judge"), folder.path().join("interesting"));
         let draft = Draft::of(&start.case);
@@ -60,7 +63,7 @@ impl ExternalReducer {
         let server = Server {
             listener,
             judge,
-            allowed: start.evidence.blemishes.clone(),
+            allowed: start.evidence.caveats.clone(),
             draft,
             best: Mutex::new(start),
             is_over: AtomicBool::new(false),
@@ -91,9 +94,9 @@ impl ExternalReducer {
 struct Server<'a> {
     listener: UnixListener,
     judge: &'a Judge<'a>,
-    allowed: Blemishes,
+    allowed: Caveats,
     draft: Draft,
-    best: Mutex<Proven>,
+    best: Mutex<Confirmed>,
     is_over: AtomicBool,
 }
 
@@ -115,14 +118,14 @@ impl Server<'_> {
         let text = draft::without_declarations(&text);
         let candidate = self.draft.with_text(format(&text).unwrap_or(text));
         let best = || self.best.lock().unwrap_or_else(PoisonError::into_inner);
-        let charge = best().case.charge.clone();
+        let claim = best().case.claim.clone();
         if let Some((case, Ok(evidence))) =
-            trial(self.judge, &candidate, &charge, Rigor::Full, Hunch::RunChanges, &self.allowed)?
+            trial(self.judge, &candidate, &claim, Rigor::Full, TestOrder::NativeFirst, &self.allowed)?
         {
             let mut best = best();
             if case.size() < best.case.size() {
                 (effort.on_progress)(&case, name);
-                *best = Proven { case, evidence };
+                *best = Confirmed { case, evidence };
             }
             stream.write_all(b"y")?;
         }

@@ -19,4 +19,4 @@ pub use conclusion::{Conclusion, Kind, conclude};
 pub use equalize::padded;
 pub use external::{ExternalReducer, run_as_interestingness_test};
 pub use judge::{Dismissal, Judge, Stake};
-pub use reducer::{Effort, Proven};
+pub use reducer::{Confirmed, Effort};

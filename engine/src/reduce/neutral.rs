@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use crate::c::source::plain_lines;
 use crate::c::{Outline, lexer};
-use crate::question::{Claim, Pair, Role, Side, Slot, implies};
+use crate::question::{Pair, QuestionText, Role, Side, Slot, implies};
 
 /// Tells our questions from a seed's own calls of the same functions.
 const MARK: &str = "//sherlock";
@@ -49,7 +49,7 @@ pub fn line_of(pair: &Pair, slot: &Slot) -> usize {
 pub fn write(pair: &Pair) -> [BString; 2] {
     let declarations = declarations(pair);
     [Side::Initial, Side::Transformed].map(|side| {
-        let spell = |claim: &Claim| format!("{}({}); {MARK}", function(claim.role), claim.condition);
+        let spell = |claim: &QuestionText| format!("{}({}); {MARK}", function(claim.role), claim.condition);
         let code = pair.fill(|_, slot| slot.on(side).map_or(String::new(), spell));
         bstr::concat([declarations.as_bytes(), &code]).into()
     })
@@ -67,7 +67,7 @@ pub struct Stretch<'a> {
 pub struct Asked<'a> {
     pub line: usize,
     indentation: &'a [u8],
-    claim: Claim,
+    claim: QuestionText,
     is_ours: bool,
 }
 
@@ -112,7 +112,7 @@ fn question(line: &[u8], number: usize, needs_mark: bool) -> Option<Asked<'_>> {
     (is_one_call && is_inserted).then(|| Asked {
         line: number,
         indentation: &line[..found["indentation"].len()],
-        claim: Claim { role, condition: found["condition"].trim().to_str_lossy().into_owned() },
+        claim: QuestionText { role, condition: found["condition"].trim().to_str_lossy().into_owned() },
         is_ours: line.contains_str(MARK),
     })
 }

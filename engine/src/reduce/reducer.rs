@@ -10,13 +10,13 @@ use bstr::BString;
 use super::case::Case;
 use super::draft::Draft;
 use super::external::ExternalReducer;
-use super::judge::{Blemishes, Evidence, Hunch, Judge, Judgement};
-use super::passes::{self, Pass, Step};
+use super::judge::{Caveats, Evidence, Judge, Judgement, TestOrder};
+use super::passes::{self, Pass, Proposal};
 use super::view::View;
 use crate::c::format::format;
 use crate::c::syntax::Tree;
 use crate::c::{edit, lexer};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::Rigor;
 use crate::process::in_parallel;
 
@@ -41,7 +41,7 @@ pub struct Effort<'a> {
 
 /// A case that has passed a full trial.
 #[derive(Clone, Debug)]
-pub struct Proven {
+pub struct Confirmed {
     pub case: Case,
     pub evidence: Evidence,
 }
@@ -49,15 +49,15 @@ pub struct Proven {
 pub struct Reducer<'a> {
     judge: &'a Judge<'a>,
     effort: Effort<'a>,
-    charge: Charge,
+    claim: Claim,
     /// Every accepted draft since the last full trial, which the first has passed.
     history: Vec<Draft>,
     /// The start's, by which full trials go.
-    allowed: Blemishes,
+    allowed: Caveats,
     /// The best draft's, by which quick trials go: what a step has removed may not come back.
-    remaining: Blemishes,
+    remaining: Caveats,
     rigor: Rigor,
-    hunch: Hunch,
+    order: TestOrder,
     tried: HashSet<u64>,
     hasher: RandomState,
 }
@@ -69,40 +69,40 @@ pub fn patience(evidence: &Evidence) -> Duration {
 }
 
 impl<'a> Reducer<'a> {
-    /// The result has passed a full trial, with no blemish that `start` lacked.
-    pub fn reduce(start: Proven, judge: &'a Judge<'a>, effort: Effort<'a>) -> Result<Proven> {
+    /// The result has passed a full trial, with no caveat that `start` lacked.
+    pub fn reduce(start: Confirmed, judge: &'a Judge<'a>, effort: Effort<'a>) -> Result<Confirmed> {
         let mut reducer = Self {
             judge,
             effort,
-            charge: start.case.charge.clone(),
+            claim: start.case.claim.clone(),
             history: vec![Draft::of(&start.case)],
-            allowed: start.evidence.blemishes.clone(),
-            remaining: start.evidence.blemishes.clone(),
+            allowed: start.evidence.caveats.clone(),
+            remaining: start.evidence.caveats.clone(),
             rigor: Rigor::Quick,
-            hunch: Hunch::RunChanges,
+            order: TestOrder::NativeFirst,
             tried: HashSet::new(),
             hasher: RandomState::new(),
         };
         reducer.run_all_passes()?;
-        let (proven, is_latest) = reducer.last_that_passes_in_full(start)?;
+        let (confirmed, is_latest) = reducer.last_that_passes_in_full(start)?;
         if is_latest {
-            return Ok(proven);
+            return Ok(confirmed);
         }
         // Some step brought in what only a full trial sees, so from there on each step gets one.
-        reducer.history = vec![Draft::of(&proven.case)];
+        reducer.history = vec![Draft::of(&confirmed.case)];
         reducer.rigor = Rigor::Full;
-        reducer.remaining = proven.evidence.blemishes.clone();
+        reducer.remaining = confirmed.evidence.caveats.clone();
         reducer.tried.clear();
         reducer.run_all_passes()?;
-        Ok(reducer.last_that_passes_in_full(proven)?.0)
+        Ok(reducer.last_that_passes_in_full(confirmed)?.0)
     }
 
-    fn last_that_passes_in_full(&self, mut best: Proven) -> Result<(Proven, bool)> {
+    fn last_that_passes_in_full(&self, mut best: Confirmed) -> Result<(Confirmed, bool)> {
         let (mut good, mut bad) = (0, self.history.len());
         let mut next = bad - 1;
         while next > good {
             match self.trial(&self.history[next], Rigor::Full)? {
-                Some((case, Ok(evidence))) => (good, best) = (next, Proven { case, evidence }),
+                Some((case, Ok(evidence))) => (good, best) = (next, Confirmed { case, evidence }),
                 _ => bad = next,
             }
             next = (good + bad) / 2;
@@ -150,7 +150,7 @@ impl<'a> Reducer<'a> {
 
     fn drop_options(&mut self) -> Result<bool> {
         let mut progress = false;
-        self.hunch = Hunch::RunStays;
+        self.order = TestOrder::AnalyzerFirst;
         loop {
             let draft = self.best().clone();
             let with_options = |options| {
@@ -169,8 +169,8 @@ impl<'a> Reducer<'a> {
             });
             let earlier: Vec<Draft> = earlier.collect();
             let is_single = draft
-                .case(&self.charge)
-                .is_some_and(|case| case.assertion_count() <= 1 || matches!(self.charge, Charge::Crash(_)));
+                .case(&self.claim)
+                .is_some_and(|case| case.assertion_count() <= 1 || matches!(self.claim, Claim::Crash(_)));
             let plain = (draft.isolated && is_single).then(|| Draft { isolated: false, ..draft.clone() });
             if self.accept_first("options", prefixes.chain(singly).chain(plain).chain(earlier))?.is_none() {
                 return Ok(progress);
@@ -194,17 +194,17 @@ impl<'a> Reducer<'a> {
     fn run(&mut self, pass: &Pass) -> Result<bool> {
         let (mut position, mut size, mut progress) = (0, usize::MAX, false);
         // What a pass takes from a native run is true of that run.
-        self.hunch = if pass.watches { Hunch::RunStays } else { Hunch::RunChanges };
+        self.order = if pass.watches { TestOrder::AnalyzerFirst } else { TestOrder::NativeFirst };
         'text: while !self.is_late() {
             let draft = self.best().clone();
             let tree = Tree::parse(&draft.text)?;
             let mut view = View::new(&draft.text, &tree);
             if pass.watches {
-                view.watch(&draft, &self.charge, self.judge)?;
+                view.watch(&draft, &self.claim, self.judge)?;
             }
             // A step takes along what it leaves unused, unless the bug needs something that is.
             let sweeps = passes::without_unused(&draft.text) == draft.text;
-            let steps: Vec<Step> = (pass.propose)(&view).into_iter().filter(|step| !step.is_empty()).collect();
+            let steps: Vec<Proposal> = (pass.propose)(&view).into_iter().filter(|step| !step.is_empty()).collect();
             size = if pass.in_bulk { size.min(steps.len()).max(1) } else { 1 };
             loop {
                 let chunks = steps[position.min(steps.len())..].chunks(size);
@@ -241,9 +241,9 @@ impl<'a> Reducer<'a> {
             if batch.is_empty() {
                 break;
             }
-            let (judge, charge, allowed, rigor, hunch) =
-                (self.judge, &self.charge, &self.remaining, self.rigor, self.hunch);
-            let trials = in_parallel(&batch, |(_, draft, _)| trial(judge, draft, charge, rigor, hunch, allowed));
+            let (judge, claim, allowed, rigor, order) =
+                (self.judge, &self.claim, &self.remaining, self.rigor, self.order);
+            let trials = in_parallel(&batch, |(_, draft, _)| trial(judge, draft, claim, rigor, order, allowed));
             for ((index, draft, fingerprint), outcome) in batch.into_iter().zip(trials) {
                 self.tried.insert(fingerprint);
                 let outcome = outcome?;
@@ -252,7 +252,7 @@ impl<'a> Reducer<'a> {
                 });
                 tracing::debug!("{pass}, {} bytes, {} execs: {why}", draft.text.len(), judge.execs());
                 if let Some((case, Ok(evidence))) = outcome {
-                    self.remaining = evidence.blemishes;
+                    self.remaining = evidence.caveats;
                     (self.effort.on_progress)(&case, pass);
                     self.history.push(draft);
                     return Ok(Some(index));
@@ -269,7 +269,7 @@ impl<'a> Reducer<'a> {
     }
 
     fn trial(&self, draft: &Draft, rigor: Rigor) -> Result<Option<(Case, Judgement)>> {
-        trial(self.judge, draft, &self.charge, rigor, self.hunch, &self.allowed)
+        trial(self.judge, draft, &self.claim, rigor, self.order, &self.allowed)
     }
 }
 
@@ -283,13 +283,13 @@ fn without_directives(text: &[u8]) -> BString {
 pub fn trial(
     judge: &Judge,
     draft: &Draft,
-    charge: &Charge,
+    claim: &Claim,
     rigor: Rigor,
-    hunch: Hunch,
-    allowed: &Blemishes,
+    order: TestOrder,
+    allowed: &Caveats,
 ) -> Result<Option<(Case, Judgement)>> {
-    let Some(case) = draft.case(charge) else { return Ok(None) };
-    let mut judgement = judge.judge_step(&case, Rigor::Quick, hunch, Some(allowed))?;
+    let Some(case) = draft.case(claim) else { return Ok(None) };
+    let mut judgement = judge.judge_step(&case, Rigor::Quick, order, Some(allowed))?;
     if rigor == Rigor::Full && judgement.is_ok() {
         judgement = judge.judge(&case, rigor, Some(allowed))?;
     }

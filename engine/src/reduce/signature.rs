@@ -7,19 +7,19 @@ use anyhow::Result;
 use sherlock_config::adapter::Feature;
 
 use super::draft::Draft;
-use super::reducer::Proven;
+use super::reducer::Confirmed;
 use super::view::{View, is_input, is_question, is_tested_for_truth};
 use crate::c::Outline;
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, is_literal};
 use crate::c::syntax::{Node, Tree};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::question::{Rewrite, Slot};
 
-pub fn of(Proven { case, evidence }: &Proven) -> Result<String> {
-    let relation = match (&case.charge, evidence.culprit) {
-        (Charge::Crash(description), _) => return Ok(description.clone()),
-        (Charge::Contradiction(_), Some(culprit)) if case.pair.slots[culprit].is_touched() => {
+pub fn of(Confirmed { case, evidence }: &Confirmed) -> Result<String> {
+    let relation = match (&case.claim, evidence.culprit) {
+        (Claim::Crash(description), _) => return Ok(description.clone()),
+        (Claim::Contradiction(_), Some(culprit)) if case.pair.slots[culprit].is_touched() => {
             let Slot { initial, transformed, .. } = &case.pair.slots[culprit];
             match initial.as_ref().and_then(|old| Rewrite::between(&old.condition, &transformed.condition)) {
                 // An analyzer that does not follow a form fails on it in every program.
@@ -27,12 +27,12 @@ pub fn of(Proven { case, evidence }: &Proven) -> Result<String> {
                 None => "a weaker assertion, ",
             }
         }
-        (Charge::FalseAlarm, _) => "a false alarm, ",
-        (Charge::Contradiction(_), _) => "another question, ",
-        (Charge::WrongProof | Charge::MissedFault(_), _) => "",
+        (Claim::FalseAlarm, _) => "a false alarm, ",
+        (Claim::Contradiction(_), _) => "another question, ",
+        (Claim::WrongProof | Claim::MissedFault(_), _) => "",
     };
-    let construct = match case.charge {
-        Charge::MissedFault(fault) => fault.in_words().to_owned(),
+    let construct = match case.claim {
+        Claim::MissedFault(fault) => fault.in_words().to_owned(),
         _ => most_telling(&Draft::of(case).text)?,
     };
     // Adapters list first the options that choose an algorithm. The others mostly carry values too.

@@ -11,7 +11,7 @@ use crate::c::edit::{self, Edit};
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, is_literal, statements_in};
 use crate::c::syntax::{Node, Tree};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::{Replay, WATCH};
 use crate::question::{Side, Value};
 
@@ -82,7 +82,7 @@ impl<'a> View<'a> {
     }
 
     /// Runs the draft natively to learn what [`View::values`] and [`View::never_ran`] tell.
-    pub fn watch(&mut self, draft: &Draft, charge: &Charge, judge: &Judge) -> Result<()> {
+    pub fn watch(&mut self, draft: &Draft, claim: &Claim, judge: &Judge) -> Result<()> {
         let mut ranges = Vec::new();
         let mut edits = Vec::new();
         for statement in self.nodes.iter().flat_map(|block| statements_in(*block)) {
@@ -96,15 +96,13 @@ impl<'a> View<'a> {
             edits.push(Edit::insert(operand.end(), ")"));
             ranges.push(operand.range());
         }
-        let Some(case) = draft.with_text(edit::apply(self.text, edits)).unchecked_case(charge) else {
+        let Some(case) = draft.with_text(edit::apply(self.text, edits)).unchecked_case(claim) else {
             return Ok(());
         };
         let listing = case.pair.side(Side::Transformed);
         // A wrong proof's run ends where it fails; any other must get past its assertions.
-        let replay = match charge {
-            Charge::WrongProof => {
-                Replay::new(&listing, &case.inputs, &listing.assertions().map(|(_, id)| id).collect())
-            }
+        let replay = match claim {
+            Claim::WrongProof => Replay::new(&listing, &case.inputs, &listing.assertions().map(|(_, id)| id).collect()),
             _ => Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new()),
         };
         self.watched = replay.watch(judge.toolchain, &judge.context)?.map(|mut watched| {

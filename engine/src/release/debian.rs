@@ -21,7 +21,7 @@ const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 /// What makes up one release.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Recipe {
+pub struct DebianRelease {
     pub version: Version,
     /// The packages to take from each suite.
     suites: BTreeMap<String, Vec<String>>,
@@ -44,7 +44,7 @@ struct Patch {
     becomes: String,
 }
 
-impl Recipe {
+impl DebianRelease {
     pub fn unpack(&self, job: &Job) -> Result<()> {
         for (package, file) in &self.needs {
             ensure!(file.exists(), "it needs the system's package {package}, which is not installed");

@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 use sherlock_config::adapter::Version;
 
 use super::manager::Job;
-use super::{Package, Release, Source, Transfer, conda, root};
+use super::{Channel, Package, Release, Transfer, conda, root};
 use crate::process::Stop;
 
 impl Package {
@@ -44,10 +44,10 @@ impl Package {
 
     fn unpack(&self, version: &Version, job: &Job) -> Result<()> {
         match &self.source {
-            Source::CondaForge => conda::unpack(&self.name, version, job),
-            Source::Debian(recipes) => {
-                let recipe = recipes.iter().find(|recipe| recipe.version == *version);
-                recipe.with_context(|| format!("Debian has no {} {version}", self.name))?.unpack(job)
+            Channel::CondaForge => conda::unpack(&self.name, version, job),
+            Channel::Debian(releases) => {
+                let release = releases.iter().find(|release| release.version == *version);
+                release.with_context(|| format!("Debian has no {} {version}", self.name))?.unpack(job)
             }
         }
     }

@@ -26,16 +26,16 @@ pub struct Package {
     pub name: String,
     /// The built-in adapters whose programs it holds.
     pub analyzers: Vec<String>,
-    source: Source,
+    source: Channel,
     /// The adapters cannot drive an older one.
     earliest: Option<Version>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Source {
+enum Channel {
     CondaForge,
-    Debian(Vec<debian::Recipe>),
+    Debian(Vec<debian::DebianRelease>),
 }
 
 /// A package that is installed in full.
@@ -124,8 +124,8 @@ impl Package {
     /// The versions that can be had, the oldest first. It may ask the network.
     pub fn available(&self, stop: &Stop) -> Result<Vec<Version>> {
         let mut versions = match &self.source {
-            Source::CondaForge => conda::versions(&self.name, stop)?,
-            Source::Debian(recipes) => recipes.iter().map(|recipe| recipe.version.clone()).collect(),
+            Channel::CondaForge => conda::versions(&self.name, stop)?,
+            Channel::Debian(releases) => releases.iter().map(|release| release.version.clone()).collect(),
         };
         versions.retain(|version| self.earliest.as_ref().is_none_or(|earliest| version.is_at_least(earliest)));
         versions.sort();

@@ -9,7 +9,7 @@ use super::record::Record;
 use super::{files, journal};
 use crate::analyzer::{Analyzer, DIAGRAM_FILE, INPUT_FILE};
 use crate::question::Transformation;
-use crate::reduce::{Conclusion, Proven, diagrams, neutral};
+use crate::reduce::{Conclusion, Confirmed, diagrams, neutral};
 
 pub const RECORD: &str = "finding.toml";
 pub const INITIAL: &str = "initial.c";
@@ -48,8 +48,8 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn new(record: Record, proven: &Proven, analyzer: &Analyzer) -> Self {
-        let Proven { case, evidence } = proven;
+    pub fn new(record: Record, confirmed: &Confirmed, analyzer: &Analyzer) -> Self {
+        let Confirmed { case, evidence } = confirmed;
         let [initial, transformed] = neutral::write(&case.shown_pair());
         let mut files = vec![
             (INITIAL.to_owned(), initial),
@@ -68,8 +68,8 @@ impl Bundle {
         Self::with_report(record, files)
     }
 
-    pub fn of_diagram(record: Record, proven: &diagrams::Proven, analyzer: &Analyzer) -> Self {
-        let diagrams::Proven { exec, schedule, .. } = proven;
+    pub fn of_diagram(record: Record, confirmed: &diagrams::Confirmed, analyzer: &Analyzer) -> Self {
+        let diagrams::Confirmed { exec, schedule, .. } = confirmed;
         let mut files = vec![
             (DIAGRAM_FILE.to_owned(), exec.input.clone()),
             (COMMAND.to_owned(), analyzer.script(&exec.arguments).into()),
@@ -87,14 +87,14 @@ impl Bundle {
 
     /// The reduced form of the hit that `earlier` describes.
     pub fn of_conclusion(conclusion: Conclusion, earlier: &Record, analyzer: &Analyzer) -> Self {
-        let Conclusion { proven, kind, signature } = conclusion;
-        let record = Record { kind, ..Record::of(&proven, analyzer, &earlier.adapter, earlier.origin.clone()) };
-        Self::new(record.succeeding(earlier, signature), &proven, analyzer)
+        let Conclusion { confirmed, kind, signature } = conclusion;
+        let record = Record { kind, ..Record::of(&confirmed, analyzer, &earlier.adapter, earlier.origin.clone()) };
+        Self::new(record.succeeding(earlier, signature), &confirmed, analyzer)
     }
 
-    pub fn of_reduced_diagram(proven: &diagrams::Proven, earlier: &Record, analyzer: &Analyzer) -> Self {
-        let record = Record::of_diagram(&proven.case, analyzer, &earlier.adapter, earlier.origin.clone());
-        Self::of_diagram(record.succeeding(earlier, diagrams::signature(proven)), proven, analyzer)
+    pub fn of_reduced_diagram(confirmed: &diagrams::Confirmed, earlier: &Record, analyzer: &Analyzer) -> Self {
+        let record = Record::of_diagram(&confirmed.case, analyzer, &earlier.adapter, earlier.origin.clone());
+        Self::of_diagram(record.succeeding(earlier, diagrams::signature(confirmed)), confirmed, analyzer)
     }
 
     pub fn read(folder: &Path) -> Result<Self> {

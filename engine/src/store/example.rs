@@ -9,7 +9,7 @@ use super::record::Record;
 use super::{files, journal};
 use crate::analyzer::{DIAGRAM_FILE, Setting};
 use crate::diagram::{Diagram, Problem};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::pin;
 use crate::question::Transformation;
 use crate::reduce::{Case, diagrams, neutral};
@@ -35,7 +35,7 @@ impl Example {
         {
             let diagram = Diagram::read(&folder.join(DIAGRAM_FILE))?;
             let problem = Problem { target: diagram.target(target)?, diagram };
-            let case = diagrams::Case { charge: record.charge(), problem, setting: record.setting() };
+            let case = diagrams::Case { claim: record.claim(), problem, setting: record.setting() };
             return Ok(Self { specimen: Specimen::Diagram(case), record: Some(record.clone()) });
         }
         let present = Transformation::ALL
@@ -56,7 +56,7 @@ impl Example {
             bail!("in {}, the change near line {} is not one that {name} may make", folder.display(), line + 1);
         }
         let case = Case {
-            charge: record.as_ref().map_or(Charge::Contradiction(transformation), Record::charge),
+            claim: record.as_ref().map_or(Claim::Contradiction(transformation), Record::claim),
             pair: if record.as_ref().is_some_and(|record| record.evidence.closed) {
                 pin::opened_pair(&pair)
             } else {

@@ -77,7 +77,13 @@ impl Label {
     pub const ALL: [Self; 5] = [Self::New, Self::Confirmed, Self::Reported, Self::Duplicate, Self::Ignored];
 
     pub fn name(self) -> &'static str {
-        ["new", "confirmed", "reported", "duplicate", "ignored"][self as usize]
+        match self {
+            Self::New => "new",
+            Self::Confirmed => "confirmed",
+            Self::Reported => "reported",
+            Self::Duplicate => "duplicate",
+            Self::Ignored => "ignored",
+        }
     }
 }
 

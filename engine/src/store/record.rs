@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::FORMAT;
 use crate::analyzer::{Analyzer, Exec, Fault, Reply, Setting, Verdict};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::question::Transformation;
-use crate::reduce::{Kind, Proven, diagrams, neutral};
+use crate::reduce::{Confirmed, Kind, diagrams, neutral};
 
 /// The contents of `finding.toml`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,15 +74,15 @@ pub struct Origin {
 
 impl Record {
     /// For a hit that is not reduced yet. `adapter` is the name or path by which the analyzer was chosen.
-    pub(crate) fn of(proven: &Proven, analyzer: &Analyzer, adapter: &str, origin: Origin) -> Self {
-        let Proven { case, evidence } = proven;
+    pub(crate) fn of(confirmed: &Confirmed, analyzer: &Analyzer, adapter: &str, origin: Origin) -> Self {
+        let Confirmed { case, evidence } = confirmed;
         let verdict = |exec: &Exec| match &exec.reply {
             Reply::Answered(answer) => answer.verdicts.get(&evidence.culprit?).copied(),
             _ => None,
         };
         let pair = case.shown_pair();
         let culprit = evidence.culprit.map(|id| &pair.slots[id]);
-        let mut record = Self::blank(&case.charge, &case.setting, analyzer, adapter, origin);
+        let mut record = Self::blank(&case.claim, &case.setting, analyzer, adapter, origin);
         record.kind = Kind::of(case, analyzer.adapter.exact);
         (record.lines, record.transformation, record.side_branches) =
             (case.lines(), case.transformation(), case.isolated);
@@ -93,31 +93,31 @@ impl Record {
             verdict: verdict(&evidence.transformed),
             inputs: case.inputs.clone(),
             confirmed_under: evidence.replay.as_ref().map_or(Vec::new(), |(_, builds)| builds.clone()),
-            doubts: evidence.blemishes.doubts.iter().map(|doubt| (*doubt).to_owned()).collect(),
-            closed: case.charge == Charge::FalseAlarm,
+            doubts: evidence.caveats.doubts.iter().map(|doubt| (*doubt).to_owned()).collect(),
+            closed: case.claim == Claim::FalseAlarm,
             ..record.evidence
         };
         record
     }
 
     pub(crate) fn of_diagram(case: &diagrams::Case, analyzer: &Analyzer, adapter: &str, origin: Origin) -> Self {
-        let mut record = Self::blank(&case.charge, &case.setting, analyzer, adapter, origin);
+        let mut record = Self::blank(&case.claim, &case.setting, analyzer, adapter, origin);
         record.lines = 1 + case.problem.diagram.transitions.len();
         record.evidence.target = Some(case.problem.target.to_string());
         record
     }
 
     /// With what does not depend on the subject's language.
-    fn blank(charge: &Charge, setting: &Setting, analyzer: &Analyzer, adapter: &str, origin: Origin) -> Self {
+    fn blank(claim: &Claim, setting: &Setting, analyzer: &Analyzer, adapter: &str, origin: Origin) -> Self {
         let mut evidence = Facts::default();
-        match charge {
-            Charge::Crash(description) => evidence.crash = Some(description.clone()),
-            Charge::MissedFault(fault) => evidence.fault = Some(*fault),
+        match claim {
+            Claim::Crash(description) => evidence.crash = Some(description.clone()),
+            Claim::MissedFault(fault) => evidence.fault = Some(*fault),
             _ => {}
         }
         Self {
             format: FORMAT,
-            kind: Kind::of_charge(charge),
+            kind: Kind::of_claim(claim),
             analyzer: analyzer.name().to_owned(),
             version: analyzer.version.clone(),
             signature: evidence.crash.clone().unwrap_or_else(|| "not reduced yet".into()),
@@ -150,12 +150,12 @@ impl Record {
         self.evidence.target.is_some()
     }
 
-    pub(crate) fn charge(&self) -> Charge {
+    pub(crate) fn claim(&self) -> Claim {
         match (self.kind, &self.evidence.crash) {
-            (Kind::Soundness, _) => self.evidence.fault.map_or(Charge::WrongProof, Charge::MissedFault),
-            (_, Some(description)) => Charge::Crash(description.clone()),
-            _ if self.evidence.closed || self.is_of_diagram() => Charge::FalseAlarm,
-            _ => Charge::Contradiction(self.transformation),
+            (Kind::Soundness, _) => self.evidence.fault.map_or(Claim::WrongProof, Claim::MissedFault),
+            (_, Some(description)) => Claim::Crash(description.clone()),
+            _ if self.evidence.closed || self.is_of_diagram() => Claim::FalseAlarm,
+            _ => Claim::Contradiction(self.transformation),
         }
     }
 

@@ -36,7 +36,14 @@ pub enum State {
 
 impl State {
     pub fn name(self) -> &'static str {
-        ["running", "finished", "stopped", "failed", "dead", "paused"][self as usize]
+        match self {
+            Self::Running => "running",
+            Self::Finished => "finished",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+            Self::Dead => "dead",
+            Self::Paused => "paused",
+        }
     }
 
     pub fn is_alive(self) -> bool {

@@ -42,7 +42,11 @@ impl Order {
     const ALL: [Self; 3] = [Self::Pause, Self::Resume, Self::Stop];
 
     fn name(self) -> &'static str {
-        ["pause", "resume", "stop"][self as usize]
+        match self {
+            Self::Pause => "pause",
+            Self::Resume => "resume",
+            Self::Stop => "stop",
+        }
     }
 }
 

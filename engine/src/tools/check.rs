@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::analyzer::{Analyzer, Build, Setting};
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::{Rigor, Toolchain};
 use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Case, Dismissal, Judge, Kind, Proven, Stake, diagrams};
+use crate::reduce::{Case, Confirmed, Dismissal, Judge, Kind, Stake, diagrams};
 use crate::store::{Example, Record, Specimen, Store};
 
 const ERRATIC: &str = "the analyzer gives different answers to the same input";
@@ -139,7 +139,7 @@ impl<'a> Checker<'a> {
                 ensure!(self.analyzer.adapter.diagrams.is_none(), "{} reads no C", self.analyzer.name());
                 case.setting.options = options.unwrap_or(case.setting.options);
                 if own_record.is_none() {
-                    case.isolated = matches!(case.charge, Charge::Crash(_) | Charge::Contradiction(_));
+                    case.isolated = matches!(case.claim, Claim::Crash(_) | Claim::Contradiction(_));
                 }
                 self.try_program(case, judge)
             }
@@ -151,15 +151,15 @@ impl<'a> Checker<'a> {
             Ok(evidence) => evidence,
             Err(dismissal) => return without_the_bug(dismissal, || Ok(judge().judge(&case, Rigor::Full, None)?.err())),
         };
-        let proven = Proven { case, evidence };
-        if let Err(dismissal) = judge().repeat(&proven, Stake::Finding)? {
+        let confirmed = Confirmed { case, evidence };
+        if let Err(dismissal) = judge().repeat(&confirmed, Stake::Finding)? {
             return Ok((Outcome::Error, dismissal.to_string()));
         }
-        let doubt = proven.evidence.blemishes.doubts.first();
+        let doubt = confirmed.evidence.caveats.doubts.first();
         // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
         let outcome =
-            if doubt.is_some() && proven.evidence.replay.is_some() { Outcome::Error } else { Outcome::Violated };
-        let record = Record::of(&proven, self.analyzer, &self.plan.analyzer, Default::default());
+            if doubt.is_some() && confirmed.evidence.replay.is_some() { Outcome::Error } else { Outcome::Violated };
+        let record = Record::of(&confirmed, self.analyzer, &self.plan.analyzer, Default::default());
         Ok((outcome, record.in_brief() + &doubt.map_or(String::new(), |doubt| format!(" But {doubt}."))))
     }
 
@@ -168,7 +168,7 @@ impl<'a> Checker<'a> {
         let trial = || diagrams::try_case(case.clone(), judge);
         Ok(match trial()? {
             Err(dismissal) => return without_the_bug(dismissal, || Ok(trial()?.err())),
-            Ok(proven) => match judge.repeat_diagram(&proven, Stake::Finding)? {
+            Ok(confirmed) => match judge.repeat_diagram(&confirmed, Stake::Finding)? {
                 Ok(()) => (Outcome::Violated, record.in_brief()),
                 Err(dismissal) => (Outcome::Error, dismissal.to_string()),
             },

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::campaign::{Generator, Recipe};
+use crate::campaign::{GeneratedSeed, Generator};
 use crate::process::{Context, Stop};
 
 /// What to generate.
@@ -34,12 +34,13 @@ impl Generate {
         };
         ensure!(generator.is_available(), "csmith was not found: install the packages csmith and libcsmith-dev");
         let first = self.random_seed.unwrap_or_else(|| ChaCha8Rng::from_os_rng().random_range(1..10_000_000));
-        let (fuel, context) = (Recipe::checked_fuel(self.fuel)?, Context::until(stop));
+        let (fuel, context) = (GeneratedSeed::checked_fuel(self.fuel)?, Context::until(stop));
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
         let write = |index: u64| {
             stop.check()?;
-            let recipe = Recipe { generator, number: first.wrapping_add(index), fuel };
-            let (path, text) = (folder.join(recipe.file_name()), recipe.text(&context)?.map_err(|why| anyhow!(why))?);
+            let generated = GeneratedSeed { generator, number: first.wrapping_add(index), fuel };
+            let (path, text) =
+                (folder.join(generated.file_name()), generated.text(&context)?.map_err(|why| anyhow!(why))?);
             if std::fs::read(&path).is_ok_and(|old| old == text) {
                 return Ok(path);
             }

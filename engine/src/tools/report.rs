@@ -10,7 +10,7 @@ use sherlock_config::adapter::Version;
 use super::check::{Check, Checker, Outcome};
 use crate::analyzer::{Analyzer, Answer, Build, Reply, Scope, Setting};
 use crate::diagram::Problem;
-use crate::interrogate::Charge;
+use crate::interrogate::Claim;
 use crate::native::Toolchain;
 use crate::process::{Context, Stop, Stopped};
 use crate::question::Side;
@@ -94,15 +94,15 @@ fn opinion(analyzer: &Analyzer, case: &Case, finding: &Finding, context: &Contex
             None => "does not crash",
         }))
     };
-    match case.charge {
-        Charge::MissedFault(fault) if !analyzer.claimed_faults().contains(&fault) => {
+    match case.claim {
+        Claim::MissedFault(fault) if !analyzer.claimed_faults().contains(&fault) => {
             Ok("is not asked for such faults".into())
         }
-        Charge::MissedFault(fault) => {
+        Claim::MissedFault(fault) => {
             let exec = analyzer.ask_if_safe(&pair.side(Side::Transformed), fault, &setting, limit, context)?;
             Ok(in_words(exec.reply, |answer| if answer.calls_safe() { "safe" } else { "not safe" }))
         }
-        Charge::Contradiction(_) => Ok(format!("first: {}; second: {}", ask(Side::Initial)?, ask(Side::Transformed)?)),
+        Claim::Contradiction(_) => Ok(format!("first: {}; second: {}", ask(Side::Initial)?, ask(Side::Transformed)?)),
         _ => ask(Side::Transformed),
     }
 }

@@ -8,11 +8,11 @@ use super::Campaign;
 use crate::analyzer::Exec;
 use crate::campaign::backlog::{Hit, Sighting, Trail, Vetting};
 use crate::campaign::jobs::{Job, Trial};
-use crate::campaign::language::Step;
-use crate::campaign::roster::Place;
+use crate::campaign::language::AnyIteration;
+use crate::campaign::queue::SeedId;
 use crate::campaign::steering::NEW_FINDING;
 use crate::campaign::visit;
-use crate::interrogate::{Charge, Ruling};
+use crate::interrogate::{Claim, Ruling};
 use crate::reduce::{Dismissal, Kind};
 use crate::store::{Bundle, Finding, Label, Published, Record, Row, Status};
 
@@ -58,22 +58,22 @@ impl Campaign {
     pub(super) fn take_ruling(
         &mut self,
         visit: u64,
-        seed: Place,
-        step: Box<Step>,
+        seed: SeedId,
+        step: Box<AnyIteration>,
         exec: &Exec,
         ruling: Ruling,
     ) -> Option<Job> {
-        let mut row = visit::row(&self.setup, &self.roster.path(seed), &step, exec, &ruling, self.started.elapsed());
+        let mut row = visit::row(&self.setup, &self.queue.path(seed), &step, exec, &ruling, self.started.elapsed());
         self.tally.count_iteration(&row, &exec.reply, &ruling);
-        let news = self.roster.count_exec(seed, &step.verdicts(&exec.reply));
+        let news = self.queue.count_exec(seed, &step.verdicts(&exec.reply));
         self.credit(seed, &step.setting().options, news, exec.wall);
 
         if let Some(description) = ruling.repeated_crash {
-            row.is_hit = self.count_if_known(&step.sighting(&Charge::Crash(description), None));
+            row.is_hit = self.count_if_known(&step.sighting(&Claim::Crash(description), None));
             row.suspicion = if row.is_hit { "known" } else { "dismissed" };
         }
         if let Some(suspicion) = ruling.suspicion {
-            let sighting = step.sighting(&suspicion.charge, suspicion.culprits.first().copied());
+            let sighting = step.sighting(&suspicion.claim, suspicion.culprits.first().copied());
             // Without -c, a seed is left only for a bug that it has itself been shown to have.
             let takes_short_cuts = !self.setup.is_repeatable() && self.setup.config.continue_after_bug;
             if takes_short_cuts && self.count_if_known(&sighting) {
@@ -88,13 +88,13 @@ impl Campaign {
         }
         self.record(seed, row);
         let lesson = ruling.new_witness.zip(self.visits.get(&visit));
-        lesson.map(|(witness, visit)| Job::Teach { seed: visit.stay.prepared.key(), inputs: witness.inputs.clone() })
+        lesson.map(|(witness, visit)| Job::Teach { seed: visit.series.prepared.key(), inputs: witness.inputs.clone() })
     }
 
-    fn record(&mut self, seed: Place, row: Row) {
+    fn record(&mut self, seed: SeedId, row: Row) {
         if row.is_hit {
             self.tally.count_hit(&row);
-            self.roster.count_hit(seed);
+            self.queue.count_hit(seed);
         }
         self.rows.push(row);
     }
@@ -157,8 +157,8 @@ impl Campaign {
 
     /// Without -c, a seed's first bug is its last iteration.
     fn leave_seed(&mut self, visit: u64) {
-        if let Some(seed) = self.visits.get(&visit).map(|visit| visit.stay.seed) {
-            self.roster.retire(seed, "left at its first bug");
+        if let Some(seed) = self.visits.get(&visit).map(|visit| visit.series.seed) {
+            self.queue.retire(seed, "left at its first bug");
         }
         self.end_visit(visit);
     }
@@ -212,10 +212,10 @@ impl Campaign {
         Ok(())
     }
 
-    fn reward(&mut self, seed: Place, record: &Record) {
+    fn reward(&mut self, seed: SeedId, record: &Record) {
         self.credit(seed, &record.options, NEW_FINDING, Duration::ZERO);
         if seed.origin().is_some() && !self.setup.is_repeatable() {
-            self.roster.supply.fuel.shrink();
+            self.queue.supply.fuel.shrink();
         }
     }
 

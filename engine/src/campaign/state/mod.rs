@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 
 use super::backlog::Backlog;
 use super::jobs::{Job, Report};
-use super::roster::{Place, Roster};
+use super::queue::{SeedId, SeedQueue};
 use super::setup::Setup;
 use super::steering::Steering;
 use super::tally::Tally;
@@ -29,7 +29,7 @@ pub struct Campaign {
     store: Store,
     task: Task,
     started: Instant,
-    roster: Roster,
+    queue: SeedQueue,
     steering: Steering,
     seed_folders: Option<Watch>,
     seeds_due: Instant,
@@ -51,10 +51,10 @@ impl Campaign {
         let (name, findings) = (setup.config.name.as_deref().unwrap_or(analyzer.name()), store.uncounted_findings()?);
         let mut task =
             store.open_task(&setup.share.as_ref().map_or(name.into(), |share| format!("{name}.{}", share.index)))?;
-        let mut roster = Roster::new(&setup);
+        let mut queue = SeedQueue::new(&setup);
         let earlier = task.earlier()?.filter(|(status, _)| !is_fresh && status.analyzer == analyzer.name());
         let earlier = earlier.map(|(status, progress)| {
-            roster.resume(progress, &status);
+            queue.resume(progress, &status);
             status
         });
         let resumption = earlier
@@ -65,7 +65,7 @@ impl Campaign {
         }
         let mut campaign = Self {
             tally: Tally::new(task.name(), &setup, earlier),
-            roster,
+            queue,
             is_outdated: false,
             steering: Steering::default(),
             seed_folders: setup.watch_seed_folders(),
@@ -85,7 +85,7 @@ impl Campaign {
             complaint: None,
         };
         campaign.take_over_earlier_work(findings)?;
-        let (seeds, random_seed) = (campaign.roster.len(), campaign.setup.random_seed);
+        let (seeds, random_seed) = (campaign.queue.len(), campaign.setup.random_seed);
         let noun = if seeds == 1 { "seed" } else { "seeds" };
         let more = if campaign.setup.generators.is_empty() { "" } else { " and on generated ones" };
         campaign.tell(&format!(
@@ -123,8 +123,8 @@ impl Campaign {
     /// No job is under way. What the old analyzer has answered says nothing of the new one.
     fn renew(&mut self, setup: Setup) -> Result<()> {
         self.tell(&format!("{} was replaced; going on with {}", setup.analyzer.name(), setup.analyzer.version));
-        std::mem::take(&mut self.visits).into_values().for_each(|visit| self.roster.put_back(visit.stay.seed));
-        self.roster.pardon_all();
+        std::mem::take(&mut self.visits).into_values().for_each(|visit| self.queue.put_back(visit.series.seed));
+        self.queue.pardon_all();
         if setup.analyzer.version != self.setup.analyzer.version {
             self.publish_what_was_not_reduced()?;
             if self.backlog.has_waiting() {
@@ -143,7 +143,7 @@ impl Campaign {
         // A visit that ends may begin another.
         let mut id = 0;
         while let Some((&next, visit)) = self.visits.range_mut(id..).next() {
-            let seed = visit.stay.seed;
+            let seed = visit.series.seed;
             id = next;
             match visit.turn(&self.setup, workers) {
                 Turn::Run(step, limit) => return Some(Job::Ask { visit: id, step, limit }),
@@ -157,8 +157,8 @@ impl Campaign {
             }
         }
         // Each open visit holds a seed's witnesses in memory.
-        let next = if self.visits.len() < 2 * workers { self.roster.next(&self.steering) } else { None };
-        next.map(|(seed, pass)| Job::Prepare { seed, source: self.roster.source(seed), pass })
+        let next = if self.visits.len() < 2 * workers { self.queue.next(&self.steering) } else { None };
+        next.map(|(seed, pass)| Job::Prepare { seed, source: self.queue.source(seed), pass })
     }
 
     pub fn next_reduction(&mut self, workers: usize) -> Option<Job> {
@@ -171,13 +171,13 @@ impl Campaign {
 
     pub fn take(&mut self, report: Report) -> Result<()> {
         match report {
-            Report::Listed(files) => match self.roster.admit(files)[..] {
+            Report::Listed(files) => match self.queue.admit(files)[..] {
                 [] => {}
-                [seed] => self.tell(&format!("{} joins the seeds", self.path_of(Place::File(seed)))),
+                [seed] => self.tell(&format!("{} joins the seeds", self.path_of(SeedId::File(seed)))),
                 ref seeds => self.tell(&format!("{} files join the seeds", seeds.len())),
             },
             Report::Prepared { seed, pass, modified, prepared, took } => {
-                self.roster.mark_prepared(seed, modified);
+                self.queue.mark_prepared(seed, modified);
                 self.take_seed(seed, pass, prepared, took);
             }
             Report::Renewed(setup) => self.renew(*setup)?,
@@ -200,7 +200,7 @@ impl Campaign {
 
     /// Whether all that is left to do is to reduce.
     pub fn is_out_of_seeds(&self) -> bool {
-        self.visits.is_empty() && self.roster.is_exhausted()
+        self.visits.is_empty() && self.queue.is_exhausted()
     }
 
     pub fn tick(&mut self) {
@@ -250,13 +250,13 @@ impl Campaign {
     /// Writes the rows and the status.
     pub fn save(&mut self) -> Result<()> {
         let pending = self.backlog.hits().filter(|hit| hit.finding.is_none()).count();
-        self.tally.sum_up(&self.setup, &self.roster, pending);
+        self.tally.sum_up(&self.setup, &self.queue, pending);
         if !self.rows.is_empty() {
             let shared_with = Some(&self.store).filter(|_| self.setup.share.is_none());
             self.task.append_rows(&std::mem::take(&mut self.rows), shared_with)?;
         }
         if Instant::now() >= self.seeds_due || !self.tally.status.state.is_alive() {
-            let progress = self.roster.progress(self.is_out_of_seeds());
+            let progress = self.queue.progress(self.is_out_of_seeds());
             // A long list is written less often.
             self.seeds_due = Instant::now() + Duration::from_millis(2 * progress.seeds.len() as u64);
             self.task.write_progress(&progress, &self.tally.status)?;
@@ -267,8 +267,8 @@ impl Campaign {
     /// Fails if the campaign ended by itself without a seed that it could use.
     pub fn finish(&mut self, state: State) -> Result<()> {
         self.publish_what_was_not_reduced()?;
-        let is_void = !self.was_answered && self.roster.skipped >= self.roster.len();
-        let failure = self.complaint.as_ref().filter(|_| is_void).map(|complaint| match self.roster.len() {
+        let is_void = !self.was_answered && self.queue.skipped >= self.queue.len();
+        let failure = self.complaint.as_ref().filter(|_| is_void).map(|complaint| match self.queue.len() {
             1 => format!("no usable seed: {complaint}"),
             count => format!("no usable seed among the {count} given; the last was {complaint}"),
         });

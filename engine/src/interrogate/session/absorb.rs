@@ -7,8 +7,8 @@ use sherlock_config::Strategy;
 
 use super::{Safety, Session};
 use crate::analyzer::{Answer, Reply, Scope, Verdict};
-use crate::interrogate::iteration::{Errand, Iteration, Ruling};
-use crate::interrogate::oracle::{self, Charge, Suspicion};
+use crate::interrogate::iteration::{Iteration, IterationKind, Ruling};
+use crate::interrogate::oracle::{self, Claim, Suspicion};
 use crate::interrogate::plant::Plant;
 use crate::interrogate::pool::{Admission, Answered};
 use crate::native::Witness;
@@ -20,26 +20,26 @@ impl Session {
     /// The crash oracle comes first, and the pair's last. `replayed` is the run on the analyzer's counterexample.
     pub fn absorb(&mut self, iteration: &Iteration, reply: &Reply, replayed: Option<Witness>) -> Ruling {
         let (mut ruling, mut answered) = (Ruling::default(), None);
-        match (reply, &iteration.errand) {
+        match (reply, &iteration.kind) {
             (Reply::Crashed(description), _) if self.muted.crashes.contains(description) => {
                 ruling.repeated_crash = Some(description.clone())
             }
             // The trial could not repeat what only these runs' arguments bring about.
-            (Reply::Crashed(_), Errand::Replay | Errand::Plant(_)) => {}
+            (Reply::Crashed(_), IterationKind::Replay | IterationKind::Plant(_)) => {}
             (Reply::Crashed(description), _) => {
-                ruling.suspicion = Some(iteration.suspect(Charge::Crash(description.clone()), Vec::new()))
+                ruling.suspicion = Some(iteration.suspect(Claim::Crash(description.clone()), Vec::new()))
             }
-            (Reply::Answered(answer), Errand::Plant(plant)) => {
+            (Reply::Answered(answer), IterationKind::Plant(plant)) => {
                 ruling.suspicion = self.missed_fault(plant.as_ref(), answer)
             }
-            (Reply::Answered(_), Errand::Replay) => ruling = self.take_counterexample(iteration, replayed),
-            (Reply::Answered(answer), Errand::Close(witness)) => {
+            (Reply::Answered(_), IterationKind::Replay) => ruling = self.take_counterexample(iteration, replayed),
+            (Reply::Answered(answer), IterationKind::Close(witness)) => {
                 ruling.judged = iteration.count_judged(answer, true, false);
                 ruling.suspicion = self
                     .take_wrong_proofs(iteration, &mut answer.clone(), std::slice::from_ref(witness))
                     .or_else(|| self.false_alarm(iteration, answer, witness));
             }
-            (Reply::Answered(answer), Errand::Open | Errand::Transform(..)) => {
+            (Reply::Answered(answer), IterationKind::Open | IterationKind::Transform(..)) => {
                 ruling.judged = iteration.count_judged(answer, self.trusts_witnesses(), self.rules.compares_pairs);
                 let mut answer = answer.clone();
                 ruling.suspicion = self
@@ -54,7 +54,9 @@ impl Session {
             self.mute(iteration, suspicion);
         }
         ruling.admission = match answered {
-            _ if matches!(iteration.errand, Errand::Open) => self.absorb_opening(answered, *reply == Reply::TimedOut),
+            _ if matches!(iteration.kind, IterationKind::Open) => {
+                self.absorb_opening(answered, *reply == Reply::TimedOut)
+            }
             Some(answered) if self.rules.strategy == Strategy::Interrogate && ruling.suspicion.is_none() => {
                 self.pool.offer(answered)
             }
@@ -87,7 +89,7 @@ impl Session {
         }
         wrong.retain(|(id, _)| !self.is_muted(iteration, *id));
         Some(Suspicion {
-            charge: Charge::WrongProof,
+            claim: Claim::WrongProof,
             inputs: wrong.first()?.1.inputs.spelled(),
             culprits: wrong.iter().map(|(id, _)| *id).collect(),
         })
@@ -100,14 +102,14 @@ impl Session {
         let touched = changed.map(|question| question.id).collect();
         let mut culprits = oracle::contradictions(transformation, &touched, &parent.answer, answer);
         culprits.retain(|id| iteration.rewrites() || !self.is_muted(iteration, *id));
-        (!culprits.is_empty()).then(|| iteration.suspect(Charge::Contradiction(transformation), culprits))
+        (!culprits.is_empty()).then(|| iteration.suspect(Claim::Contradiction(transformation), culprits))
     }
 
     fn false_alarm(&self, iteration: &Iteration, answer: &Answer, witness: &Witness) -> Option<Suspicion> {
         let mut culprits = oracle::false_alarms(&iteration.variant, answer, witness);
         culprits.retain(|id| !self.is_muted(iteration, *id));
         (!culprits.is_empty()).then(|| Suspicion {
-            charge: Charge::FalseAlarm,
+            claim: Claim::FalseAlarm,
             culprits,
             inputs: witness.inputs.spelled(),
         })
@@ -118,7 +120,7 @@ impl Session {
             self.safety = Safety::Safe;
         }
         let Plant { fault, witness, .. } = plant.filter(|_| answer.calls_safe())?;
-        Some(Suspicion { charge: Charge::MissedFault(*fault), culprits: Vec::new(), inputs: witness.inputs.spelled() })
+        Some(Suspicion { claim: Claim::MissedFault(*fault), culprits: Vec::new(), inputs: witness.inputs.spelled() })
     }
 
     fn note_unexplained(&mut self, iteration: &Iteration, answer: &Answer) {
@@ -152,7 +154,7 @@ impl Session {
             ruling.new_witness = Some(witness);
         } else if witness.completes(variant) && witness.upholds(assertion) {
             let inputs = witness.inputs.spelled();
-            ruling.suspicion = Some(Suspicion { charge: Charge::FalseAlarm, culprits: vec![assertion.id], inputs });
+            ruling.suspicion = Some(Suspicion { claim: Claim::FalseAlarm, culprits: vec![assertion.id], inputs });
         }
         ruling
     }
@@ -185,7 +187,7 @@ impl Session {
 
     fn mute(&mut self, iteration: &Iteration, suspicion: &Suspicion) {
         let muted = &mut self.muted;
-        if let Charge::Crash(description) = &suspicion.charge {
+        if let Claim::Crash(description) = &suspicion.claim {
             muted.crashes.insert(description.clone());
         }
         let culprits = suspicion.culprits.iter().filter_map(|id| iteration.variant.get(*id));

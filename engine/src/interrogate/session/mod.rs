@@ -13,11 +13,11 @@ use rand_chacha::ChaCha8Rng;
 use sherlock_config::Strategy;
 
 use super::ask::{Asker, Muted};
-use super::iteration::{Errand, Iteration};
+use super::iteration::{Iteration, IterationKind};
 use super::opening::{self, Attempt};
 use super::plant;
 use super::pool::{Answered, Pool};
-use super::transform::{Batch, Draft, transform};
+use super::transform::{Batch, Mutant, transform};
 use crate::analyzer::{Fault, Setting};
 use crate::native::Subject;
 use crate::question::{Condition, Role, Variant};
@@ -124,77 +124,77 @@ impl Session {
     /// `None` if the analyzer has answered no attempt at a first variant.
     pub fn propose(&mut self) -> Option<Iteration> {
         let pool_size = self.pool.len();
-        let (draft, setting, errand) = match self.pool.first() {
-            Some(first) => self.side_errand(&first).unwrap_or_else(|| self.transformation()),
+        let (mutant, setting, kind) = match self.pool.first() {
+            Some(first) => self.standalone_iteration(&first).unwrap_or_else(|| self.transformation()),
             None => {
                 let Attempt { bound, variant } = self.attempts.pop()?;
                 let setting;
                 (setting, self.is_sound_setting) = (self.draw_setting)(&mut self.rng);
-                (self.opening(variant), Setting { bound, ..setting }, Errand::Open)
+                (self.opening(variant), Setting { bound, ..setting }, IterationKind::Open)
             }
         };
         self.proposed += 1;
-        let Draft { variant, chain, .. } = draft;
-        Some(Iteration { id: self.proposed, subject: self.subject.clone(), variant, setting, errand, chain, pool_size })
+        let Mutant { variant, chain, .. } = mutant;
+        Some(Iteration { id: self.proposed, subject: self.subject.clone(), variant, setting, kind, chain, pool_size })
     }
 
     /// Asks only which sites are reachable, so that a wrongly dead region is reported once.
-    fn opening(&mut self, variant: Variant) -> Draft {
+    fn opening(&mut self, variant: Variant) -> Mutant {
         let batch = self.batch();
         let mut asker = Asker::new(&self.subject, &self.muted, &variant, &mut self.rng);
-        let mut draft = Draft::of(variant);
+        let mut mutant = Mutant::of(variant);
         for site in asker.sites(if batch == Batch::OneDoubt { 1 } else { OPENING_SITES }) {
-            draft.variant.add(site, Role::Assertion, Condition::False);
+            mutant.variant.add(site, Role::Assertion, Condition::False);
         }
         // The baselines never leave their first variant, so it needs questions worth changing.
         if self.rules.strategy != Strategy::Interrogate {
-            draft.strengthen(batch.at_most(OPENING_SITES), &mut asker);
+            mutant.strengthen(batch.at_most(OPENING_SITES), &mut asker);
         }
-        draft
+        mutant
     }
 
-    fn transformation(&mut self) -> (Draft, Setting, Errand) {
+    fn transformation(&mut self) -> (Mutant, Setting, IterationKind) {
         let (parent, batch) = (self.pool.draw(&mut self.rng), self.batch());
         let mut asker = Asker::new(&self.subject, &self.muted, &parent.variant, &mut self.rng);
         let answer = (self.rules.strategy != Strategy::Mt).then_some(&parent.answer);
-        let (transformation, draft) =
+        let (transformation, mutant) =
             transform(&parent.variant, answer, batch, self.rules.goes_on || self.proposed >= FIRST_REWRITE, &mut asker);
-        (draft, parent.setting.clone(), Errand::Transform(transformation, parent))
+        (mutant, parent.setting.clone(), IterationKind::Transform(transformation, parent))
     }
 
     /// Now and then, an iteration that stands by itself, and is judged by a native run alone.
-    fn side_errand(&mut self, first: &Answered) -> Option<(Draft, Setting, Errand)> {
+    fn standalone_iteration(&mut self, first: &Answered) -> Option<(Mutant, Setting, IterationKind)> {
         if !self.trusts_witnesses() || self.rules.strategy != Strategy::Interrogate {
             return None;
         }
         let (setting, narrowed) = (first.setting.clone(), first.variant.keeping(|_| false));
         match self.rng.random_range(0..12) {
-            0 => Some((Draft::of(self.unexplained.take()?), setting, Errand::Replay)),
+            0 => Some((Mutant::of(self.unexplained.take()?), setting, IterationKind::Replay)),
             1 | 2 if self.rules.is_exact => self.closing(setting),
             3..6 if self.safety == Safety::Unasked => {
                 self.safety = Safety::NotKnownSafe;
-                Some((Draft::of(narrowed), setting, Errand::Plant(None)))
+                Some((Mutant::of(narrowed), setting, IterationKind::Plant(None)))
             }
             3..6 if self.safety == Safety::Safe => {
                 let plant = plant::plant(&self.subject, &narrowed, &self.rules.faults, &mut self.rng)?;
-                let mut draft = Draft::of(narrowed);
-                draft.chain.push(plant.fault.name());
-                Some((draft, setting, Errand::Plant(Some(plant))))
+                let mut mutant = Mutant::of(narrowed);
+                mutant.chain.push(plant.fault.name());
+                Some((mutant, setting, IterationKind::Plant(Some(plant))))
             }
             _ => None,
         }
     }
 
-    fn closing(&mut self, setting: Setting) -> Option<(Draft, Setting, Errand)> {
+    fn closing(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
         let is_short = |visits| visits < u64::from(setting.bound.max(opening::CHEAP_BOUND));
         let witnesses =
             self.subject.witnesses().iter().filter(|witness| witness.finished && is_short(witness.most_visits));
         let witness = witnesses.choose(&mut self.rng)?.clone();
-        let (alone, batch, mut draft) =
-            (self.subject.seen_by(vec![witness.clone()]), self.batch(), Draft::of(Variant::default()));
-        let mut asker = Asker::new(&alone, &self.muted, &draft.variant, &mut self.rng);
-        draft.add_assertions(batch, 1, &mut asker);
+        let (alone, batch, mut mutant) =
+            (self.subject.seen_by(vec![witness.clone()]), self.batch(), Mutant::of(Variant::default()));
+        let mut asker = Asker::new(&alone, &self.muted, &mutant.variant, &mut self.rng);
+        mutant.add_assertions(batch, 1, &mut asker);
         let bound = setting.bound.max(witness.most_visits as u32 + 2);
-        Some((draft, Setting { bound, ..setting }, Errand::Close(witness)))
+        Some((mutant, Setting { bound, ..setting }, IterationKind::Close(witness)))
     }
 }

@@ -41,7 +41,7 @@ pub fn of_native_run(
     let (shows_floats, absolutes) =
         (bytes::may_show_a_float(&view), library::calls_of(&view, &["abs", "labs", "llabs"]));
     if shows_floats || !absolutes.is_empty() {
-        view.watch(&draft, &case.charge, judge)?;
+        view.watch(&draft, &case.claim, judge)?;
     }
     let has_nan = view
         .operands()

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::{Blemishes, Dismissal, Evidence, Judge, Judgement, Replayed, answer_of, unless};
+use super::{Caveats, Dismissal, Evidence, Judge, Judgement, Replayed, answer_of, unless};
 use crate::analyzer::{Scope, Verdict};
-use crate::native::{Outcome, Replay, Rigor};
+use crate::native::{Replay, Rigor, RunOutcome};
 use crate::question::Side;
 use crate::reduce::{Case, doubts};
 
 impl Judge<'_> {
-    pub(super) fn false_alarm(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {
+    pub(super) fn false_alarm(&self, case: &Case, rigor: Rigor, allowed: Option<&Caveats>) -> Result<Judgement> {
         let closed = case.shown_pair().side(Side::Transformed);
         let [(_, culprit)] = closed.assertions().collect::<Vec<_>>()[..] else {
             return Ok(Err(Dismissal::Void("it needs exactly one assertion".into())));
@@ -26,18 +26,18 @@ impl Judge<'_> {
         require!(unless(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
         require!(unless(!answer.alarms.is_empty(), "the analyzer raises an alarm of its own"));
         let replay = Replay::new(&closed, &case.inputs, &[culprit].into());
-        let Replayed { outcome, replay, mut blemishes, externals } =
+        let Replayed { outcome, replay, mut caveats, externals } =
             require!(self.replay(replay, &closed, rigor, allowed)?);
         require!(match outcome {
-            Outcome::Passes => Ok(()),
+            RunOutcome::Passes => Ok(()),
             // An analyzer may go on after a failed check.
-            Outcome::Aborts => unless(true, "the native run ends in a failed check or in abort"),
+            RunOutcome::Aborts => unless(true, "the native run ends in a failed check or in abort"),
             _ => Err(Dismissal::Holds("the assertion does fail".into())),
         });
         if rigor == Rigor::Full {
-            blemishes.doubts = doubts::of_native_run(case, &replay.0, &blemishes.warnings, self)?;
-            blemishes.doubts.extend(doubts::other_executions(case, &externals)?);
+            caveats.doubts = doubts::of_native_run(case, &replay.0, &caveats.warnings, self)?;
+            caveats.doubts.extend(doubts::other_executions(case, &externals)?);
         }
-        Ok(Ok(Evidence { culprit: Some(culprit), transformed: exec, initial: None, replay: Some(replay), blemishes }))
+        Ok(Ok(Evidence { culprit: Some(culprit), transformed: exec, initial: None, replay: Some(replay), caveats }))
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{Blemishes, Dismissal, Evidence, Judge, Judgement, Replayed, answer_of, unless};
+use super::{Caveats, Dismissal, Evidence, Judge, Judgement, Replayed, answer_of, unless};
 use crate::analyzer::{Fault, Scope};
-use crate::native::{Outcome, Replay, Rigor};
+use crate::native::{Replay, Rigor, RunOutcome};
 use crate::question::Side;
 use crate::reduce::{Case, doubts};
 
@@ -16,7 +16,7 @@ impl Judge<'_> {
         case: &Case,
         fault: Fault,
         rigor: Rigor,
-        allowed: Option<&Blemishes>,
+        allowed: Option<&Caveats>,
     ) -> Result<Judgement> {
         let listing = case.pair.side(Side::Transformed);
         require!(unless(
@@ -37,17 +37,17 @@ impl Judge<'_> {
         }
         let mut replay = Replay::new(&listing, &case.inputs, &BTreeSet::new());
         replay.sought = Some(fault);
-        let Replayed { outcome, replay, mut blemishes, externals } =
+        let Replayed { outcome, replay, mut caveats, externals } =
             require!(self.replay(replay, &listing, rigor, allowed)?);
-        if outcome != Outcome::Commits(fault) {
+        if outcome != RunOutcome::Commits(fault) {
             return Ok(Err(Dismissal::Holds(format!("the native run does not commit {}", fault.in_words()))));
         }
         if rigor == Rigor::Full {
             let control = self.analyzer.calibrate_fault(fault, &case.setting, self.limit, &self.context)?;
             require!(unless(control.is_err(), "with these options, the analyzer does not look for such faults"));
-            blemishes.doubts = doubts::of_native_run(case, &replay.0, &blemishes.warnings, self)?;
-            blemishes.doubts.extend(doubts::of_fault(&listing.code, &externals));
+            caveats.doubts = doubts::of_native_run(case, &replay.0, &caveats.warnings, self)?;
+            caveats.doubts.extend(doubts::of_fault(&listing.code, &externals));
         }
-        Ok(Ok(Evidence { culprit: None, transformed: exec, initial: None, replay: Some(replay), blemishes }))
+        Ok(Ok(Evidence { culprit: None, transformed: exec, initial: None, replay: Some(replay), caveats }))
     }
 }

@@ -27,8 +27,8 @@ pub use repetition::Stake;
 use super::case::Case;
 use super::doubts;
 use crate::analyzer::{Analyzer, Answer, Exec, Reply, Setting};
-use crate::interrogate::{Charge, oracle};
-use crate::native::{Outcome, Replay, Rigor, Toolchain, survey};
+use crate::interrogate::{Claim, oracle};
+use crate::native::{Replay, Rigor, RunOutcome, Toolchain, survey};
 use crate::process::Context;
 use crate::question::{Listing, QuestionId, Rewrite, Side, Transformation};
 
@@ -37,7 +37,7 @@ use crate::question::{Listing, QuestionId, Rewrite, Side, Transformation};
 pub enum Dismissal {
     /// The analyzer answered, and the oracle holds.
     Holds(String),
-    /// The analyzer crashed, which is not the charge, or not in this way.
+    /// The analyzer crashed, which is not the claim, or not in this way.
     Crashed(String),
     /// The analyzer gave no answer, or the case is not fit to be judged.
     Void(String),
@@ -53,22 +53,22 @@ pub struct Evidence {
     /// For a contradiction.
     pub initial: Option<Exec>,
     pub replay: Option<Reproduction>,
-    pub blemishes: Blemishes,
+    pub caveats: Caveats,
 }
 
 /// `reproduce.c`, and the builds in which it ran so.
 pub type Reproduction = (BString, Vec<String>);
 
 struct Replayed {
-    outcome: Outcome,
+    outcome: RunOutcome,
     replay: Reproduction,
-    blemishes: Blemishes,
+    caveats: Caveats,
     externals: BTreeSet<String>,
 }
 
 /// What is less than clean about a case. Reduction may add none of it.
 #[derive(Clone, Debug, Default)]
-pub struct Blemishes {
+pub struct Caveats {
     pub warnings: BTreeSet<String>,
     pub alarms: usize,
     /// While any remains, the case may not be reported. Only a full trial looks for them all.
@@ -90,9 +90,9 @@ pub struct Judge<'a> {
 
 /// What a step of a reduction probably does to the native run. It decides only what is tested first.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Hunch {
-    RunChanges,
-    RunStays,
+pub enum TestOrder {
+    NativeFirst,
+    AnalyzerFirst,
 }
 
 impl std::fmt::Display for Dismissal {
@@ -112,7 +112,7 @@ impl Dismissal {
     }
 }
 
-impl Blemishes {
+impl Caveats {
     fn within(&self, allowed: Option<&Self>) -> Result<(), Dismissal> {
         let fits = allowed.is_none_or(|allowed| {
             self.warnings.is_subset(&allowed.warnings)
@@ -162,26 +162,26 @@ impl<'a> Judge<'a> {
     }
 
     /// A full trial asks the analyzer afresh, so that an answer that does not repeat is no evidence.
-    pub fn judge(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {
-        self.judge_step(case, rigor, Hunch::RunStays, allowed)
+    pub fn judge(&self, case: &Case, rigor: Rigor, allowed: Option<&Caveats>) -> Result<Judgement> {
+        self.judge_step(case, rigor, TestOrder::AnalyzerFirst, allowed)
     }
 
     pub fn judge_step(
         &self,
         case: &Case,
         rigor: Rigor,
-        hunch: Hunch,
-        allowed: Option<&Blemishes>,
+        order: TestOrder,
+        allowed: Option<&Caveats>,
     ) -> Result<Judgement> {
-        let mut evidence = require!(match &case.charge {
-            Charge::WrongProof => self.wrong_proof(case, rigor, hunch, allowed)?,
-            Charge::Crash(description) => self.crash(case, description, rigor, allowed)?,
-            Charge::Contradiction(_) => self.contradiction(case, rigor, allowed)?,
-            Charge::FalseAlarm => self.false_alarm(case, rigor, allowed)?,
-            Charge::MissedFault(fault) => self.missed_fault(case, *fault, rigor, allowed)?,
+        let mut evidence = require!(match &case.claim {
+            Claim::WrongProof => self.wrong_proof(case, rigor, order, allowed)?,
+            Claim::Crash(description) => self.crash(case, description, rigor, allowed)?,
+            Claim::Contradiction(_) => self.contradiction(case, rigor, allowed)?,
+            Claim::FalseAlarm => self.false_alarm(case, rigor, allowed)?,
+            Claim::MissedFault(fault) => self.missed_fault(case, *fault, rigor, allowed)?,
         });
-        evidence.blemishes.doubts.extend(doubts::of_any_step(case)?);
-        Ok(evidence.blemishes.within(allowed).map(|()| evidence))
+        evidence.caveats.doubts.extend(doubts::of_any_step(case)?);
+        Ok(evidence.caveats.within(allowed).map(|()| evidence))
     }
 
     fn ask(&self, case: &Case, side: Side, rigor: Rigor) -> Result<Exec> {
@@ -199,8 +199,8 @@ impl<'a> Judge<'a> {
     }
 
     fn exec(&self, listing: &Listing, case: &Case) -> Result<Exec> {
-        match case.charge {
-            Charge::MissedFault(fault) => {
+        match case.claim {
+            Claim::MissedFault(fault) => {
                 self.analyzer.ask_if_safe(listing, fault, &case.setting, self.limit, &self.context)
             }
             _ => self.analyzer.ask(listing, &case.setting, case.isolated, self.limit, &self.context),
@@ -226,35 +226,35 @@ impl<'a> Judge<'a> {
         mut replay: Replay,
         listing: &Listing,
         rigor: Rigor,
-        allowed: Option<&Blemishes>,
+        allowed: Option<&Caveats>,
     ) -> Result<Result<Replayed, Dismissal>> {
         replay.allowed_warnings = allowed.map(|allowed| allowed.warnings.clone());
         let (outcome, compiled, builds) = replay.run(self.toolchain, rigor, &self.context)?;
-        if let Outcome::Undefined(why) | Outcome::Spoilt(why) = outcome {
+        if let RunOutcome::Undefined(why) | RunOutcome::Spoilt(why) = outcome {
             return Ok(Err(Dismissal::Void(format!("the native run is no witness: {why}"))));
         }
         require!(self.analyzer.unmodelled(&listing.code, &compiled).map_or(Ok(()), |why| unless(true, &why)));
-        let blemishes = Blemishes { warnings: compiled.warnings, ..Blemishes::default() };
-        Ok(Ok(Replayed { outcome, replay: (replay.text, builds), blemishes, externals: compiled.externals }))
+        let caveats = Caveats { warnings: compiled.warnings, ..Caveats::default() };
+        Ok(Ok(Replayed { outcome, replay: (replay.text, builds), caveats, externals: compiled.externals }))
     }
 
-    fn crash(&self, case: &Case, description: &str, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {
-        let blemishes = require!(self.compiles(case, rigor, allowed)?);
+    fn crash(&self, case: &Case, description: &str, rigor: Rigor, allowed: Option<&Caveats>) -> Result<Judgement> {
+        let caveats = require!(self.compiles(case, rigor, allowed)?);
         let exec = self.ask(case, Side::Transformed, rigor)?;
         if !matches!(&exec.reply, Reply::Crashed(found) if found == description) {
             return Ok(answer_of(&exec).and(Err(Dismissal::Holds("the analyzer does not crash".into()))));
         }
-        Ok(Ok(Evidence { culprit: None, transformed: exec, initial: None, replay: None, blemishes }))
+        Ok(Ok(Evidence { culprit: None, transformed: exec, initial: None, replay: None, caveats }))
     }
 
-    fn contradiction(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Judgement> {
+    fn contradiction(&self, case: &Case, rigor: Rigor, allowed: Option<&Caveats>) -> Result<Judgement> {
         let (transformation, touched) = (case.transformation(), case.pair.touched());
         require!(unless(
             !self.analyzer.is_stable(&case.setting),
             "under these options, any insertion may change verdicts"
         ));
         require!(unless(touched.is_empty(), "the two files do not differ"));
-        let mut blemishes = require!(self.compiles(case, rigor, allowed)?);
+        let mut caveats = require!(self.compiles(case, rigor, allowed)?);
         let initial = self.ask(case, Side::Initial, rigor)?;
         let holds = || Dismissal::Holds("the verdicts for the two files agree with each other".into());
         // A contradiction needs a proof: in the second file after weakening, and otherwise in the first.
@@ -289,17 +289,17 @@ impl<'a> Judge<'a> {
             None => Err(Dismissal::Void("the analyzer did not say what it was given".into())),
         });
         if rigor == Rigor::Full {
-            blemishes.doubts.extend(self.silent_limit(case)?);
+            caveats.doubts.extend(self.silent_limit(case)?);
             // With no assertion to fail, the run goes on to whatever is undefined in the program.
             let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
             let (outcome, ..) = replay.run(self.toolchain, rigor, &self.context)?;
-            blemishes.doubts.extend(matches!(outcome, Outcome::Undefined(_)).then_some("it has undefined behaviour"));
-            blemishes.doubts.extend(doubts::from_warnings(&blemishes.warnings));
+            caveats.doubts.extend(matches!(outcome, RunOutcome::Undefined(_)).then_some("it has undefined behaviour"));
+            caveats.doubts.extend(doubts::from_warnings(&caveats.warnings));
         }
-        Ok(Ok(Evidence { culprit: Some(culprit), transformed, initial: Some(initial), replay: None, blemishes }))
+        Ok(Ok(Evidence { culprit: Some(culprit), transformed, initial: Some(initial), replay: None, caveats }))
     }
 
-    fn compiles(&self, case: &Case, rigor: Rigor, allowed: Option<&Blemishes>) -> Result<Result<Blemishes, Dismissal>> {
+    fn compiles(&self, case: &Case, rigor: Rigor, allowed: Option<&Caveats>) -> Result<Result<Caveats, Dismissal>> {
         let listing = case.evaluating_every_condition();
         let text = listing.fill(&listing.code, |id, claim| {
             // A rewrite may be one only for some types, and reduction changes types.
@@ -310,12 +310,12 @@ impl<'a> Judge<'a> {
             let checks: String = ints.map(|operand| format!("(void)_Generic(+({operand}), int: 0); ")).collect();
             format!("{checks}if (!({})) __builtin_trap();", claim.condition)
         });
-        let mut blemishes = Blemishes::default();
+        let mut caveats = Caveats::default();
         for compiled in self.toolchain.compile(&survey::closed(&text), rigor == Rigor::Full, &self.context)? {
             let compiled =
                 require!(compiled.map_err(|refusal| Dismissal::Void(format!("it does not compile: {refusal}"))));
-            blemishes.warnings.extend(compiled.warnings);
+            caveats.warnings.extend(compiled.warnings);
         }
-        Ok(blemishes.within(allowed).map(|()| blemishes))
+        Ok(caveats.within(allowed).map(|()| caveats))
     }
 }

@@ -6,7 +6,7 @@ use super::{Dismissal, Judge, answer_of};
 use crate::analyzer::{Exec, Reply};
 use crate::process::Context;
 use crate::question::Side;
-use crate::reduce::{Proven, diagrams};
+use crate::reduce::{Confirmed, diagrams};
 
 /// What is at stake.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ impl Stake {
 }
 
 impl Judge<'_> {
-    pub fn repeat(&self, Proven { case, evidence }: &Proven, stake: Stake) -> Result<Result<(), Dismissal>> {
+    pub fn repeat(&self, Confirmed { case, evidence }: &Confirmed, stake: Stake) -> Result<Result<(), Dismissal>> {
         let initial = evidence.initial.iter().map(|exec| (Side::Initial, exec));
         for (side, exec) in initial.chain([(Side::Transformed, &evidence.transformed)]) {
             let listing = case.shown_pair().side(side);
@@ -37,8 +37,8 @@ impl Judge<'_> {
         self.analyzer.check_version(&self.context).map(Ok)
     }
 
-    pub fn repeat_diagram(&self, proven: &diagrams::Proven, stake: Stake) -> Result<Result<(), Dismissal>> {
-        require!(self.repeat_exec(&proven.exec, stake, |judge| proven.case.ask(judge))?);
+    pub fn repeat_diagram(&self, confirmed: &diagrams::Confirmed, stake: Stake) -> Result<Result<(), Dismissal>> {
+        require!(self.repeat_exec(&confirmed.exec, stake, |judge| confirmed.case.ask(judge))?);
         self.analyzer.check_version(&self.context).map(Ok)
     }
 

@@ -5,21 +5,21 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use bstr::BString;
 
-use super::{Blemishes, Dismissal, Evidence, Hunch, Judge, Judgement, Replayed, answer_of, unless};
+use super::{Caveats, Dismissal, Evidence, Judge, Judgement, Replayed, TestOrder, answer_of, unless};
 use crate::analyzer::{Reply, Scope};
-use crate::native::{Outcome, Replay, Rigor};
+use crate::native::{Replay, Rigor, RunOutcome};
 use crate::question::{Listing, QuestionId, Side};
 use crate::reduce::{Case, doubts};
 
-type Witnessed = (QuestionId, (BString, Vec<String>), Blemishes);
+type Witnessed = (QuestionId, (BString, Vec<String>), Caveats);
 
 impl Judge<'_> {
     pub(super) fn wrong_proof(
         &self,
         case: &Case,
         rigor: Rigor,
-        hunch: Hunch,
-        allowed: Option<&Blemishes>,
+        order: TestOrder,
+        allowed: Option<&Caveats>,
     ) -> Result<Judgement> {
         let listing = case.pair.side(Side::Transformed);
         let all: BTreeSet<_> = listing.assertions().map(|(_, id)| id).collect();
@@ -31,7 +31,7 @@ impl Judge<'_> {
 
         // Most steps that change the run fail natively, and that spares an exec. For the others it is the reverse.
         let early = match rigor {
-            Rigor::Quick if all.len() == 1 && hunch == Hunch::RunChanges => {
+            Rigor::Quick if all.len() == 1 && order == TestOrder::NativeFirst => {
                 Some(require!(self.witness(&listing, case, &all, rigor, allowed)?))
             }
             _ => None,
@@ -51,39 +51,39 @@ impl Judge<'_> {
             return Ok(Err(holds()));
         }
         require!(unless(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
-        let (culprit, replay, mut blemishes) = match early {
+        let (culprit, replay, mut caveats) = match early {
             Some(witnessed) => witnessed,
             None => require!(self.witness(&listing, case, &proved, rigor, allowed)?),
         };
-        blemishes.alarms = answer.alarms.len();
-        require!(blemishes.within(allowed));
+        caveats.alarms = answer.alarms.len();
+        require!(caveats.within(allowed));
         if !answer.alarms.is_empty() {
             let lines: Option<BTreeSet<usize>> = answer.alarms.iter().map(|alarm| alarm.line).collect();
             let fenced = lines.and_then(|lines| Replay::stopping_before(&listing, &lines));
             let run =
                 |fenced| Replay::new(&fenced, &case.inputs, &proved).run(self.toolchain, Rigor::Quick, &self.context);
             let avoids_alarms =
-                fenced.map(run).transpose()?.is_some_and(|(outcome, ..)| outcome == Outcome::Fails(culprit));
+                fenced.map(run).transpose()?.is_some_and(|(outcome, ..)| outcome == RunOutcome::Fails(culprit));
             require!(unless(!avoids_alarms, "the witness passes through one of the analyzer's own alarms"));
         }
         if rigor == Rigor::Full {
-            blemishes.doubts = doubts::of_native_run(case, &replay.0, &blemishes.warnings, self)?;
-            blemishes.doubts.extend(self.silent_limit(case)?);
+            caveats.doubts = doubts::of_native_run(case, &replay.0, &caveats.warnings, self)?;
+            caveats.doubts.extend(self.silent_limit(case)?);
             // Even an analyzer that mostly goes on after a failed assertion may say that no execution does.
             if all.len() > proved.len() {
                 let (outcome, ..) =
                     Replay::new(&listing, &case.inputs, &all).run(self.toolchain, Rigor::Quick, &self.context)?;
-                blemishes
+                caveats
                     .doubts
-                    .extend((outcome != Outcome::Fails(culprit)).then_some("another assertion fails first"));
+                    .extend((outcome != RunOutcome::Fails(culprit)).then_some("another assertion fails first"));
             }
             if let Some(renamed) = doubts::renamed(&listing)? {
                 let reply = self.exec(&renamed, case)?.reply;
                 let is_the_same = matches!(reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
-                blemishes.doubts.extend((!is_the_same).then_some("the proof depends on the name of a function"));
+                caveats.doubts.extend((!is_the_same).then_some("the proof depends on the name of a function"));
             }
         }
-        Ok(Ok(Evidence { culprit: Some(culprit), transformed: exec, initial: None, replay: Some(replay), blemishes }))
+        Ok(Ok(Evidence { culprit: Some(culprit), transformed: exec, initial: None, replay: Some(replay), caveats }))
     }
 
     fn witness(
@@ -92,12 +92,12 @@ impl Judge<'_> {
         case: &Case,
         checked: &BTreeSet<QuestionId>,
         rigor: Rigor,
-        allowed: Option<&Blemishes>,
+        allowed: Option<&Caveats>,
     ) -> Result<Result<Witnessed, Dismissal>> {
-        let Replayed { outcome, replay, blemishes, .. } =
+        let Replayed { outcome, replay, caveats, .. } =
             require!(self.replay(Replay::new(listing, &case.inputs, checked), listing, rigor, allowed)?);
         Ok(match outcome {
-            Outcome::Fails(culprit) => Ok((culprit, replay, blemishes)),
+            RunOutcome::Fails(culprit) => Ok((culprit, replay, caveats)),
             _ => Err(Dismissal::Holds("no proved assertion fails on the witness's inputs".into())),
         })
     }

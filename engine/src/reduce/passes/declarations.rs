@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bstr::BString;
 
-use super::{Step, replace};
+use super::{Proposal, replace};
 use crate::c::edit::{self, Edit};
 use crate::c::grammar::{Construct, Field};
 use crate::c::lexer::{self, Class};
@@ -35,7 +35,7 @@ fn unused_at_once(view: &View) -> Vec<Edit> {
     edits
 }
 
-pub fn unused(view: &View) -> Vec<Step> {
+pub fn unused(view: &View) -> Vec<Proposal> {
     let items = unreachable_items(view).into_iter().rev().map(|range| vec![Edit::delete(range)]);
     items.chain(unused_inside(view)).collect()
 }
@@ -92,7 +92,7 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
 }
 
 /// Unused locals and labels, and statements that do nothing.
-fn unused_inside(view: &View) -> Vec<Step> {
+fn unused_inside(view: &View) -> Vec<Proposal> {
     let mut steps = Vec::new();
     for function in view.all(Construct::FunctionDefinition) {
         let mut mentions: HashMap<&str, Vec<usize>> = HashMap::new();
@@ -137,12 +137,12 @@ fn is_harmless(initializer: Option<Node>) -> bool {
 }
 
 /// Brings declarations into the form that the other passes expect.
-pub fn tidied(view: &View) -> Vec<Step> {
+pub fn tidied(view: &View) -> Vec<Proposal> {
     vec![split(view), hoisted(view)].into_iter().filter(|step| !step.is_empty()).collect()
 }
 
 /// Puts the functions last, so that the body of any can be moved into any other.
-fn hoisted(view: &View) -> Step {
+fn hoisted(view: &View) -> Proposal {
     let items = view.root.children();
     let last = items.iter().rposition(|item| !item.is(Construct::FunctionDefinition)).unwrap_or(0);
     let early = || items[..last].iter().filter(|item| item.is(Construct::FunctionDefinition));
@@ -151,7 +151,7 @@ fn hoisted(view: &View) -> Step {
 }
 
 /// Gives each name a declaration of its own.
-fn split(view: &View) -> Step {
+fn split(view: &View) -> Proposal {
     let declarations = view.all(Construct::Declaration).chain(view.all(Construct::FieldDeclaration));
     let splittable = declarations.filter(|declaration| {
         let has_body = declaration.field(Field::Type).is_some_and(|ty| ty.field(Field::Body).is_some());

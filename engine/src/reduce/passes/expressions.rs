@@ -1,6 +1,6 @@
 //! Replaces expressions by their values, by inputs or by their operands.
 
-use super::{Step, as_operand, input_of, replace};
+use super::{Proposal, as_operand, input_of, replace};
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::lexer::{self, Constant};
@@ -14,7 +14,7 @@ fn question_of(node: Node) -> Option<Node> {
 }
 
 /// In a question that changes, both conditions must get the same edit to stay related.
-fn replace_twins(node: Node, text: &str) -> Step {
+fn replace_twins(node: Node, text: &str) -> Proposal {
     match question_of(node) {
         Some(question) => {
             let twins =
@@ -26,7 +26,7 @@ fn replace_twins(node: Node, text: &str) -> Step {
 }
 
 /// Cuts an expression off from all that it was computed from.
-pub fn frozen(view: &View) -> Vec<Step> {
+pub fn frozen(view: &View) -> Vec<Proposal> {
     let mut steps = Vec::new();
     for operand in view.operands().into_iter().filter(|operand| !is_literal(*operand) && !is_input(*operand)) {
         let is_whole = operand
@@ -55,7 +55,7 @@ pub fn frozen(view: &View) -> Vec<Step> {
 }
 
 /// Puts in the value of any operand, also inside a question.
-pub fn known_parts(view: &View) -> Vec<Step> {
+pub fn known_parts(view: &View) -> Vec<Proposal> {
     let is_constant = |node: &Node| node.descendants().all(|part| !part.is(Construct::Identifier));
     let operands = view.operands().into_iter().filter(|operand| !is_constant(operand) && !is_input(*operand));
     let steps = operands.filter_map(|operand| {
@@ -72,7 +72,7 @@ fn spelled(value: Value) -> String {
     }
 }
 
-pub fn simpler(view: &View) -> Vec<Step> {
+pub fn simpler(view: &View) -> Vec<Proposal> {
     let mut steps = Vec::new();
     for &node in &view.nodes {
         steps.extend(
@@ -161,7 +161,7 @@ fn replacements(node: Node) -> Vec<String> {
 }
 
 /// `x` becomes `x != 0`. It is longer, but where it fails, the bug is known to be about truth values.
-pub fn explicit_tests(view: &View) -> Vec<Step> {
+pub fn explicit_tests(view: &View) -> Vec<Proposal> {
     let steps = view.nodes.iter().filter(|node| is_tested_for_truth(**node)).map(|&node| {
         let negation = ancestors(node)
             .find(|outer| !outer.is(Construct::ParenthesizedExpression))
@@ -174,7 +174,7 @@ pub fn explicit_tests(view: &View) -> Vec<Step> {
     steps.collect()
 }
 
-pub fn parentheses(view: &View) -> Vec<Step> {
+pub fn parentheses(view: &View) -> Vec<Proposal> {
     let idle = view.all(Construct::ParenthesizedExpression).filter(|node| {
         let (Some(parent), Some(inner)) = (node.parent(), node.children().pop()) else { return false };
         let stands_alone = [
@@ -217,7 +217,7 @@ pub fn parentheses(view: &View) -> Vec<Step> {
         .collect()
 }
 
-pub fn smaller_constants(view: &View) -> Vec<Step> {
+pub fn smaller_constants(view: &View) -> Vec<Proposal> {
     // No sanitizer sees a pointer run from one member, or one row, into the next.
     let sizes_a_part = |node: &Node| {
         let array = node.parent().filter(|parent| parent.is(Construct::ArrayDeclarator));

@@ -1,6 +1,6 @@
 //! Inlines functions, and drops their parameters.
 
-use super::{Step, input_of, replace};
+use super::{Proposal, input_of, replace};
 use crate::c::edit::{self, Edit};
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, function_name, is_literal};
@@ -34,12 +34,12 @@ pub fn empty_body(function: Node) -> Option<Edit> {
     function.field(Field::Body).filter(|old| old.text() != body).map(|old| Edit::replace(old.range(), body))
 }
 
-pub fn emptied(view: &View) -> Vec<Step> {
+pub fn emptied(view: &View) -> Vec<Proposal> {
     view.all(Construct::FunctionDefinition).filter_map(empty_body).map(|edit| vec![edit]).collect()
 }
 
 /// Makes `main` do nothing but call the function with the questions, as it was last called.
-pub fn called_directly(view: &View) -> Vec<Step> {
+pub fn called_directly(view: &View) -> Vec<Proposal> {
     let main = view.all(Construct::FunctionDefinition).find(|function| function_name(*function) == "main");
     let Some(main) = main.filter(|main| !holds_question(*main)) else { return Vec::new() };
     let targets = view.all(Construct::FunctionDefinition).filter(|function| holds_question(*function));
@@ -63,13 +63,13 @@ pub fn called_directly(view: &View) -> Vec<Step> {
     steps.take(3).collect()
 }
 
-pub fn inlined(view: &View) -> Vec<Step> {
+pub fn inlined(view: &View) -> Vec<Proposal> {
     let steps = view.all(Construct::FunctionDefinition).rev().flat_map(|function| {
         let calls = calls_of(view, function);
         let is_recursive = calls.iter().any(|call| function.range().contains(&call.start()));
         // Two copies of a short body are still a gain, once both shrink; a question must stay single.
         let is_short = function.range().len() < 200 && !holds_question(function);
-        let steps: Option<Vec<Step>> = calls.iter().map(|call| inline(function, *call)).collect();
+        let steps: Option<Vec<Proposal>> = calls.iter().map(|call| inline(function, *call)).collect();
         let worthwhile = !is_recursive && (calls.len() == 1 || calls.len() == 2 && is_short);
         let whole = steps.filter(|_| worthwhile).map(|steps| [steps.concat(), replace(function, "")].concat());
         // With several calls, often just one of them matters.
@@ -80,7 +80,7 @@ pub fn inlined(view: &View) -> Vec<Step> {
 }
 
 /// Puts the body before the statement with the call, and its result in place of the call.
-fn inline(function: Node, call: Node) -> Option<Step> {
+fn inline(function: Node, call: Node) -> Option<Proposal> {
     let (body, declarator) = (function.field(Field::Body)?, function.field(Field::Declarator)?);
     let statement = ancestors(call).find(|outer| outer.kind().is_statement() || outer.is(Construct::Declaration))?;
     let name = function_name(function);
@@ -147,7 +147,7 @@ fn decayed(parameter: &str) -> String {
     format!("{}*{}", &head[..name], &head[name..])
 }
 
-pub fn fewer_parameters(view: &View) -> Vec<Step> {
+pub fn fewer_parameters(view: &View) -> Vec<Proposal> {
     let mut steps = Vec::new();
     for function in view.all(Construct::FunctionDefinition) {
         let (parameters, calls) = (named_parameters(function), calls_of(view, function));

@@ -20,22 +20,22 @@ pub use declarations::without_unused;
 pub use names::plain_names;
 
 /// The edits of one proposal.
-pub type Step = Vec<Edit>;
+pub type Proposal = Vec<Edit>;
 
 pub struct Pass {
     pub name: &'static str,
-    pub propose: fn(&View) -> Vec<Step>,
+    pub propose: fn(&View) -> Vec<Proposal>,
     /// Whether many of its steps are worth trying at once, before fewer and fewer.
     pub in_bulk: bool,
     /// Whether it needs [`View::watch`].
     pub watches: bool,
 }
 
-const fn one_by_one(name: &'static str, propose: fn(&View) -> Vec<Step>) -> Pass {
+const fn one_by_one(name: &'static str, propose: fn(&View) -> Vec<Proposal>) -> Pass {
     Pass { name, propose, in_bulk: false, watches: false }
 }
 
-const fn in_bulk(name: &'static str, propose: fn(&View) -> Vec<Step>) -> Pass {
+const fn in_bulk(name: &'static str, propose: fn(&View) -> Vec<Proposal>) -> Pass {
     Pass { in_bulk: true, ..one_by_one(name, propose) }
 }
 
@@ -89,7 +89,7 @@ pub const DETAILS: &[Pass] = &[
 pub const FINISH: &[Pass] =
     &[in_bulk("truth values", expressions::explicit_tests), in_bulk("parentheses", expressions::parentheses)];
 
-fn replace(node: Node, text: impl Into<bstr::BString>) -> Step {
+fn replace(node: Node, text: impl Into<bstr::BString>) -> Proposal {
     vec![Edit::replace(node.range(), text)]
 }
 

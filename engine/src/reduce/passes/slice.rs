@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 
 use super::statements::is_deletable;
-use super::{Step, replace};
+use super::{Proposal, replace};
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, function_name, statements_in};
 use crate::c::syntax::Node;
 use crate::reduce::view::{View, is_question};
 
-pub fn irrelevant(view: &View) -> Vec<Step> {
+pub fn irrelevant(view: &View) -> Vec<Proposal> {
     vec![slice(view, false), slice(view, true)]
 }
 
@@ -56,7 +56,7 @@ fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
     })
 }
 
-fn slice(view: &View, keeps_jumps: bool) -> Step {
+fn slice(view: &View, keeps_jumps: bool) -> Proposal {
     let mut waiting: Vec<Unit> = view.nodes.iter().filter_map(|node| unit(*node)).collect();
     let (mut relevant, mut kept) = (HashSet::new(), Vec::<Node>::new());
     loop {

@@ -1,24 +1,24 @@
 //! Deletes statements, and replaces them by their parts.
 
-use super::{Step, replace};
+use super::{Proposal, replace};
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, function_name, statements_in};
 use crate::c::syntax::Node;
 use crate::reduce::view::{View, holds_question, is_input, is_question};
 
-pub fn questions(view: &View) -> Vec<Step> {
+pub fn questions(view: &View) -> Vec<Proposal> {
     view.all(Construct::ExpressionStatement).filter(|node| is_question(*node)).map(|node| replace(node, ";")).collect()
 }
 
-pub fn never_ran(view: &View) -> Vec<Step> {
+pub fn never_ran(view: &View) -> Vec<Proposal> {
     let statements = view.nodes.iter().flat_map(|block| statements_in(*block));
     let dead: Vec<_> = statements.filter(|&node| is_deletable(node) && view.never_ran(node)).collect();
     let idle = view.all(Construct::FunctionDefinition).filter(|function| {
         let first = function.field(Field::Body).and_then(|body| body.children().first().copied());
         first.is_some_and(|first| view.never_ran(first))
     });
-    let emptied: Step = idle.filter_map(super::functions::empty_body).collect();
+    let emptied: Proposal = idle.filter_map(super::functions::empty_body).collect();
     let deleting = |keeps_jumps: bool| {
         let doomed = dead.iter().filter(|node| !(keeps_jumps && node.descendants().any(Node::is_jump)));
         doomed.flat_map(|node| replace(*node, ";")).chain(emptied.clone()).collect()
@@ -47,7 +47,7 @@ fn is_outer(block: Node) -> bool {
 }
 
 /// Last first: what follows a question matters least, and uses go before what they use.
-fn deletions(view: &View, outer: bool) -> Vec<Step> {
+fn deletions(view: &View, outer: bool) -> Vec<Proposal> {
     let blocks = view.nodes.iter().filter(|node| !statements_in(**node).is_empty() && is_outer(**node) == outer);
     let mut statements: Vec<_> =
         blocks.flat_map(|block| statements_in(*block)).filter(|node| is_deletable(*node)).collect();
@@ -56,16 +56,16 @@ fn deletions(view: &View, outer: bool) -> Vec<Step> {
     statements.into_iter().map(|node| replace(node, if leaves_a_label_bare(&node) { ";" } else { "" })).collect()
 }
 
-pub fn outer(view: &View) -> Vec<Step> {
+pub fn outer(view: &View) -> Vec<Proposal> {
     deletions(view, true)
 }
 
-pub fn inner(view: &View) -> Vec<Step> {
+pub fn inner(view: &View) -> Vec<Proposal> {
     deletions(view, false)
 }
 
 /// Replaces an `if` by the branch that the native run always took.
-pub fn taken(view: &View) -> Vec<Step> {
+pub fn taken(view: &View) -> Vec<Proposal> {
     let steps = view.all(Construct::IfStatement).filter_map(|node| {
         let values = view.values(node.field(Field::Condition)?);
         let is_true = values.first()?.bits != 0;
@@ -79,7 +79,7 @@ pub fn taken(view: &View) -> Vec<Step> {
     steps.collect()
 }
 
-pub fn unwrapped(view: &View) -> Vec<Step> {
+pub fn unwrapped(view: &View) -> Vec<Proposal> {
     view.nodes.iter().flat_map(|&node| parts_of(view, node).into_iter().map(move |text| replace(node, text))).collect()
 }
 
@@ -168,7 +168,7 @@ fn without_loop_jumps(body: Node) -> String {
     crate::c::edit::apply(body.text().as_bytes(), edits.collect()).to_string()
 }
 
-pub fn braces(view: &View) -> Vec<Step> {
+pub fn braces(view: &View) -> Vec<Proposal> {
     let blocks = view.all(Construct::CompoundStatement).filter(|block| {
         match (block.parent().map_or(Construct::Other, Node::kind), &block.children()[..]) {
             (Construct::CompoundStatement, _) => true,

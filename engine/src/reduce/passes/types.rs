@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Step, declare_input, replace};
+use super::{Proposal, declare_input, replace};
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::lexer;
@@ -36,7 +36,7 @@ fn library_prototypes(view: &View) -> Vec<Range<usize>> {
 }
 
 /// Spells out typedefs, and drops qualifiers, attributes and members that nothing names.
-pub fn plainer(view: &View) -> Vec<Step> {
+pub fn plainer(view: &View) -> Vec<Proposal> {
     let tokens = lexer::tokens(view.text);
     let (mut steps, prototypes) = (Vec::new(), library_prototypes(view));
     for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.directive.is_none()) {
@@ -80,7 +80,7 @@ pub fn plainer(view: &View) -> Vec<Step> {
 }
 
 /// Tries `int` for every arithmetic type, and then a plainer spelling of the same kind of type.
-pub fn ints(view: &View) -> Vec<Step> {
+pub fn ints(view: &View) -> Vec<Proposal> {
     let is_arithmetic = |node: &Node| {
         node.is(Construct::SizedTypeSpecifier)
             || node.is(Construct::EnumSpecifier)
@@ -100,14 +100,14 @@ pub fn ints(view: &View) -> Vec<Step> {
     let typed: Vec<_> =
         typed.filter(|(holder, ty)| !["int", "void"].contains(&ty.text()) && !is_of_library(*holder)).collect();
 
-    let as_int = |input: Node| -> Step {
+    let as_int = |input: Node| -> Proposal {
         let function = input.field(Field::Arguments).and_then(|list| list.children().first()?.field(Field::Function));
         let renamed = function
             .filter(|function| !function.text().ends_with("nondet_int"))
             .map(|function| replace(function, "__VERIFIER_nondet_int"));
         renamed.unwrap_or_default()
     };
-    let declared = |mut step: Step| {
+    let declared = |mut step: Proposal| {
         step.extend(
             declare_input(view, "int", "int").filter(|_| step.iter().any(|edit| edit.text.ends_with(b"nondet_int"))),
         );

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Step, as_operand, assignment, input_of, replace};
+use super::{Proposal, as_operand, assignment, input_of, replace};
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, is_literal};
@@ -58,7 +58,7 @@ fn variables<'a>(view: &View<'a>) -> Vec<Variable<'a>> {
 }
 
 /// `int x = 0; … x = e;` becomes `int x = e;`.
-pub fn declared_when_assigned(view: &View) -> Vec<Step> {
+pub fn declared_when_assigned(view: &View) -> Vec<Proposal> {
     let steps = variables(view).into_iter().filter_map(|variable| {
         let statement = ancestors(*variable.mentions.first()?).find(|outer| outer.kind().is_statement())?;
         let (target, value) = assignment(statement).filter(|(target, _)| *target == variable.mentions[0])?;
@@ -82,7 +82,7 @@ fn is_changed(mention: &Node) -> bool {
 }
 
 /// Puts a variable's initial value in place of its uses.
-pub fn substituted(view: &View) -> Vec<Step> {
+pub fn substituted(view: &View) -> Vec<Proposal> {
     let constant = variables(view).into_iter().filter(|variable| !variable.mentions.iter().any(is_changed));
     let steps = constant.filter_map(|variable| {
         let value = variable
@@ -103,7 +103,7 @@ pub fn substituted(view: &View) -> Vec<Step> {
         }
         let with = |text: String| {
             let uses = variable.mentions.iter().flat_map(|mention| replace(*mention, &text[..]));
-            uses.chain(replace(variable.declaration, "")).collect::<Step>()
+            uses.chain(replace(variable.declaration, "")).collect::<Proposal>()
         };
         Some(with(as_operand(value)))
     });
@@ -111,7 +111,7 @@ pub fn substituted(view: &View) -> Vec<Step> {
 }
 
 /// Gives every local a first value, so that deleting an assignment brings in no uninitialised read.
-pub fn all_initialized(view: &View) -> Vec<Step> {
+pub fn all_initialized(view: &View) -> Vec<Proposal> {
     let is_plain = |variable: &Variable| {
         let has_variable_length =
             variable.declarator.descendants().any(|part| part.is(Construct::Identifier) && part != variable.name);
@@ -124,7 +124,7 @@ pub fn all_initialized(view: &View) -> Vec<Step> {
 }
 
 /// Gives a value to each local that is read before it gets one, as far as the text shows.
-pub fn initialized(view: &View) -> Vec<Step> {
+pub fn initialized(view: &View) -> Vec<Proposal> {
     let bare = variables(view)
         .into_iter()
         .filter(|variable| variable.value.is_none() && variable.declaration.parent() != Some(view.root));
@@ -139,7 +139,7 @@ pub fn initialized(view: &View) -> Vec<Step> {
 }
 
 /// Moves a global that one function uses into it.
-pub fn localized(view: &View) -> Vec<Step> {
+pub fn localized(view: &View) -> Vec<Proposal> {
     let globals = variables(view).into_iter().filter(|variable| variable.declaration.parent() == Some(view.root));
     let steps = globals.filter_map(|variable| {
         let function = ancestors(*variable.mentions.first()?).find(|outer| outer.is(Construct::FunctionDefinition))?;
@@ -170,7 +170,7 @@ fn shape(access: Node) -> String {
 }
 
 /// Replaces a member, an element or a pointer's target by a plain variable.
-pub fn scalars(view: &View) -> Vec<Step> {
+pub fn scalars(view: &View) -> Vec<Proposal> {
     let mut seen = HashSet::new();
     let accesses = view.operands().into_iter().filter(is_access).filter(|access| seen.insert(access.text()));
     let steps = accesses.filter_map(|access| {
@@ -188,7 +188,7 @@ pub fn scalars(view: &View) -> Vec<Step> {
                     .flat_map(|twin| replace(twin, &name[..]))
                     .chain(declared)
                     .chain([declaration])
-                    .collect::<Step>(),
+                    .collect::<Proposal>(),
             )
         };
         let (constant, is_alike) = ((first.to_string(), None), |other: &Node| shape(*other) == shape(access));

@@ -1,6 +1,6 @@
 //! Arrays, and the library's functions on them.
 
-use super::builder::{Builder, Role};
+use super::builder::{Builder, Usage};
 use super::types::{INT, Type, ULONG};
 
 impl Builder<'_> {
@@ -26,7 +26,7 @@ impl Builder<'_> {
             elements += &format!(", [{index}] = {}", self.element());
         }
         emit!(self, "{} {name}[{length}] = {{{elements}}};", ty.name);
-        self.add(format!("{name}[{index}]"), ty, Role::Part);
+        self.add(format!("{name}[{index}]"), ty, Usage::Part);
         name
     }
 
@@ -41,7 +41,7 @@ impl Builder<'_> {
                 self.elements(columns),
                 self.elements(2)
             );
-            self.add(format!("{name}[1][0]"), ty, Role::Part);
+            self.add(format!("{name}[1][0]"), ty, Usage::Part);
             (name, vec![2, columns])
         } else {
             // Analyzers stop tracking single elements beyond some size.
@@ -61,12 +61,12 @@ impl Builder<'_> {
     pub fn variable_array(&mut self) {
         let (length, name, counter, ty) = (self.name("length"), self.name("row"), self.name("i"), self.integer_type());
         emit!(self, "int {length} = ({}) + 1;", self.index(4));
-        self.add(&length, INT, Role::Bounded);
+        self.add(&length, INT, Usage::Bounded);
         emit!(self, "{} {name}[{length}];", ty.name);
         emit!(self, "for (int {counter} = 0; {counter} < {length}; {counter}++) {{");
         emit!(self, "{name}[{counter}] = {} ^ {counter};", self.operand());
         self.line("}");
-        self.add(format!("{name}[0]"), ty, Role::Part);
+        self.add(format!("{name}[0]"), ty, Usage::Part);
         self.keep(&format!("{name}[{length} - 1]"));
         // The size is fixed at the declaration, whatever becomes of the length.
         if self.chance(40) {
@@ -101,7 +101,7 @@ impl Builder<'_> {
                 emit!(self, "memmove({to}, {from}, {size});");
             }
         }
-        self.add(format!("{array}[{offset}]"), ty, Role::Part);
+        self.add(format!("{array}[{offset}]"), ty, Usage::Part);
         let index = self.any_index(length);
         self.keep(&format!("{array}[{index}]"));
     }

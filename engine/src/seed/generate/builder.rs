@@ -6,14 +6,14 @@ use std::ops::RangeInclusive;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
-use super::features::Feature;
+use super::features::Ingredient;
 use super::types::{INT, INTEGERS, Type};
 
 /// Deeper blocks get only plain assignments, since few runs reach them.
 const MAX_NESTING: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum Usage {
     Variable,
     /// A member, an element or what a pointer points to.
     Part,
@@ -28,7 +28,7 @@ pub enum Role {
 pub struct Place {
     pub text: String,
     pub ty: Type,
-    pub role: Role,
+    pub role: Usage,
 }
 
 /// All that belongs to the function being written.
@@ -51,9 +51,9 @@ impl Frame {
 
 pub struct Builder<'a> {
     rng: &'a mut ChaCha8Rng,
-    features: Vec<Feature>,
+    features: Vec<Ingredient>,
     /// These go first, so that the header is true of short programs too.
-    unused: Vec<Feature>,
+    unused: Vec<Ingredient>,
     names: BTreeMap<&'static str, u32>,
     externals: Vec<String>,
     pub definitions: Vec<String>,
@@ -65,7 +65,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(rng: &'a mut ChaCha8Rng, features: Vec<Feature>, fuel: u32) -> Self {
+    pub fn new(rng: &'a mut ChaCha8Rng, features: Vec<Ingredient>, fuel: u32) -> Self {
         Self {
             rng,
             unused: features.clone(),
@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
         format!("{}\n\n{definitions}{}", self.externals.join("\n"), self.frame.text)
     }
 
-    pub fn has(&self, feature: Feature) -> bool {
+    pub fn has(&self, feature: Ingredient) -> bool {
         self.features.contains(&feature)
     }
 
@@ -132,15 +132,15 @@ impl<'a> Builder<'a> {
         self.line("}");
     }
 
-    pub fn add(&mut self, text: impl Into<String>, ty: Type, role: Role) {
+    pub fn add(&mut self, text: impl Into<String>, ty: Type, role: Usage) {
         self.frame.places.push(Place { text: text.into(), ty, role });
     }
 
     pub fn declare(&mut self, ty: Type, value: &str) -> Place {
         let text = self.name(if ty.is_float() { "real" } else { "v" });
         emit!(self, "{} {text} = {value};", ty.name);
-        self.add(&text, ty, Role::Variable);
-        Place { text, ty, role: Role::Variable }
+        self.add(&text, ty, Usage::Variable);
+        Place { text, ty, role: Usage::Variable }
     }
 
     /// Prefers the newest places, so that a wrong belief about one result spreads to the next.
@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
 
     /// An integer that may be written.
     pub fn target(&mut self) -> Place {
-        self.recent_or_new(INT, |place| !place.ty.is_float() && place.role != Role::Bounded)
+        self.recent_or_new(INT, |place| !place.ty.is_float() && place.role != Usage::Bounded)
     }
 
     /// Forgets the places that `body` adds.
@@ -174,7 +174,7 @@ impl<'a> Builder<'a> {
 
     /// The inside of a block. It ends by writing to an outer place, or else it would have no effect.
     pub fn block(&mut self) {
-        let result = self.recent(|place| !place.ty.is_float() && place.role != Role::Bounded);
+        let result = self.recent(|place| !place.ty.is_float() && place.role != Usage::Bounded);
         self.scoped(|this| {
             this.statements(2);
             this.fuel = this.fuel.saturating_sub(1);
@@ -216,34 +216,36 @@ impl<'a> Builder<'a> {
         self.statement_with(feature);
     }
 
-    fn statement_with(&mut self, feature: Feature) {
+    fn statement_with(&mut self, feature: Ingredient) {
         match feature {
-            Feature::Loops | Feature::VariableArrays | Feature::Recursion if self.loops >= 2 => self.assignment(),
-            Feature::Calls | Feature::Recursion | Feature::FunctionPointers if self.frame.is_helper => {
+            Ingredient::Loops | Ingredient::VariableArrays | Ingredient::Recursion if self.loops >= 2 => {
                 self.assignment()
             }
-            Feature::Arithmetic => self.arithmetic(),
-            Feature::Casts => self.conversion(),
-            Feature::Relations => self.branch(),
-            Feature::Compound => self.compound_assignment(),
-            Feature::Floats => self.float_statement(),
-            Feature::Libm => self.libm_call(),
-            Feature::Enums => self.enumeration(),
-            Feature::Loops => self.bounded_loop(),
-            Feature::Switch => self.switch(),
-            Feature::Goto => self.goto_or_scope(),
-            Feature::Pointers => self.pointer(),
-            Feature::Bytes => self.byte_access(),
-            Feature::Heap => self.allocation(),
-            Feature::Arrays => self.array(),
-            Feature::VariableArrays => self.variable_array(),
-            Feature::Memory => self.memory_call(),
-            Feature::Structs => self.structure(),
-            Feature::Unions => self.union(),
-            Feature::BitFields => self.bit_fields(),
-            Feature::Calls => self.call(),
-            Feature::Recursion => self.recursion(),
-            Feature::FunctionPointers => self.indirect_call(),
+            Ingredient::Calls | Ingredient::Recursion | Ingredient::FunctionPointers if self.frame.is_helper => {
+                self.assignment()
+            }
+            Ingredient::Arithmetic => self.arithmetic(),
+            Ingredient::Casts => self.conversion(),
+            Ingredient::Relations => self.branch(),
+            Ingredient::Compound => self.compound_assignment(),
+            Ingredient::Floats => self.float_statement(),
+            Ingredient::Libm => self.libm_call(),
+            Ingredient::Enums => self.enumeration(),
+            Ingredient::Loops => self.bounded_loop(),
+            Ingredient::Switch => self.switch(),
+            Ingredient::Goto => self.goto_or_scope(),
+            Ingredient::Pointers => self.pointer(),
+            Ingredient::Bytes => self.byte_access(),
+            Ingredient::Heap => self.allocation(),
+            Ingredient::Arrays => self.array(),
+            Ingredient::VariableArrays => self.variable_array(),
+            Ingredient::Memory => self.memory_call(),
+            Ingredient::Structs => self.structure(),
+            Ingredient::Unions => self.union(),
+            Ingredient::BitFields => self.bit_fields(),
+            Ingredient::Calls => self.call(),
+            Ingredient::Recursion => self.recursion(),
+            Ingredient::FunctionPointers => self.indirect_call(),
         }
     }
 }

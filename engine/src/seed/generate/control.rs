@@ -1,6 +1,6 @@
 //! Branches, loops, jumps and scopes. No jump enters a block or skips a declaration that stays in scope.
 
-use super::builder::{Builder, Role};
+use super::builder::{Builder, Usage};
 use super::types::{INT, UCHAR, UINT};
 
 impl Builder<'_> {
@@ -57,7 +57,7 @@ impl Builder<'_> {
         }
         self.loops += 1;
         self.scoped(|this| {
-            this.add(&counter, ty, Role::Bounded);
+            this.add(&counter, ty, Usage::Bounded);
             this.block_with_exits(&["break;", "continue;"]);
         });
         self.loops -= 1;
@@ -67,7 +67,7 @@ impl Builder<'_> {
             self.line("}")
         }
         if shape >= 3 {
-            self.add(counter, ty, Role::Bounded);
+            self.add(counter, ty, Usage::Bounded);
         }
     }
 
@@ -112,7 +112,7 @@ impl Builder<'_> {
     fn backward_goto(&mut self) {
         let (label, tries, is_block) = (self.name("again"), self.name("tries"), self.chance(50));
         emit!(self, "int {tries} = 0;");
-        self.add(&tries, INT, Role::Bounded);
+        self.add(&tries, INT, Usage::Bounded);
         emit!(self, "{label}:");
         emit!(self, "{tries}++;");
         self.loops += 1;
@@ -144,18 +144,18 @@ impl Builder<'_> {
         let (name, ty) = (self.name("kept"), self.integer_type());
         emit!(self, "static {} {name} = {};", ty.name, self.number(0..=9));
         emit!(self, "{name} += {};", self.index(8));
-        self.add(name, ty, Role::Variable);
+        self.add(name, ty, Usage::Variable);
     }
 
     fn shadow(&mut self) {
-        let hidden = self.recent_or_new(INT, |place| place.role == Role::Variable && !place.ty.is_float());
+        let hidden = self.recent_or_new(INT, |place| place.role == Usage::Variable && !place.ty.is_float());
         self.line("{");
         self.scoped(|this| {
             // In its own initialiser, the name already means the new variable.
             this.frame.places.retain(|place| place.text != hidden.text);
             let ty = this.integer_type();
             emit!(this, "{} {} = {};", ty.name, hidden.text, this.value());
-            this.add(hidden.text, ty, Role::Variable);
+            this.add(hidden.text, ty, Usage::Variable);
             this.block();
         });
         self.line("}");

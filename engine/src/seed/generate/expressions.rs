@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::builder::{Builder, Place, Role};
-use super::features::Feature;
+use super::builder::{Builder, Place, Usage};
+use super::features::Ingredient;
 use super::types::{BOOL, FLOAT, FLOATS, INT, Kind, LONG, NARROW, Type, UINT, ULONG};
 
 const COMPARISONS: [&str; 10] = ["<", "<", "<=", "<=", ">", ">", ">=", ">=", "==", "!="];
@@ -82,7 +82,7 @@ impl From<u32> for Expr {
 
 impl From<Place> for Expr {
     fn from(Place { text, ty, role }: Place) -> Self {
-        Self { is_small: ty.bits < 32 || role == Role::Bounded, ..Self::atom(text, ty) }
+        Self { is_small: ty.bits < 32 || role == Usage::Bounded, ..Self::atom(text, ty) }
     }
 }
 
@@ -103,7 +103,7 @@ impl Builder<'_> {
     }
 
     fn constant(&mut self) -> Expr {
-        if (self.has(Feature::Arithmetic) || self.has(Feature::Casts)) && self.chance(35) {
+        if (self.has(Ingredient::Arithmetic) || self.has(Ingredient::Casts)) && self.chance(35) {
             let (text, ty) = self.pick(&BOUNDARIES);
             return Expr { is_small: text.len() < 6, ..Expr::atom(text.into(), ty) };
         }
@@ -131,15 +131,15 @@ impl Builder<'_> {
             return self.operand();
         }
         let mut left = self.integer(depth - 1);
-        if self.has(Feature::Casts) && self.chance(25) {
+        if self.has(Ingredient::Casts) && self.chance(25) {
             left = left.cast(self.cast_type());
         }
-        if depth == 1 && self.has(Feature::Relations) && self.chance(15) {
+        if depth == 1 && self.has(Ingredient::Relations) && self.chance(15) {
             let (condition, right) = (self.comparison(), self.operand_besides(&left.text));
             let text = format!("{condition} ? {left} : {right}");
             return Expr { text, ty: left.ty.common(right.ty), is_atom: false, is_small: false };
         }
-        let operator = if self.has(Feature::Arithmetic) {
+        let operator = if self.has(Ingredient::Arithmetic) {
             self.pick(&["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "unary"])
         } else {
             self.pick(&["+", "+", "+", "-", "-", "-", "*", "/", "&", "^"])
@@ -204,16 +204,16 @@ impl Builder<'_> {
 
     fn comparison(&mut self) -> String {
         let operator = self.pick(&COMPARISONS);
-        if self.has(Feature::Floats) && self.chance(40) {
+        if self.has(Ingredient::Floats) && self.chance(40) {
             let left = self.real_operand();
             let right = if self.chance(35) { self.real_operand() } else { self.real_constant().into() };
             return format!("{left} {operator} {right}");
         }
-        let depth = u32::from(self.chance(15) && !self.has(Feature::Relations));
+        let depth = u32::from(self.chance(15) && !self.has(Ingredient::Relations));
         let mut left = self.integer(depth);
-        let relates = self.chance(if self.has(Feature::Relations) { 70 } else { 20 });
+        let relates = self.chance(if self.has(Ingredient::Relations) { 70 } else { 20 });
         let other = relates.then(|| self.operand_besides(&left.text));
-        if self.has(Feature::Casts) && self.chance(40) {
+        if self.has(Ingredient::Casts) && self.chance(40) {
             left = left.cast(self.cast_type());
         }
         // A constant outside the range of the type would leave one branch dead.
@@ -232,7 +232,7 @@ impl Builder<'_> {
 
     pub fn condition(&mut self) -> String {
         let first = self.comparison();
-        if !self.has(Feature::Relations) {
+        if !self.has(Ingredient::Relations) {
             return first;
         }
         match self.number(0..=6) {

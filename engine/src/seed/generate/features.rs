@@ -4,7 +4,7 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Feature {
+pub enum Ingredient {
     Arithmetic,
     Casts,
     Relations,
@@ -29,9 +29,9 @@ pub enum Feature {
     FunctionPointers,
 }
 
-use Feature::*;
+use Ingredient::*;
 
-impl Feature {
+impl Ingredient {
     pub const ALL: [Self; 22] = [
         Arithmetic,
         Casts,
@@ -95,11 +95,11 @@ impl Feature {
 }
 
 /// Two to five features, but no more than there is fuel to use.
-pub fn draw(rng: &mut ChaCha8Rng, fuel: u32) -> Vec<Feature> {
+pub fn draw(rng: &mut ChaCha8Rng, fuel: u32) -> Vec<Ingredient> {
     let count = rand::Rng::random_range(rng, 2..=5).min(fuel.max(1)) as usize;
     let mut features = Vec::new();
     while features.len() < count {
-        let drawn = Feature::ALL.choose_weighted(rng, |feature| feature.weight()).ok();
+        let drawn = Ingredient::ALL.choose_weighted(rng, |feature| feature.weight()).ok();
         features.extend(drawn.copied().filter(|feature| !features.contains(feature)));
     }
     features.sort();

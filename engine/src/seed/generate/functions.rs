@@ -2,13 +2,13 @@
 
 use std::mem;
 
-use super::builder::{Builder, Frame, Role};
-use super::features::Feature;
+use super::builder::{Builder, Frame, Usage};
+use super::features::Ingredient;
 use super::types::{INT, Type};
 
 impl Builder<'_> {
     pub fn main_function(&mut self) {
-        if self.has(Feature::Calls) {
+        if self.has(Ingredient::Calls) {
             self.define_globals();
         }
         self.line("int main(void) {");
@@ -23,7 +23,7 @@ impl Builder<'_> {
         for _ in 0..self.number(1..=2) {
             let (name, ty, storage) = (self.name("global"), self.integer_type(), self.pick(&["", "static "]));
             text += &format!("{storage}{} {name} = {};\n", ty.name, self.number(0..=5));
-            self.add(name, ty, Role::Variable);
+            self.add(name, ty, Usage::Variable);
         }
         self.definitions.push(text);
         self.globals = self.frame.places.clone();
@@ -41,8 +41,8 @@ impl Builder<'_> {
     fn binary_function(&mut self, [result, left, right]: [Type; 3]) -> String {
         let name = self.name("combine");
         self.helper(&format!("{} {name}({} left, {} right)", result.name, left.name, right.name), |this| {
-            this.add("left", left, Role::Variable);
-            this.add("right", right, Role::Variable);
+            this.add("left", left, Usage::Variable);
+            this.add("right", right, Usage::Variable);
             this.statements(2);
             if !this.globals.is_empty() {
                 let global = this.pick(&this.globals.clone());
@@ -84,8 +84,8 @@ impl Builder<'_> {
         let (name, ty) = (self.name("descend"), self.integer_type());
         self.loops += 1;
         self.helper(&format!("{0} {name}(int depth, {0} carried)", ty.name), |this| {
-            this.add("depth", INT, Role::Bounded);
-            this.add("carried", ty, Role::Variable);
+            this.add("depth", INT, Usage::Bounded);
+            this.add("carried", ty, Usage::Variable);
             this.guarded("depth <= 0", "return carried;");
             this.statements(1);
             let call = format!("{name}(depth - 1, {})", this.value());

@@ -2,11 +2,11 @@
 
 use std::mem;
 
-use super::builder::{Builder, Place, Role};
+use super::builder::{Builder, Place, Usage};
 use super::types::{INT, INTEGERS, Type, UCHAR};
 
 fn is_addressable(place: &Place) -> bool {
-    matches!(place.role, Role::Variable | Role::Part) && INTEGERS.contains(&place.ty)
+    matches!(place.role, Usage::Variable | Usage::Part) && INTEGERS.contains(&place.ty)
 }
 
 fn address(place: &Place) -> String {
@@ -25,7 +25,7 @@ impl Builder<'_> {
     fn declare_pointer(&mut self, ty: Type, value: &str) -> String {
         let name = self.name("p");
         emit!(self, "{} *{name} = {value};", ty.name);
-        self.add(format!("*{name}"), ty, Role::Part);
+        self.add(format!("*{name}"), ty, Usage::Part);
         name
     }
 
@@ -43,7 +43,7 @@ impl Builder<'_> {
             1 => {
                 let handle = self.name("handle");
                 emit!(self, "{} **{handle} = &{pointer};", ty.name);
-                self.add(format!("**{handle}"), ty, Role::Part);
+                self.add(format!("**{handle}"), ty, Usage::Part);
                 let (condition, target) = (self.condition(), self.pick(&targets));
                 self.guarded(&condition, &format!("*{handle} = {target};"));
             }
@@ -91,7 +91,7 @@ impl Builder<'_> {
         let (bytes, size) = (self.name("bytes"), object.ty.bytes());
         emit!(self, "unsigned char *{bytes} = (unsigned char *){};", address(&object));
         let byte = self.number(0..=size - 1);
-        self.add(format!("{bytes}[{byte}]"), UCHAR, Role::Part);
+        self.add(format!("{bytes}[{byte}]"), UCHAR, Usage::Part);
         let index = self.any_index(size);
         self.update(&format!("{bytes}[{index}]"));
         self.keep(&object.text);
@@ -109,7 +109,7 @@ impl Builder<'_> {
         self.scoped(|this| {
             for index in 0..length {
                 this.update(&format!("{name}[{index}]"));
-                this.add(format!("{name}[{index}]"), ty, Role::Part);
+                this.add(format!("{name}[{index}]"), ty, Usage::Part);
             }
             this.statements(2);
             emit!(this, "{} = {name}[{}];", result.text, this.any_index(length));

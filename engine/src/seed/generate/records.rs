@@ -1,7 +1,7 @@
 //! Structs, unions and bit-fields.
 
-use super::builder::{Builder, Role};
-use super::features::Feature;
+use super::builder::{Builder, Usage};
+use super::features::Ingredient;
 use super::types::{DOUBLE, FLOAT, INT, LONG, NARROW, Type, UINT, ULONG};
 
 const MEMBERS: [&str; 4] = ["first", "second", "third", "fourth"];
@@ -25,7 +25,7 @@ impl Builder<'_> {
         Record { name, members }
     }
 
-    fn add_members(&mut self, name: &str, record: &Record, role: Role) {
+    fn add_members(&mut self, name: &str, record: &Record, role: Usage) {
         for (member, ty) in &record.members {
             self.add(format!("{name}.{member}"), *ty, role);
         }
@@ -34,7 +34,7 @@ impl Builder<'_> {
     pub fn declare_struct(&mut self, record: &Record) -> String {
         let name = self.name("item");
         emit!(self, "{} {name} = {{{}, {}}};", record.name, self.operand(), self.element());
-        self.add_members(&name, record, Role::Part);
+        self.add_members(&name, record, Usage::Part);
         name
     }
 
@@ -44,7 +44,7 @@ impl Builder<'_> {
         if !self.frame.is_helper && self.chance(40) {
             let function = self.name("adjust");
             self.helper(&format!("{0} {function}({0} item)", record.name), |this| {
-                this.add_members("item", &record, Role::Part);
+                this.add_members("item", &record, Usage::Part);
                 this.block();
                 this.line("return item;");
             });
@@ -52,7 +52,7 @@ impl Builder<'_> {
         } else {
             emit!(self, "{} {copy} = {original};", record.name);
         }
-        self.add_members(&copy, &record, Role::Part);
+        self.add_members(&copy, &record, Usage::Part);
         let (member, _) = self.pick(&record.members);
         self.update(&format!("{copy}.{member}"));
         if self.chance(50) {
@@ -66,7 +66,7 @@ impl Builder<'_> {
     pub fn union(&mut self) {
         let (tag, name, part) = (format!("union {}", self.name("view")), self.name("word"), self.pick(&NARROW));
         let (whole, twin, real) = self.pick(&[(UINT, INT, FLOAT), (INT, UINT, FLOAT), (ULONG, LONG, DOUBLE)]);
-        let twin = if self.chance(if self.has(Feature::Floats) { 80 } else { 25 }) { real } else { twin };
+        let twin = if self.chance(if self.has(Ingredient::Floats) { 80 } else { 25 }) { real } else { twin };
         let parts = whole.bits / part.bits;
         let members =
             [format!("{} whole", whole.name), format!("{} twin", twin.name), format!("{} parts[{parts}]", part.name)];
@@ -76,9 +76,9 @@ impl Builder<'_> {
         let written = self.pick(&[format!("{name}.twin"), format!("{name}.parts[{index}]")]);
         let index = self.number(0..=parts - 1);
         // Through a pointer, these would break the aliasing rules.
-        self.add(format!("{name}.twin"), twin, Role::Unaddressed);
-        self.add(format!("{name}.parts[{index}]"), part, Role::Unaddressed);
-        self.add(format!("{name}.whole"), whole, Role::Unaddressed);
+        self.add(format!("{name}.twin"), twin, Usage::Unaddressed);
+        self.add(format!("{name}.parts[{index}]"), part, Usage::Unaddressed);
+        self.add(format!("{name}.whole"), whole, Usage::Unaddressed);
         self.update(&written);
         self.keep(&format!("{name}.whole"));
     }
@@ -95,7 +95,7 @@ impl Builder<'_> {
         emit!(self, "{} {name} = {{{}, {}}};", record.name, self.operand(), self.operand());
         let (member, _) = self.pick(&record.members);
         self.update(&format!("{name}.{member}"));
-        self.add_members(&name, &record, Role::Unaddressed);
+        self.add_members(&name, &record, Usage::Unaddressed);
         let value = self.value();
         self.keep(&value);
     }

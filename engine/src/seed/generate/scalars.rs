@@ -1,13 +1,13 @@
 //! Statements about numbers: inputs, assignments, conversions, floats and enumerations.
 
-use super::builder::{Builder, Role};
+use super::builder::{Builder, Usage};
 use super::expressions::Expr;
-use super::features::Feature;
+use super::features::Ingredient;
 use super::types::{BOOL, DOUBLE, FLOAT, FLOATS, INT, Kind, NARROW, Type};
 
 impl Builder<'_> {
     pub fn inputs(&mut self) {
-        let floats = if self.has(Feature::Floats) || self.has(Feature::Libm) { self.number(1..=2) } else { 0 };
+        let floats = if self.has(Ingredient::Floats) || self.has(Ingredient::Libm) { self.number(1..=2) } else { 0 };
         for position in 0..self.number(1..=4 - floats) {
             let ty = if position > 0 && self.chance(12) { BOOL } else { self.integer_type() };
             self.input(ty);
@@ -28,7 +28,7 @@ impl Builder<'_> {
             let below = if ty.kind == Kind::Unsigned { String::new() } else { format!("{name} < {low} || ") };
             self.guarded(&format!("{below}{name} > {high}"), "return 0;");
         }
-        self.add(name, ty, if is_narrowed { Role::Bounded } else { Role::Variable });
+        self.add(name, ty, if is_narrowed { Usage::Bounded } else { Usage::Variable });
     }
 
     pub fn assignment(&mut self) {
@@ -112,7 +112,7 @@ impl Builder<'_> {
             2 => self.branch(),
             _ => {
                 let (ty, value) = (self.pick(&FLOATS), self.real());
-                match self.recent(|place| place.ty.is_float() && place.role != Role::Bounded) {
+                match self.recent(|place| place.ty.is_float() && place.role != Usage::Bounded) {
                     Some(place) if self.chance(35) => emit!(self, "{} = {value};", place.text),
                     _ => drop(self.declare(ty, &value)),
                 }
@@ -154,7 +154,7 @@ impl Builder<'_> {
         emit!(self, "enum {tag} {name} = {} ? {low} : {middle};", self.condition());
         // Without a negative enumerator, gcc and clang make the type unsigned.
         let kind = if first < 0 { Kind::Signed } else { Kind::Unsigned };
-        self.add(&name, Type { kind, ..INT }, Role::Unaddressed);
+        self.add(&name, Type { kind, ..INT }, Usage::Unaddressed);
         let (condition, next) = (self.condition(), self.pick(&[high.clone(), format!("{name} + 1")]));
         self.guarded(&condition, &format!("{name} = {next};"));
         let (operator, enumerator) = (self.pick(&["-", "+", "<", "==", "&"]), self.pick(&[low, middle, high]));

@@ -1,14 +1,14 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::features::Feature;
+use super::features::Ingredient;
 use super::program;
 
 fn programs(count: u64, fuel: u32) -> Vec<String> {
     (0..count).map(|seed| program(&mut ChaCha8Rng::seed_from_u64(seed), fuel)).collect()
 }
 
-fn names(text: &str, feature: Feature) -> bool {
+fn names(text: &str, feature: Ingredient) -> bool {
     let header = text.lines().next().unwrap().strip_prefix("// Features: ").unwrap();
     header.split(", ").any(|name| name == feature.name())
 }
@@ -29,7 +29,7 @@ fn size_grows_with_fuel() {
 #[test]
 fn each_feature_occurs_in_some_programs_but_not_most() {
     let texts = programs(300, 14);
-    for feature in Feature::ALL {
+    for feature in Ingredient::ALL {
         let count = texts.iter().filter(|text| names(text, feature)).count();
         assert!((1..150).contains(&count), "{feature:?} occurs {count} times");
     }
@@ -38,13 +38,13 @@ fn each_feature_occurs_in_some_programs_but_not_most() {
 #[test]
 fn a_construct_occurs_exactly_when_its_feature_is_named() {
     let marks = [
-        (Feature::Switch, "switch ("),
-        (Feature::Heap, "malloc("),
-        (Feature::Unions, "union "),
-        (Feature::Enums, "enum "),
-        (Feature::Recursion, "descend"),
-        (Feature::FunctionPointers, "(*action"),
-        (Feature::VariableArrays, "sizeof(row"),
+        (Ingredient::Switch, "switch ("),
+        (Ingredient::Heap, "malloc("),
+        (Ingredient::Unions, "union "),
+        (Ingredient::Enums, "enum "),
+        (Ingredient::Recursion, "descend"),
+        (Ingredient::FunctionPointers, "(*action"),
+        (Ingredient::VariableArrays, "sizeof(row"),
     ];
     for text in [programs(100, 1), programs(200, 14)].concat() {
         for (feature, mark) in marks {

@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use rand::seq::SliceRandom;
 
-use super::recipe::Recipe;
+use super::generated::GeneratedSeed;
 use super::setup::Setup;
-use super::steering::{Origin, Score, Steering};
+use super::steering::{Score, SeedSource, Steering};
 use super::subjects::generator;
 use super::supply::Supply;
 use crate::analyzer::Verdict;
@@ -21,24 +21,24 @@ const MOST_FRUITLESS_VISITS: u8 = 3;
 
 /// Which of a campaign's seeds.
 #[derive(Clone, Copy, Debug)]
-pub enum Place {
+pub enum SeedId {
     File(usize),
-    Made(Recipe),
+    Made(GeneratedSeed),
 }
 
 /// Where a worker gets it from.
-pub enum Source {
+pub enum SeedText {
     File(SeedFile),
-    Made(Recipe),
+    Made(GeneratedSeed),
 }
 
-impl Place {
-    pub fn origin(self) -> Origin {
-        if let Self::Made(recipe) = self { Some(recipe.generator) } else { None }
+impl SeedId {
+    pub fn origin(self) -> SeedSource {
+        if let Self::Made(generated) = self { Some(generated.generator) } else { None }
     }
 }
 
-impl Source {
+impl SeedText {
     pub fn modified(&self) -> Option<SystemTime> {
         if let Self::File(file) = self { file.modified() } else { None }
     }
@@ -63,11 +63,11 @@ struct Entry {
     is_done: bool,
 }
 
-pub struct Roster {
+pub struct SeedQueue {
     files: Vec<SeedFile>,
     entries: Vec<Entry>,
     /// A generated seed is forgotten after its visits.
-    made: HashMap<Recipe, Entry>,
+    made: HashMap<GeneratedSeed, Entry>,
     pub supply: Supply,
     /// What is left of the current pass.
     queue: VecDeque<usize>,
@@ -85,7 +85,7 @@ pub struct Roster {
     sites_total: u64,
 }
 
-impl Roster {
+impl SeedQueue {
     pub fn new(setup: &Setup) -> Self {
         Self {
             files: setup.seeds.clone(),
@@ -113,30 +113,30 @@ impl Roster {
         self.files.len() as u64 + self.supply.made()
     }
 
-    pub fn source(&self, seed: Place) -> Source {
+    pub fn source(&self, seed: SeedId) -> SeedText {
         match seed {
-            Place::File(index) => Source::File(self.files[index].clone()),
-            Place::Made(recipe) => Source::Made(recipe),
+            SeedId::File(index) => SeedText::File(self.files[index].clone()),
+            SeedId::Made(generated) => SeedText::Made(generated),
         }
     }
 
-    pub fn path(&self, seed: Place) -> PathBuf {
+    pub fn path(&self, seed: SeedId) -> PathBuf {
         match seed {
-            Place::File(index) => self.files[index].path().to_owned(),
-            Place::Made(recipe) => recipe.path(),
+            SeedId::File(index) => self.files[index].path().to_owned(),
+            SeedId::Made(generated) => generated.path(),
         }
     }
 
-    fn entry(&mut self, seed: Place) -> &mut Entry {
+    fn entry(&mut self, seed: SeedId) -> &mut Entry {
         match seed {
-            Place::File(index) => &mut self.entries[index],
-            Place::Made(recipe) => self.made.entry(recipe).or_default(),
+            SeedId::File(index) => &mut self.entries[index],
+            SeedId::Made(generated) => self.made.entry(generated).or_default(),
         }
     }
 
     /// A hit may outlast the visits to its seed.
-    pub fn score(&mut self, seed: Place) -> Option<&mut Score> {
-        if let Place::File(index) = seed { Some(&mut self.entries[index].score) } else { None }
+    pub fn score(&mut self, seed: SeedId) -> Option<&mut Score> {
+        if let SeedId::File(index) = seed { Some(&mut self.entries[index].score) } else { None }
     }
 
     /// Puts first in line the files that are new, and the skipped ones that were saved again. Returns those.
@@ -184,7 +184,7 @@ impl Roster {
     }
 
     /// A seed to prepare and the number of its pass, unless all must wait or are done.
-    pub fn next(&mut self, steering: &Steering) -> Option<(Place, u64)> {
+    pub fn next(&mut self, steering: &Steering) -> Option<(SeedId, u64)> {
         while self.queue.front().is_some_and(|&seed| self.entries[seed].is_retired) {
             self.queue.pop_front();
         }
@@ -197,8 +197,8 @@ impl Roster {
         };
         let position = self.queue.iter().position(|&seed| is_free(&self.entries[seed]));
         let (seed, pass) = match self.supply.next(position.is_some(), steering) {
-            Some(recipe) => (Place::Made(recipe), 0),
-            None => (Place::File(self.queue.remove(position?)?), self.passes - 1),
+            Some(generated) => (SeedId::Made(generated), 0),
+            None => (SeedId::File(self.queue.remove(position?)?), self.passes - 1),
         };
         self.entry(seed).is_being_prepared = true;
         Some((seed, pass))
@@ -213,7 +213,7 @@ impl Roster {
     }
 
     /// Returns whether this is the seed's first visit.
-    pub fn open(&mut self, seed: Place, sites: usize) -> bool {
+    pub fn open(&mut self, seed: SeedId, sites: usize) -> bool {
         let entry = self.entry(seed);
         let known = entry.asked.len();
         entry.open_visits += 1;
@@ -224,13 +224,13 @@ impl Roster {
         known == 0
     }
 
-    pub fn mark_prepared(&mut self, seed: Place, modified: Option<SystemTime>) {
+    pub fn mark_prepared(&mut self, seed: SeedId, modified: Option<SystemTime>) {
         let entry = self.entry(seed);
         (entry.is_being_prepared, entry.modified) = (false, modified);
     }
 
     /// Returns whether that is news.
-    pub fn skip(&mut self, seed: Place, reason: &str) -> bool {
+    pub fn skip(&mut self, seed: SeedId, reason: &str) -> bool {
         if !self.retire(seed, reason) {
             return false;
         }
@@ -241,12 +241,12 @@ impl Roster {
         true
     }
 
-    pub fn remark(&mut self, seed: Place, remark: &str) {
+    pub fn remark(&mut self, seed: SeedId, remark: &str) {
         self.entry(seed).remark = remark.to_owned();
     }
 
     /// Returns how many of the verdicts are new to their sites, as a share of two for each site.
-    pub fn count_exec(&mut self, seed: Place, verdicts: &[(SiteId, Option<Verdict>)]) -> f64 {
+    pub fn count_exec(&mut self, seed: SeedId, verdicts: &[(SiteId, Option<Verdict>)]) -> f64 {
         let (entry, mut new_sites, mut new_verdicts) = (self.entry(seed), 0, 0);
         entry.execs += 1;
         for &(site, verdict) in verdicts {
@@ -260,14 +260,14 @@ impl Roster {
         news
     }
 
-    pub fn count_hit(&mut self, seed: Place) {
-        if let Place::File(index) = seed {
+    pub fn count_hit(&mut self, seed: SeedId) {
+        if let SeedId::File(index) = seed {
             self.entries[index].hits += 1;
         }
     }
 
     /// Returns whether the seed is hopeless.
-    pub fn close(&mut self, seed: Place, was_answered: bool) -> bool {
+    pub fn close(&mut self, seed: SeedId, was_answered: bool) -> bool {
         let entry = self.entry(seed);
         entry.open_visits -= 1;
         entry.fruitless_visits = if was_answered { 0 } else { entry.fruitless_visits.saturating_add(1) };
@@ -275,31 +275,31 @@ impl Roster {
     }
 
     /// No more visits follow from its last preparation.
-    pub fn part_with(&mut self, seed: Place, was_of_use: bool) {
+    pub fn part_with(&mut self, seed: SeedId, was_of_use: bool) {
         match seed {
-            Place::File(index) => self.entries[index].is_done = true,
-            Place::Made(recipe) => {
-                self.made.remove(&recipe);
-                self.supply.count(recipe, was_of_use);
+            SeedId::File(index) => self.entries[index].is_done = true,
+            SeedId::Made(generated) => {
+                self.made.remove(&generated);
+                self.supply.count(generated, was_of_use);
             }
         }
     }
 
     /// For a visit that was cut off through no fault of its seed's.
-    pub fn put_back(&mut self, seed: Place) {
+    pub fn put_back(&mut self, seed: SeedId) {
         self.entry(seed).open_visits -= 1;
         match seed {
-            Place::File(index) => self.queue.push_front(index),
-            Place::Made(recipe) => drop(self.made.remove(&recipe)),
+            SeedId::File(index) => self.queue.push_front(index),
+            SeedId::Made(generated) => drop(self.made.remove(&generated)),
         }
     }
 
-    pub fn is_retired(&mut self, seed: Place) -> bool {
+    pub fn is_retired(&mut self, seed: SeedId) -> bool {
         self.entry(seed).is_retired
     }
 
     /// Returns whether it was still in use.
-    pub fn retire(&mut self, seed: Place, reason: &str) -> bool {
+    pub fn retire(&mut self, seed: SeedId, reason: &str) -> bool {
         let was_in_use = !std::mem::replace(&mut self.entry(seed).is_retired, true);
         if was_in_use {
             self.remark(seed, reason);

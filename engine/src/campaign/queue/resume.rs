@@ -1,9 +1,9 @@
-//! What a roster leaves for the next run of its campaign, and takes from the last.
+//! What a queue leaves for the next run of its campaign, and takes from the last.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Roster};
+use super::{Entry, SeedQueue};
 use crate::seed::SeedFile;
 use crate::store::{Coverage, Position, Progress, SeedProgress, Status};
 
@@ -48,7 +48,7 @@ impl Entry {
     }
 }
 
-impl Roster {
+impl SeedQueue {
     /// Of this run and of earlier ones.
     pub fn coverage(&self) -> Coverage {
         let generated = if self.supply.has_generators() { self.legacy.generated } else { Coverage::default() };

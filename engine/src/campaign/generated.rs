@@ -25,7 +25,7 @@ pub enum Generator {
 
 /// All that a generated seed depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Recipe {
+pub struct GeneratedSeed {
     pub generator: Generator,
     pub number: u64,
     pub fuel: u32,
@@ -37,7 +37,7 @@ impl Generator {
     }
 }
 
-impl Recipe {
+impl GeneratedSeed {
     pub fn checked_fuel(fuel: Option<NonZeroU32>) -> Result<u32> {
         let fuel = fuel.map_or(DEFAULT_FUEL, NonZeroU32::get);
         ensure!(fuel <= MOST_FUEL, "the fuel may be at most {MOST_FUEL}");

@@ -13,7 +13,7 @@ pub const MOST_WITNESSES: usize = 24;
 
 /// Keeps the runs that reached a new site, or took a term to a new extreme.
 #[derive(Default)]
-pub struct Keeper {
+pub struct WitnessSelection {
     /// Each with the number of sites and of extremes that it was the first to show.
     witnesses: Vec<((usize, usize), Witness)>,
     pub reached: BTreeSet<SiteId>,
@@ -21,7 +21,7 @@ pub struct Keeper {
     has_finished: bool,
 }
 
-impl Keeper {
+impl WitnessSelection {
     pub fn offer(&mut self, witness: Witness) {
         let is_first_to_finish = witness.finished && !std::mem::replace(&mut self.has_finished, true);
         let new_sites = witness.sites.keys().filter(|site| self.reached.insert(**site)).count();
