@@ -146,7 +146,7 @@ impl Config {
 
 fn without_version(analyzer: &str) -> &str {
     match analyzer.split_once('@') {
-        Some((name, _)) if !analyzer.ends_with(".toml") => name,
+        Some((name, _)) if !crate::Adapter::is_file_name(analyzer) => name,
         _ => analyzer,
     }
 }
@@ -162,7 +162,7 @@ impl Campaign {
         for path in self.seeds.iter_mut().chain(&mut self.include).chain(bin) {
             *path = folder.join(&path);
         }
-        if self.analyzer.ends_with(".toml") {
+        if crate::Adapter::is_file_name(&self.analyzer) {
             self.analyzer = folder.join(&self.analyzer).display().to_string();
         }
     }

@@ -14,8 +14,8 @@ use rand::seq::IndexedRandom;
 
 use crate::diagram::{Diagram, Problem};
 use crate::question::{Side, Transformation};
-use crate::reduce::{neutral, padded};
 use crate::testing::rng;
+use crate::trial::{neutral, padded};
 
 const QUICK_INPUTS: u64 = 3000;
 const LONGEST: usize = 8 << 10;

@@ -20,9 +20,15 @@ mod analyzer;
 
 mod interrogate;
 
+mod trial;
+
 mod reduce;
 
 mod store;
+
+mod report;
+
+mod pipeline;
 
 mod campaign;
 
@@ -35,9 +41,12 @@ mod testing;
 
 pub use campaign::{Plan, Share, Summary, run};
 pub use process::{ALLOW_UNCONFINED, Janitor, STACK_SIZE, Stop, Stopped};
-pub use reduce::{ExternalReducer, Kind, run_as_interestingness_test};
+pub use reduce::{ExternalReducer, run_as_interestingness_test};
+pub use report::{Exhibit, ExhibitFile, show};
 pub use seed::SeedFile;
 pub use store::{
-    Array, Finding, Label, Monitor, Order, Record, SeedProgress, State, Status, Store, Totals, Triage, Yield,
+    Array, Dismissals, Example, Finding, Label, Monitor, Order, Record, SeedProgress, State, Status, Store, Totals,
+    Triage, Yield,
 };
 pub use tools::*;
+pub use trial::Kind;

@@ -242,7 +242,7 @@ impl Adapter {
         struct Head {
             extends: Option<String>,
         }
-        if !name.ends_with(".toml") {
+        if !Self::is_file_name(name) {
             return document::parse(Self::built_in_text(name)?, name).map(Self::with_major_versions);
         }
         let text = document::read(Path::new(name))?;
@@ -250,6 +250,11 @@ impl Adapter {
         let adapter: Self = document::parse_over(base.with_context(|| format!("{name}: `extends`"))?, &text, name)?;
         adapter.check().with_context(|| name.to_owned())?;
         Ok(adapter.with_major_versions())
+    }
+
+    /// Whether `name` is that of an adapter's file, rather than of a built-in adapter.
+    pub fn is_file_name(name: &str) -> bool {
+        name.to_ascii_lowercase().ends_with(".toml")
     }
 
     fn with_major_versions(mut self) -> Self {

@@ -11,6 +11,8 @@ use super::input::Lines;
 use crate::process::Ending;
 use crate::question::QuestionId;
 
+const BARE_SIGNAL: &str = "killed by ";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reply {
     Answered(Answer),
@@ -162,7 +164,12 @@ fn crash(rules: &Output, signal: Option<i32>, output: &str) -> Option<String> {
         libc::SIGTRAP => "SIGTRAP",
         _ => return None,
     };
-    Some(format!("killed by {name}"))
+    Some(format!("{BARE_SIGNAL}{name}"))
+}
+
+/// Whether a crash's description holds nothing but the signal that ended the analyzer.
+pub fn is_a_bare_signal(description: &str) -> bool {
+    description.starts_with(BARE_SIGNAL)
 }
 
 fn answer(rules: &Output, output: &str, lines: &Lines, is_bounded: bool) -> Answer {

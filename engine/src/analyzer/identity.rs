@@ -1,10 +1,11 @@
-//! Whether the analyzer is still the one that was calibrated, and gives one answer to one question.
+//! Which build an analyzer is, whether it is still that one, and whether it gives one answer to one question.
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::{Analyzer, Exec, Reply};
 use crate::process::{self, Context, Stamp};
@@ -12,6 +13,23 @@ use crate::process::{self, Context, Stamp};
 const UNKNOWN: &str = "unknown";
 /// How often an erratic analyzer must repeat an answer. One that tosses a coin does so once in 16 million.
 const REPEATS_IF_ERRATIC: usize = 24;
+
+/// A digest of a program's file. Two builds may print one version, and a build stays itself when it is moved.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BuildId(String);
+
+impl BuildId {
+    /// A program that we cannot read, such as one behind a `wrapper`, is known by its command.
+    pub fn of(wrapper: &[String], program: &Path) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        let is_read = wrapper.is_empty()
+            && std::fs::File::open(program).and_then(|file| hasher.update_reader(file).map(drop)).is_ok();
+        if !is_read {
+            hasher.update(shell_words::join(wrapper).as_bytes()).update(program.as_os_str().as_encoded_bytes());
+        }
+        Self(hasher.finalize().to_hex()[..16].to_owned())
+    }
+}
 
 /// A program behind a wrapper is named as it is in there, and has no file here.
 pub(super) fn stamp_of(program: &Path) -> Stamp {
@@ -32,6 +50,10 @@ impl std::error::Error for Replaced {}
 
 impl Analyzer {
     pub(super) fn ask_version(&self, context: &Context) -> Result<String> {
+        #[cfg(test)]
+        if self.stand_in.is_some() {
+            return Ok(self.version.clone());
+        }
         let (query, mut said) = (&self.adapter.version, String::new());
         if !query.pattern.as_str().is_empty() {
             let folder = process::scratch()?;
@@ -48,7 +70,7 @@ impl Analyzer {
 
     /// Whether its file is gone, or what a script should run no longer tells its version.
     pub fn is_missing(&self, context: &Context) -> bool {
-        self.stamp_now() == Stamp::default()
+        self.program.is_absolute() && self.stamp_now() == Stamp::default()
             || self.ask_version(context).is_ok_and(|version| version == UNKNOWN && self.version != UNKNOWN)
     }
 

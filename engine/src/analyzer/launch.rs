@@ -53,6 +53,10 @@ impl Analyzer {
     }
 
     pub(super) fn launch(&self, input: &[u8], arguments: &[String], limit: Duration, context: &Context) -> Result<Run> {
+        #[cfg(test)]
+        if let Some(stand_in) = &self.stand_in {
+            return super::stand_in::launch(stand_in, input, arguments, context);
+        }
         self.check_file()?;
         let folder = process::scratch()?;
         let files = self.adapter.files.iter().map(|(name, text)| (&name[..], text.as_bytes()));

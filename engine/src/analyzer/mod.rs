@@ -8,6 +8,9 @@ mod identity;
 mod input;
 mod launch;
 mod options;
+mod outage;
+#[cfg(test)]
+mod stand_in;
 mod trust;
 mod vetting;
 
@@ -22,12 +25,13 @@ use sherlock_config::Adapter;
 use sherlock_config::adapter::Purpose;
 pub use sherlock_config::adapter::{Fault, Verdict};
 
-pub use answer::{Answer, Reply, Scope};
+pub use answer::{Answer, Reply, Scope, is_a_bare_signal};
 pub use build::{Build, NotInstalled};
 pub use calibrate::Flaw;
-pub use identity::Replaced;
+pub use identity::{BuildId, Replaced};
 use input::{Input, Lines};
 pub use options::Setting;
+pub use outage::Outage;
 pub use vetting::Dropped;
 
 use crate::native::pin;
@@ -42,6 +46,7 @@ pub struct Analyzer {
     pub adapter: Adapter,
     pub program: PathBuf,
     pub version: String,
+    pub build: BuildId,
     /// Which of the adapter's random options this build and this machine can take.
     available_options: Vec<usize>,
     /// Of the program's file, when its version was asked for.
@@ -50,6 +55,8 @@ pub struct Analyzer {
     is_erratic: AtomicBool,
     calibrations: calibrate::Calibrations,
     vetting: vetting::Vetting,
+    #[cfg(test)]
+    stand_in: Option<stand_in::StandIn>,
 }
 
 /// One run of the analyzer.
@@ -77,8 +84,19 @@ impl Analyzer {
         {
             process::locate(tool).with_context(|| format!("{tool}, which {} needs, was not found", adapter.name))?;
         }
-        let mut analyzer = Self {
+        let mut analyzer = Self::unversioned(adapter, program);
+        analyzer.version = analyzer.ask_version(context)?;
+        if let Some(earliest) = analyzer.adapter.earliest.as_ref().filter(|earliest| !analyzer.is_at_least(earliest)) {
+            bail!("{} {} is too old: its adapter reads {earliest} and later", analyzer.name(), analyzer.version);
+        }
+        analyzer.available_options = analyzer.find_available_options();
+        Ok(analyzer)
+    }
+
+    fn unversioned(adapter: Adapter, program: PathBuf) -> Self {
+        Self {
             stamp: identity::stamp_of(&program),
+            build: BuildId::of(&adapter.wrapper.0, &program),
             adapter,
             program,
             version: String::new(),
@@ -86,13 +104,9 @@ impl Analyzer {
             is_erratic: AtomicBool::new(false),
             calibrations: Default::default(),
             vetting: Default::default(),
-        };
-        analyzer.version = analyzer.ask_version(context)?;
-        if let Some(earliest) = analyzer.adapter.earliest.as_ref().filter(|earliest| !analyzer.is_at_least(earliest)) {
-            bail!("{} {} is too old: its adapter reads {earliest} and later", analyzer.name(), analyzer.version);
+            #[cfg(test)]
+            stand_in: None,
         }
-        analyzer.available_options = analyzer.find_available_options();
-        Ok(analyzer)
     }
 
     pub fn name(&self) -> &str {
@@ -227,6 +241,9 @@ impl Analyzer {
             Reply::Crashed(_) if run.was_short_of_memory => Reply::GaveUp,
             reply => reply,
         };
+        if reply.is_answer() {
+            context.answers.increment();
+        }
         let has_objected = reply == Reply::GaveUp && answer::objects(&self.adapter.output, &run.output, &input.lines);
         Ok(Exec { reply, input: input.text, arguments, output: run.output, wall: run.wall, has_objected })
     }

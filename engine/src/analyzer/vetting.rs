@@ -64,14 +64,6 @@ impl std::fmt::Display for Dropped {
 }
 
 impl Analyzer {
-    fn ask_trivially(&self, setting: &Setting, limit: Duration, context: &Context) -> Result<Exec> {
-        if self.adapter.diagrams.is_some() {
-            return self.ask_about_diagram("2 2\n0 0 -> 1 1\n", "1|1", setting, limit, context);
-        }
-        let main = "int main(void) {\n  int x = __VERIFIER_nondet_int();\n  @x != 1@return 0;\n}\n";
-        self.ask(&Listing::marked(&format!("int __VERIFIER_nondet_int(void);\n{main}")), setting, true, limit, context)
-    }
-
     /// Whether it answers the simplest of questions under the user's options; with `is_strict`, also whether rightly.
     pub fn try_options(
         &self,
@@ -80,8 +72,14 @@ impl Analyzer {
         limit: Duration,
         context: &Context,
     ) -> Result<Calibration> {
-        let exec = self.ask_trivially(setting, limit, context)?;
+        let mut exec = self.ask_trivially(setting, limit, context)?;
         let owes_a_verdict = self.adapter.diagrams.is_none() && !self.adapter.output.sporadic;
+        // A tool that folds constants needs an input to have anything to say.
+        if owes_a_verdict && matches!(&exec.reply, Reply::Answered(answer) if answer.verdicts.is_empty()) {
+            let main = "int main(void) {\n  int x = __VERIFIER_nondet_int();\n  @x != 1@return 0;\n}\n";
+            let listing = Listing::marked(&format!("int __VERIFIER_nondet_int(void);\n{main}"));
+            exec = self.ask(&listing, setting, true, limit, context)?;
+        }
         let problem = match &exec.reply {
             Reply::Refused => "failed",
             Reply::Answered(answer) if answer.verdicts.is_empty() && owes_a_verdict => "gave no verdict",

@@ -1,5 +1,7 @@
 //! Turns a seed file into one self-contained text that means the same wherever it is compiled.
 
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,7 @@ use bstr::{BString, ByteSlice};
 use super::edit::{self, Edit};
 use super::lexer::{self, Class, Token};
 
-const SIZE_LIMIT: usize = 16 << 20;
+pub const SIZE_LIMIT: usize = 16 << 20;
 const HEADER_START: &str = "/* sherlock: start of a header */";
 const HEADER_END: &str = "/* sherlock: end of a header */";
 /// Where Debian and `make install` put Csmith's headers, which no compiler searches by itself.
@@ -19,10 +21,24 @@ pub fn has_csmith_headers() -> bool {
     CSMITH_FOLDERS.iter().any(|folder| Path::new(folder).join("csmith.h").is_file())
 }
 
+/// A device or a pipe tells no size beforehand, and may never end.
+pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity((file.metadata()?.len() as usize).min(limit) + 1);
+    if file.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
+        return Err(io::Error::new(
+            ErrorKind::FileTooLarge,
+            format!("is larger than the limit of {} MiB", limit >> 20),
+        ));
+    }
+    Ok(bytes)
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let size = std::fs::metadata(path).context("cannot be read")?.len();
-    ensure!(size <= SIZE_LIMIT as u64, "is larger than the limit of 16 MiB");
-    let bytes = std::fs::read(path).context("cannot be read")?;
+    let bytes = match read_at_most(path, SIZE_LIMIT) {
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => return Err(error.into()),
+        other => other.context("cannot be read")?,
+    };
     Ok(match encoding_rs::Encoding::for_bom(&bytes) {
         Some((encoding, _)) if encoding != encoding_rs::UTF_8 => encoding.decode(&bytes).0.into_owned().into(),
         _ => bytes,

@@ -1,35 +1,42 @@
 //! The work that workers do. A job shares nothing with the scheduler but what it is given.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use tracing::subscriber::NoSubscriber;
 
-use super::backlog::{Hit, Sighting};
+use super::backlog::{HitId, Vetting};
+use super::books::EarlierWork;
 use super::language::{Answered, AnyIteration, Prepared};
+use super::profile::Profile;
 use super::queue::{SeedId, SeedText};
 use super::setup::Setup;
 use super::subjects::Subjects;
 use crate::analyzer::{Dropped, Reply};
-use crate::interrogate::{Claim, Suspicion};
+use crate::interrogate::Suspicion;
 use crate::native::{Inputs, Rigor};
-use crate::process::{Context, Stop, Stopped};
-use crate::reduce::{Case, Confirmed, Dismissal, Effort, Judge, Stake, conclude, diagrams};
+use crate::pipeline::{self, Fate, Pipeline, Reducers, StoredHit};
+use crate::process::{Context, Stop};
+use crate::reduce::Effort;
 use crate::seed::SeedFile;
-use crate::store::{Bundle, Example, Origin, Record, Row, Specimen, Store};
-
-/// One stubborn program must not hold a worker all night; `sherlock min` has no such limit.
-const REDUCTION_TIME: Duration = Duration::from_secs(120);
+use crate::store::{Origin, Record, Row, Store, StoredCase, Task};
+use crate::trial::{Bench, Reason, Repetitions};
 
 pub enum Job {
-    /// Looks for seeds that have joined the folders.
-    List,
-    /// Opens an analyzer that was replaced.
-    Renew,
+    /// Looks for seeds that have joined the folders, and for skipped ones that were saved again.
+    List {
+        skipped: Vec<(usize, SeedFile, Option<SystemTime>)>,
+    },
+    /// Opens an analyzer that was replaced. If it is another build, these hits of the old one are listed as they are.
+    Renew {
+        vetted: Vec<u64>,
+    },
+    /// Tries whether an analyzer answers again.
+    Probe,
     Prepare {
         seed: SeedId,
-        source: SeedText,
+        text: SeedText,
         pass: u64,
     },
     /// Passes on a new witness of the seed with this key.
@@ -39,35 +46,42 @@ pub enum Job {
     },
     Ask {
         visit: u64,
-        step: Box<AnyIteration>,
+        iteration: Box<AnyIteration>,
         limit: Duration,
     },
-    Confirm {
-        trial: Box<Trial>,
-        step: Box<AnyIteration>,
-        suspicion: Suspicion,
-    },
-    /// Tries a pending hit as a finding would be, so that it may be listed if the run ends before its reduction.
-    Vet(PathBuf),
+    Confirm(Box<Trial>),
+    /// Tries a pending hit as an example would be, so that it may be listed if the run ends before its reduction.
+    Vet(u64),
     /// A pause raises `stop`, since it could take minutes.
     Reduce {
-        hit: Box<Hit>,
+        hit: HitId,
         workers: usize,
+        time: Duration,
         stop: Stop,
     },
 }
 
-/// What a campaign needs in order to go on after a suspicion's trial.
+/// A suspicion, with what its campaign needs in order to go on afterwards.
 pub struct Trial {
     pub visit: u64,
-    pub place: SeedId,
-    pub sighting: Sighting,
+    pub seed: SeedId,
+    pub iteration: Box<AnyIteration>,
+    pub suspicion: Suspicion,
     pub row: Row,
 }
 
 pub enum Report {
-    Listed(Vec<SeedFile>),
-    Renewed(Box<Setup>),
+    Listed {
+        files: Vec<SeedFile>,
+        saved_again: Vec<usize>,
+    },
+    /// `listed` has the old build's hits that became findings.
+    Renewed {
+        setup: Box<Setup>,
+        listed: Vec<(u64, u64)>,
+        earlier: Box<EarlierWork>,
+    },
+    Probed,
     /// `modified` is the file's time from before it was read.
     Prepared {
         seed: SeedId,
@@ -77,186 +91,197 @@ pub enum Report {
         took: Duration,
     },
     Taught,
+    /// `dropped` has the options that this iteration has shown the analyzer not to take.
     Answered {
         visit: u64,
-        step: Box<AnyIteration>,
+        iteration: Box<AnyIteration>,
         answered: Box<Answered>,
-        /// The options that this step has shown the analyzer not to take.
         dropped: Vec<Dropped>,
     },
+    /// `hit` is the number and the record of the pending hit, unless the suspicion was dismissed.
     Tried {
-        trial: Box<Trial>,
-        hit: Result<Box<Bundle>, Dismissal>,
+        visit: u64,
+        seed: SeedId,
+        row: Box<Row>,
+        profile: Box<Profile>,
+        hit: Option<(u64, Box<Record>)>,
     },
     Vetted {
-        folder: PathBuf,
-        has_passed: bool,
+        hit: u64,
+        outcome: Vetting,
     },
-    Postponed(Box<Hit>),
     Reduced {
-        hit: Box<Hit>,
-        bundle: Result<Box<Bundle>, Dismissal>,
-        execs: u64,
+        hit: HitId,
+        fate: Fate,
     },
 }
 
+/// What a job may use of its campaign.
+#[derive(Clone)]
+pub struct Tools {
+    pub setup: Arc<Setup>,
+    pub store: Store,
+    pub task: Arc<Task>,
+}
+
 impl Job {
-    pub fn run(self, setup: &Setup, subjects: &Subjects, store: &Store) -> Result<Report> {
-        let context = &match &self {
-            Self::Reduce { stop, .. } => Context { stop: stop.clone(), ..setup.context.clone() },
-            _ => setup.context.clone(),
-        };
-        // The exec that raised a suspicion may have only just made it in time.
-        let mut judge =
-            Judge::new(&setup.analyzer, &subjects.toolchain, 2 * setup.timeout + Duration::from_secs(1), context)
-                .trusting(setup.config.skip_calibration);
+    /// It leaves the job as it is, so that one which fails can be run again.
+    pub fn run(&self, tools: &Tools, subjects: &Subjects) -> Result<Report> {
+        let setup = &tools.setup;
         Ok(match self {
-            Self::List => {
-                // What is wrong with the folders was said at the start.
-                let list = |path| SeedFile::under_all(std::slice::from_ref(path)).ok().flatten();
-                let all =
-                    || setup.config.seeds.iter().filter_map(list).flatten().filter(|file| setup.reads(file)).collect();
-                Report::Listed(tracing::subscriber::with_default(NoSubscriber::new(), all))
+            Self::List { skipped } => {
+                let was_saved = |file: &SeedFile, read| file.modified().is_some_and(|now| Some(now) != read);
+                let saved_again = skipped.iter().filter(|(_, file, read)| was_saved(file, *read));
+                Report::Listed { files: list_seeds(setup), saved_again: saved_again.map(|(seed, ..)| *seed).collect() }
             }
-            Self::Renew => Report::Renewed(setup.renewed()?.into()),
-            Self::Prepare { seed, source, pass } => {
-                let (started, modified) = (Instant::now(), source.modified());
-                let prepared = subjects.prepare(&source, setup, pass, context)?;
+            Self::Renew { vetted } => tools.renew(vetted)?,
+            Self::Probe => {
+                setup.analyzer.probe(&setup.users_setting(), setup.timeout, &setup.context)?;
+                Report::Probed
+            }
+            &Self::Prepare { seed, ref text, pass } => {
+                let (started, modified) = (Instant::now(), text.modified());
+                let prepared = subjects.prepare(text, setup, pass, &setup.context)?;
                 Report::Prepared { seed, pass, modified, prepared, took: started.elapsed() }
             }
             Self::Teach { seed, inputs } => {
-                subjects.teach(seed, inputs);
+                subjects.teach(*seed, inputs.clone());
                 Report::Taught
             }
-            Self::Ask { visit, mut step, limit } => {
-                let (answered, dropped) = ask(&mut step, limit, setup)?;
-                // The seed is not to blame if what a script runs is being rebuilt.
-                if answered.exec.reply == Reply::Refused {
-                    setup.analyzer.check_version(context)?;
-                }
-                Report::Answered { visit, answered: answered.into(), step, dropped }
+            Self::Ask { visit, iteration, limit } => {
+                let mut iteration = iteration.clone();
+                let (answered, dropped) = ask_without_failing_options(&mut iteration, *limit, setup)?;
+                Report::Answered { visit: *visit, iteration, answered: answered.into(), dropped }
             }
-            Self::Confirm { trial, step, suspicion } => {
-                if !matches!(suspicion.claim, Claim::Crash(_)) && !setup.is_calibrated()? {
-                    return Ok(Report::Tried {
-                        trial,
-                        hit: Err(Dismissal::Void("the adapter is not calibrated".into())),
-                    });
-                }
-                let origin = Origin {
-                    campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
-                    seed: trial.row.seed.display().to_string(),
-                    random_seed: setup.random_seed.to_string(),
-                    iteration: step.id(),
-                    found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-                    skip_calibration: setup.config.skip_calibration,
-                };
-                Report::Tried {
-                    trial,
-                    hit: step.confirm(&suspicion, &judge, &setup.config.analyzer, origin)?.map(Box::new),
-                }
-            }
-            Self::Vet(folder) => Report::Vetted { has_passed: vet(&folder, &judge)?, folder },
-            Self::Reduce { hit, workers, .. } => {
-                let effort = Effort {
-                    workers,
-                    deadline: Some(Instant::now() + REDUCTION_TIME.max(24 * setup.timeout)),
-                    built_in: true,
-                    external: None,
-                    on_progress: &|_, _| {},
-                };
-                // A cluster's tasks would all wait for the lock on the one folder that shows it.
-                let is_shown = setup.share.is_none();
-                match reduce_folder(&hit.folder, &hit.record, &mut judge, effort, store, is_shown) {
-                    // A scheduler that cancels a job signals our children too, whose end then proves nothing.
-                    Ok(Err(_)) if context.stop.is_raised() => Report::Postponed(hit),
-                    Err(error) if error.is::<Stopped>() => Report::Postponed(hit),
-                    bundle => Report::Reduced { hit, bundle: bundle?.map(Box::new), execs: judge.execs() },
-                }
+            Self::Confirm(trial) => tools.confirm(trial)?,
+            Self::Vet(hit) => Report::Vetted { hit: *hit, outcome: tools.vet(*hit)? },
+            Self::Reduce { hit, workers, time, stop } => {
+                Report::Reduced { hit: *hit, fate: tools.reduce(*hit, *workers, *time, stop)? }
             }
         })
     }
 }
 
+fn list_seeds(setup: &Setup) -> Vec<SeedFile> {
+    let list = |path| SeedFile::under_all(std::slice::from_ref(path)).ok().flatten();
+    let all = || setup.config.seeds.iter().filter_map(list).flatten().filter(|file| setup.reads(file)).collect();
+    // What is wrong with the folders was said at the start.
+    tracing::subscriber::with_default(NoSubscriber::new(), all)
+}
+
 /// Asks without the drawn options under which a trivial program fails.
 ///
-/// They are taken from the step rather than from the draw, so that no iteration depends on when they were found.
-fn ask(step: &mut AnyIteration, limit: Duration, setup: &Setup) -> Result<(Answered, Vec<Dropped>)> {
-    let (analyzer, context) = (&setup.analyzer, &setup.context);
+/// They are taken from the iteration rather than from the draw, so that no iteration depends on when they were found.
+fn ask_without_failing_options(
+    iteration: &mut AnyIteration,
+    limit: Duration,
+    setup: &Setup,
+) -> Result<(Answered, Vec<Dropped>)> {
+    let analyzer = &setup.analyzer;
     if setup.setting.is_some() {
-        return Ok((step.run(analyzer, limit, context)?, Vec::new()));
+        return Ok((ask(iteration, limit, setup)?, Vec::new()));
     }
-    *step.setting_mut() = analyzer.without_dropped(step.setting());
-    let answered = step.run(analyzer, limit, context)?;
+    *iteration.setting_mut() = analyzer.without_dropped(iteration.setting());
+    let answered = ask(iteration, limit, setup)?;
     if !answered.exec.reply.is_failure() {
         return Ok((answered, Vec::new()));
     }
-    let dropped = analyzer.drop_failing_options(step.setting(), setup.timeout, context)?;
-    let kept = analyzer.without_dropped(step.setting());
-    if kept == *step.setting() {
+    let dropped = analyzer.drop_failing_options(iteration.setting(), setup.timeout, &setup.context)?;
+    let kept = analyzer.without_dropped(iteration.setting());
+    if kept == *iteration.setting() {
         return Ok((answered, dropped));
     }
-    *step.setting_mut() = kept;
-    Ok((step.run(analyzer, limit, context)?, dropped))
+    *iteration.setting_mut() = kept;
+    Ok((ask(iteration, limit, setup)?, dropped))
 }
 
-fn vet(folder: &Path, judge: &Judge) -> Result<bool> {
-    Ok(match Example::read(folder).map(|example| example.specimen) {
-        Ok(Specimen::Program(case)) => match judge.judge(&case, Rigor::Quick, None)? {
-            Ok(evidence) => judge.repeat(&Confirmed { case, evidence }, Stake::Finding)?.is_ok(),
-            Err(_) => false,
-        },
-        Ok(Specimen::Diagram(case)) => match diagrams::try_case(case, judge)? {
-            Ok(confirmed) => judge.repeat_diagram(&confirmed, Stake::Finding)?.is_ok(),
-            Err(_) => false,
-        },
-        Err(_) => false,
-    })
-}
-
-/// Reduces the example in `folder`. With `is_shown`, `bug_files/0` has each better pair.
-pub fn reduce_folder(
-    folder: &Path,
-    record: &Record,
-    judge: &mut Judge,
-    effort: Effort,
-    store: &Store,
-    is_shown: bool,
-) -> Result<Result<Bundle, Dismissal>> {
-    // If the disk is at fault, publishing will say so.
-    let exhibit = |case: &Case| drop(is_shown.then(|| store.show_progress(case)));
-    let show = |case: &Case, pass: &str| {
-        (effort.on_progress)(case, pass);
-        exhibit(case);
-    };
-    let stake = |bundle: &Bundle| -> Result<_> {
-        Ok(if store.known_and_no_worse(bundle)?.is_some() { Stake::Hit } else { Stake::Finding })
-    };
-    let case = match Example::read(folder).map(|example| example.specimen) {
-        Ok(Specimen::Program(case)) => case,
-        Ok(Specimen::Diagram(case)) => {
-            return diagrams::conclude(case, judge, effort)?.map_or_else(
-                |dismissal| Ok(Err(dismissal)),
-                |confirmed| {
-                    let bundle = Bundle::of_reduced_diagram(&confirmed, record, judge.analyzer);
-                    Ok(judge.repeat_diagram(&confirmed, stake(&bundle)?)?.map(|()| bundle))
-                },
-            );
+/// A refusal or a time-out is held against a seed only while a trivial program still gets its answer.
+fn ask(iteration: &AnyIteration, limit: Duration, setup: &Setup) -> Result<Answered> {
+    let (analyzer, context) = (&setup.analyzer, &setup.context);
+    let ask_once = || -> Result<Answered> {
+        let answered = iteration.run(analyzer, limit, context)?;
+        // What a script runs may be in the middle of a rebuild.
+        if answered.exec.reply == Reply::Refused {
+            analyzer.check_version(context)?;
         }
-        // The user, or another run, may have taken it away.
-        Err(error) => return Ok(Err(Dismissal::Void(format!("{error:#}")))),
+        if !answered.exec.reply.is_answer() {
+            analyzer.probe(&setup.users_setting(), setup.timeout, context)?;
+        }
+        Ok(answered)
     };
-    exhibit(&case);
-    let conclusion = match conclude(case, judge, Effort { on_progress: &show, ..effort })? {
-        Ok(conclusion) => conclusion,
-        Err(dismissal) => return Ok(Err(dismissal)),
-    };
-    let confirmed = conclusion.confirmed.clone();
-    exhibit(&confirmed.case);
-    let bundle = Bundle::of_conclusion(conclusion, record, judge.analyzer);
-    // An external reducer that is interrupted keeps its best result, and nothing more can be run.
-    if effort.external.is_some() && judge.context.stop.is_raised() {
-        return Ok(Ok(bundle));
+    let answered = ask_once()?;
+    // One refusal can end a seed, and an outage may have ended just before the trivial program was tried.
+    if answered.exec.reply == Reply::Refused { ask_once() } else { Ok(answered) }
+}
+
+impl Tools {
+    fn bench(&self, context: &Context) -> Bench<'_> {
+        let setup = &self.setup;
+        // The exec that raised a suspicion may have only just made it in time.
+        let limit = 2 * setup.timeout + Duration::from_secs(1);
+        Bench::new(&setup.analyzer, &*setup.run.compilers, limit, context).trusting(setup.config.skip_calibration)
     }
-    Ok(judge.repeat(&confirmed, stake(&bundle)?)?.map(|()| bundle))
+
+    fn renew(&self, vetted: &[u64]) -> Result<Report> {
+        let (old, setup) = (&self.setup.analyzer, self.setup.renewed()?);
+        let mut listed = Vec::new();
+        if (&old.version, &old.build) != (&setup.analyzer.version, &setup.analyzer.build) {
+            for &hit in vetted {
+                listed.extend(pipeline::list_unreduced(hit, &self.task, &self.store)?.map(|id| (hit, id)));
+            }
+        }
+        let earlier = EarlierWork::read(&setup, &self.store, &self.task)?.into();
+        Ok(Report::Renewed { setup: setup.into(), listed, earlier })
+    }
+
+    fn confirm(&self, Trial { visit, seed, iteration, suspicion, row }: &Trial) -> Result<Report> {
+        let setup = &self.setup;
+        let origin = Origin {
+            campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
+            seed: row.seed.display().to_string(),
+            random_seed: setup.random_seed.to_string(),
+            iteration: iteration.id(),
+            found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            skip_calibration: setup.config.skip_calibration,
+        };
+        let profile = iteration.profile(&suspicion.claim, suspicion.culprits.first().copied()).into();
+        let cases = iteration.cases(suspicion, &setup.analyzer);
+        let hit = pipeline::admit(&cases, &setup.config.analyzer, origin, &self.bench(&setup.context), &self.task)?;
+        if hit.as_ref().is_err_and(|dismissal| dismissal.reason == Reason::Uncalibrated) {
+            setup.check_calibration()?;
+        }
+        let hit = hit.ok().map(|(number, record)| (number, record.into()));
+        Ok(Report::Tried { visit: *visit, seed: *seed, row: row.clone().into(), profile, hit })
+    }
+
+    /// The hit has had its full trial, so the quick one only fetches the answer that is to be repeated.
+    fn vet(&self, hit: u64) -> Result<Vetting> {
+        let Ok(StoredCase { case, .. }) = StoredCase::read(&self.task.folder_of(hit)) else {
+            return Ok(Vetting::Undecided);
+        };
+        let bench = self.bench(&self.setup.context);
+        Ok(match pipeline::confirm(&case, &bench, Rigor::Quick, Some(Repetitions::ForAnExample))? {
+            Ok(_) => Vetting::Passed,
+            Err(dismissal) if dismissal.is_final() => Vetting::Failed,
+            Err(_) => Vetting::Undecided,
+        })
+    }
+
+    fn reduce(&self, hit: HitId, workers: usize, time: Duration, stop: &Stop) -> Result<Fate> {
+        let pipeline = Pipeline {
+            store: &self.store,
+            bench: &self.bench(&Context { stop: stop.clone(), ..self.setup.context.clone() }),
+            adapter: &self.setup.config.analyzer,
+            log: Some(&self.task.log),
+            reducers: Reducers::BUILT_IN,
+            effort: Effort { workers, deadline: Instant::now().checked_add(time), on_progress: &|_, _| {} },
+            // A cluster's tasks would all want the lock on the one folder that shows it.
+            shows_progress: self.setup.run.share.is_none(),
+            spares_labelled_findings: true,
+        };
+        pipeline.reduce_and_file(match hit {
+            HitId::Pending(number) => StoredHit::Pending(&self.task, number),
+            HitId::Listed(id) => StoredHit::Listed(id),
+        })
+    }
 }

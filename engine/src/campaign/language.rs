@@ -7,19 +7,17 @@ use std::time::Duration;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::backlog::{Sighting, Trail};
-use super::habits::Look;
+use super::profile::{AssertionShape, DuplicateKey, Profile};
+use super::random::digest;
 use super::setup::Setup;
-use super::subjects::digest;
 use crate::analyzer::{Analyzer, Exec, Fault, Reply, Setting, Verdict};
 use crate::diagram::Diagram;
 use crate::interrogate::{Claim, Iteration, IterationKind, Rules, Ruling, Session, Suspicion, diagrams};
-use crate::native::{Rigor, Subject, Witness};
+use crate::native::{Subject, Witness};
 use crate::process::Context;
 use crate::question::{QuestionId, Role};
-use crate::reduce::{self, Case, Confirmed, Dismissal, Judge, Stake};
 use crate::seed::SiteId;
-use crate::store::{Bundle, Origin, Record};
+use crate::trial::{Case, DiagramCase, oracle_of};
 
 /// A seed that is ready for a visit.
 #[derive(Clone)]
@@ -33,13 +31,14 @@ pub enum Inquiry {
     Diagram(Box<diagrams::Session>),
 }
 
+#[derive(Clone)]
 pub enum AnyIteration {
     Program(Iteration),
     /// With the key of its seed.
     Diagram(diagrams::Iteration, u64),
 }
 
-/// What a worker brings back from a step.
+/// What a worker brings back from an iteration.
 pub struct Answered {
     pub exec: Exec,
     /// The native run on the analyzer's counterexample.
@@ -48,7 +47,7 @@ pub struct Answered {
     is_reachable: Option<bool>,
 }
 
-/// A step as `out.csv` describes it.
+/// An iteration as `out.csv` describes it.
 pub struct RowDetails<'a> {
     pub pool_size: usize,
     pub parent: u64,
@@ -117,7 +116,7 @@ impl Inquiry {
         (Self::Program(Session::new(subject, rules, Box::new(draw), rng).into()), obstacle)
     }
 
-    /// Until it is, each step must be absorbed before the next is proposed.
+    /// Until it is, each iteration must be absorbed before the next is proposed.
     pub fn is_open(&self) -> bool {
         match self {
             Self::Program(session) => session.is_open(),
@@ -135,9 +134,9 @@ impl Inquiry {
         }
     }
 
-    pub fn absorb(&mut self, step: &AnyIteration, answered: &mut Answered) -> Ruling {
+    pub fn absorb(&mut self, iteration: &AnyIteration, answered: &mut Answered) -> Ruling {
         let reply = &answered.exec.reply;
-        match (self, step) {
+        match (self, iteration) {
             (Self::Program(session), AnyIteration::Program(iteration)) => {
                 session.absorb(iteration, reply, answered.replayed.take())
             }
@@ -242,71 +241,39 @@ impl AnyIteration {
         Ok(Answered { exec, replayed, is_reachable })
     }
 
-    pub fn sighting(&self, claim: &Claim, culprit: Option<QuestionId>) -> Sighting {
-        let (seed, seed_lines, terms, look) = match self {
+    pub fn profile(&self, claim: &Claim, culprit: Option<QuestionId>) -> Profile {
+        let (seed, seed_lines, terms, shape) = match self {
             Self::Program(iteration) => {
                 let seed = &iteration.subject.seed;
-                let condition =
-                    culprit.and_then(|id| iteration.variant.get(id)).map(|question| question.claim(seed).condition);
+                let question = culprit.and_then(|id| iteration.variant.get(id));
+                let condition = question.map(|question| question.claim(seed).condition).unwrap_or_default();
                 let terms = culprit.map(|id| iteration.term_texts(id)).unwrap_or_default();
-                (
-                    digest(&[], &seed.text),
-                    seed.text.lines().count(),
-                    terms,
-                    Look::of(claim, &condition.unwrap_or_default()),
-                )
+                (digest(&[], &seed.text), seed.text.lines().count(), terms, AssertionShape::of(claim, &condition))
             }
             Self::Diagram(diagrams::Iteration { problem, .. }, key) => {
                 let features: BTreeSet<_> = problem.features().into_iter().map(|feature| feature.in_words()).collect();
                 let terms = features.iter().map(|feature| feature.to_string()).collect();
-                (*key, 1 + problem.diagram.transitions.len(), terms, Look::with_marks(claim, features))
+                (*key, 1 + problem.diagram.transitions.len(), terms, AssertionShape::with_marks(claim, features))
             }
         };
-        let (trail, look) = match claim {
-            Claim::Crash(description) => (Trail::Crash(description.clone()), None),
-            _ => (Trail::Verdict(seed, claim.clone(), terms), Some(look)),
+        let (key, shape) = match DuplicateKey::of_crash(claim) {
+            Some(key) => (key, None),
+            None => (DuplicateKey::Seed { seed, claim: claim.clone(), terms }, Some(shape)),
         };
-        Sighting { trail, seed, seed_lines, setting: self.setting().clone(), look }
+        Profile { key, seed, seed_lines, setting: self.setting().clone(), shape }
     }
 
-    /// `adapter` is the name or path by which the analyzer was chosen.
-    pub fn confirm(
-        &self,
-        suspicion: &Suspicion,
-        judge: &Judge,
-        adapter: &str,
-        origin: Origin,
-    ) -> Result<Result<Bundle, Dismissal>> {
-        let analyzer = judge.analyzer;
-        let iteration = match self {
-            Self::Program(iteration) => iteration,
-            Self::Diagram(diagrams::Iteration { problem, setting, .. }, _) => {
-                let case = reduce::diagrams::Case {
-                    claim: suspicion.claim.clone(),
-                    problem: problem.clone(),
-                    setting: setting.clone(),
-                };
-                let record = Record::of_diagram(&case, analyzer, adapter, origin);
-                return Ok(match reduce::diagrams::try_case(case, judge)? {
-                    Ok(confirmed) => judge
-                        .repeat_diagram(&confirmed, Stake::Hit)?
-                        .map(|()| Bundle::of_diagram(record, &confirmed, analyzer)),
-                    Err(dismissal) => Err(dismissal),
-                });
+    /// The ways to show `suspicion`, the smallest first.
+    pub fn cases(&self, suspicion: &Suspicion, analyzer: &Analyzer) -> Vec<Case> {
+        match self {
+            Self::Program(iteration) => {
+                let cases = oracle_of(&suspicion.claim).cases(iteration, suspicion, analyzer);
+                cases.into_iter().map(Case::Program).collect()
             }
-        };
-        let mut last = Dismissal::Void("there is no way to show it".into());
-        for case in Case::candidates(iteration, suspicion, analyzer.needs_a_lone_assertion()) {
-            match judge.judge(&case, Rigor::Full, None)? {
-                Ok(evidence) => {
-                    let confirmed = Confirmed { case, evidence };
-                    let bundle =
-                        |()| Bundle::new(Record::of(&confirmed, analyzer, adapter, origin), &confirmed, analyzer);
-                    return Ok(judge.repeat(&confirmed, Stake::Hit)?.map(bundle));
-                }
-                Err(dismissal) => last = dismissal,
+            Self::Diagram(diagrams::Iteration { problem, setting, .. }, _) => {
+                let (claim, problem, setting) = (suspicion.claim.clone(), problem.clone(), setting.clone());
+                vec![Case::Diagram(DiagramCase { claim, problem, setting })]
             }
         }
-        Ok(Err(last))
     }
 }

@@ -1,14 +1,21 @@
-//! Campaigns: a pool of workers that takes seeds to suspicions, and suspicions to findings.
+//! Campaigns: one loop hands jobs to a pool of workers, which take seeds to suspicions and those down the pipeline.
 
 mod backlog;
+mod books;
+mod duplicates;
 mod generated;
-mod habits;
 mod jobs;
 mod language;
+mod outage;
 mod pace;
 mod plan;
+mod profile;
 mod queue;
+mod random;
+mod run;
+mod sampler;
 mod scheduler;
+mod settings;
 mod setup;
 mod share;
 mod state;
@@ -16,14 +23,17 @@ mod steering;
 mod subjects;
 mod supply;
 mod tally;
+mod terminal;
 mod visit;
 mod watch;
 mod workers;
 
 pub(crate) use generated::{GeneratedSeed, Generator};
-pub(crate) use jobs::reduce_folder;
 pub use plan::Plan;
-pub(crate) use plan::any_random_seed;
-pub use scheduler::{Summary, run};
+pub(crate) use random::{any_random_seed, generator};
+pub use run::run;
+pub use scheduler::Summary;
 pub use share::Share;
-pub(crate) use subjects::generator;
+
+#[cfg(test)]
+mod tests;

@@ -6,10 +6,10 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
 use notify::RecursiveMode;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use sherlock_config::{Campaign, Config};
 
+use super::random::any_random_seed;
+use super::settings::RunSettings;
 use super::setup::Setup;
 use super::share::Share;
 use super::watch::Watch;
@@ -25,21 +25,13 @@ pub struct Plan {
     pub(super) settings: RunSettings,
     pub(super) is_fresh: bool,
     pub(super) store: Store,
-    pub(super) source: Option<ConfigFile>,
-}
-
-/// What all the campaigns of a run have in common.
-#[derive(Clone)]
-pub struct RunSettings {
-    built_in_seeds: Arc<[SeedFile]>,
-    pub share: Option<Share>,
+    pub(super) config_file: Option<ConfigFile>,
 }
 
 impl Plan {
     /// `built_in_seeds` serve the campaigns that name none.
     pub fn new(config: Config, built_in_seeds: Vec<SeedFile>, store: Store) -> Self {
-        let settings = RunSettings { built_in_seeds: built_in_seeds.into(), share: None };
-        Self { config, settings, is_fresh: false, store, source: None }
+        Self { config, settings: RunSettings::new(built_in_seeds), is_fresh: false, store, config_file: None }
     }
 
     /// The campaigns start their counts again, rather than go on from those in the folder.
@@ -61,21 +53,17 @@ impl Plan {
 
     /// Whenever `file` is saved, the campaigns become those that `load` then gives.
     pub fn following(self, file: &Path, load: impl Fn() -> Result<Config> + Send + Sync + 'static) -> Result<Self> {
-        let file = std::path::absolute(file)?;
-        // An editor may replace the file, so it is its folder that is watched.
-        let name = file.file_name().map(ToOwned::to_owned);
-        let is_it = move |path: &Path| path.file_name() == name.as_deref();
-        let watch = Watch::new(file.parent().as_slice(), RecursiveMode::NonRecursive, POLL_INTERVAL, is_it);
-        Ok(Self { source: Some(ConfigFile { modified: modified(&file), file, load: Arc::new(load), watch }), ..self })
+        let path = std::path::absolute(file)?;
+        Ok(Self { config_file: Some(ConfigFile { modified: modified(&path), path, load: Arc::new(load) }), ..self })
     }
 }
 
 /// The file that a run follows.
+#[derive(Clone)]
 pub struct ConfigFile {
-    pub file: PathBuf,
-    pub load: Arc<dyn Fn() -> Result<Config> + Send + Sync>,
+    pub path: PathBuf,
+    load: Arc<dyn Fn() -> Result<Config> + Send + Sync>,
     modified: Option<SystemTime>,
-    watch: Watch,
 }
 
 fn modified(file: &Path) -> Option<SystemTime> {
@@ -83,10 +71,17 @@ fn modified(file: &Path) -> Option<SystemTime> {
 }
 
 impl ConfigFile {
-    /// Since the last call. A file that is gone or empty changes nothing: its saving may have failed.
-    pub fn was_saved(&mut self) -> bool {
-        let now = self.watch.is_due().then(|| modified(&self.file)).flatten();
-        now.is_some() && std::mem::replace(&mut self.modified, now) != now
+    pub fn watch(&self, on_event: impl Fn() + Send + 'static) -> Watch {
+        // An editor may replace the file, so it is its folder that is watched.
+        let name = self.path.file_name().map(ToOwned::to_owned);
+        let is_it = move |path: &Path| path.file_name() == name.as_deref();
+        Watch::start(self.path.parent().as_slice(), RecursiveMode::NonRecursive, POLL_INTERVAL, is_it, on_event)
+    }
+
+    /// `None` unless it was saved since the last call. A file that is gone or empty may be one whose saving failed.
+    pub fn load_if_saved(&mut self) -> Option<Result<Config>> {
+        let now = modified(&self.path)?;
+        (self.modified.replace(now) != Some(now)).then(|| (self.load)())
     }
 }
 
@@ -95,11 +90,6 @@ pub struct Revision {
     pub config: Config,
     pub removed: Vec<Campaign>,
     pub added: Vec<(Campaign, Setup)>,
-}
-
-/// In the original tool's range, so that a seed can be passed between the two.
-pub fn any_random_seed() -> u64 {
-    ChaCha8Rng::from_os_rng().random_range(1..10_000_000)
 }
 
 impl Revision {
@@ -114,18 +104,10 @@ impl Revision {
         let random_seed = any_random_seed();
         let (mut removed, mut added) = (current, Vec::new());
         for table in &config.campaigns {
-            match removed.iter().position(|other| other == table) {
-                Some(unchanged) => drop(removed.remove(unchanged)),
-                None => {
-                    let setup = Setup::new(
-                        table.clone(),
-                        &settings.built_in_seeds,
-                        random_seed,
-                        settings.share.as_ref(),
-                        stop,
-                    )?;
-                    added.extend(setup.map(|setup| (table.clone(), setup)));
-                }
+            if let Some(unchanged) = removed.iter().position(|other| other == table) {
+                removed.remove(unchanged);
+            } else if let Some(setup) = Setup::new(table.clone(), settings, random_seed, stop)? {
+                added.push((table.clone(), setup));
             }
         }
         Ok(Self { config, removed, added })

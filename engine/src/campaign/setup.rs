@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
@@ -10,26 +9,25 @@ use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign};
 
 use super::generated::{GeneratedSeed, Generator};
-use super::share::Share;
-use super::subjects::digest;
+use super::random::digest;
+use super::settings::RunSettings;
 use super::watch::Watch;
-use crate::analyzer::{Analyzer, Build, Flaw, NotInstalled, Setting};
+use crate::analyzer::{Analyzer, Build, Flaw, NotInstalled, Outage, Setting};
 use crate::process::{Context, Stop, Stopped};
 use crate::seed::SeedFile;
 
-const LONGEST_CALIBRATION: Duration = Duration::from_secs(120);
 const LISTING_INTERVAL: Duration = Duration::from_secs(60);
-/// How long a replaced analyzer may be missing, as in a rebuild, and how long it may be there and not work.
-const PATIENCE_IF_GONE: Duration = Duration::from_secs(60);
+/// How long a replaced analyzer may be there and not start, or fail its calibration.
 const PATIENCE_IF_BROKEN: Duration = Duration::from_secs(10);
 const SETTLING_TIME: Duration = Duration::from_millis(200);
 
 /// What never changes while a campaign runs, unless its analyzer is replaced.
+#[derive(Clone)]
 pub struct Setup {
     pub config: Campaign,
     pub analyzer: Arc<Analyzer>,
-    /// Those that were there at the start.
-    pub seeds: Vec<SeedFile>,
+    /// The seeds that were there at the start.
+    pub seeds: Arc<[SeedFile]>,
     /// Whether the seeds are files named one by one, rather than folders to loop over.
     pub names_files: bool,
     /// The user's options; without them, each visit draws its own.
@@ -40,8 +38,7 @@ pub struct Setup {
     /// The endless sources of further seeds, and the size of what they make.
     pub generators: Vec<Generator>,
     pub fuel: u32,
-    pub share: Option<Share>,
-    is_calibrated: AtomicBool,
+    pub run: RunSettings,
 }
 
 /// A campaign without seeds of its own generates some, unless it is to end or to be repeatable.
@@ -54,19 +51,25 @@ fn generators(config: &Campaign, adapter: &Adapter) -> Vec<Generator> {
     all.into_iter().filter(|generator| generator.is_available()).collect()
 }
 
-/// Also returns whether it is calibrated. Fails if it misreads.
-fn open_and_calibrate(adapter: Adapter, config: &Campaign, context: &Context) -> Result<(Analyzer, bool)> {
-    let analyzer = Analyzer::open(adapter, config.bin.as_deref(), context)?;
-    let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
-    let calibration =
-        if config.skip_calibration { Ok(()) } else { tolerable(analyzer.calibrate(limit, context)?, &analyzer)? };
-    if let Err(problem) = &calibration {
+/// Fails if the adapter misreads. Returns why it is not calibrated yet, if it is not.
+fn calibrate(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Result<Option<String>> {
+    if config.skip_calibration {
+        return Ok(None);
+    }
+    match analyzer.calibrate_once(config.timeout.unwrap_or(analyzer.usual_timeout()), context)? {
+        Err(flaw) if flaw.is_misreading => Err(refusal(&flaw, analyzer)),
+        // It has only crashed or timed out.
+        calibration => Ok(calibration.err().map(|flaw| flaw.problem)),
+    }
+}
+
+fn warn_unless_calibrated(analyzer: &Analyzer, problem: Option<String>) {
+    if let Some(problem) = problem {
         tracing::warn!(
             "{} is not calibrated yet, so its verdicts cannot yet make a finding: {problem}",
             analyzer.name()
         );
     }
-    Ok((analyzer, calibration.is_ok()))
 }
 
 fn try_options(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Result<()> {
@@ -82,14 +85,6 @@ fn try_options(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Res
     Ok(())
 }
 
-/// Fails if the adapter misreads. The inner error is of an analyzer that only crashed or timed out.
-fn tolerable(calibration: Result<(), Flaw>, analyzer: &Analyzer) -> Result<Result<(), String>> {
-    match calibration {
-        Err(flaw) if flaw.is_misreading => Err(refusal(&flaw, analyzer)),
-        other => Ok(other.map_err(|flaw| flaw.problem)),
-    }
-}
-
 fn refusal(flaw: &Flaw, analyzer: &Analyzer) -> anyhow::Error {
     anyhow!(
         "{} failed its calibration, so its reports could be false: {}\n{}{}\n--skip-calibration leaves out every check.",
@@ -102,14 +97,8 @@ fn refusal(flaw: &Flaw, analyzer: &Analyzer) -> anyhow::Error {
 
 impl Setup {
     /// `None` for an optional campaign whose analyzer is not installed, or fails its calibration.
-    pub fn new(
-        mut config: Campaign,
-        built_in_seeds: &[SeedFile],
-        random_seed: u64,
-        share: Option<&Share>,
-        stop: &Stop,
-    ) -> Result<Option<Self>> {
-        let context = Context::until(&stop.child());
+    pub fn new(mut config: Campaign, run: &RunSettings, random_seed: u64, stop: &Stop) -> Result<Option<Self>> {
+        let context = Context { answers: run.answers.part(), ..Context::until(&stop.child()) };
         let build = match Build::choose(&config.analyzer, config.bin.as_deref(), &context) {
             Err(error) if config.optional && error.is::<NotInstalled>() => {
                 tracing::info!("leaving out a campaign, since {error}");
@@ -128,24 +117,28 @@ impl Setup {
         }
         (config.analyzer, config.bin) = (adapter_name, bin);
         // Findings name their adapter, and are read from other folders.
-        if config.analyzer.ends_with(".toml") {
+        if Adapter::is_file_name(&config.analyzer) {
             config.analyzer = std::path::absolute(&config.analyzer)?.display().to_string();
         }
         let reads_diagrams = adapter.diagrams.is_some();
-        let mut seeds = SeedFile::under_all(&config.seeds)?.unwrap_or_else(|| built_in_seeds.to_vec());
+        let mut seeds = SeedFile::under_all(&config.seeds)?.unwrap_or_else(|| run.built_in_seeds.to_vec());
         seeds.retain(|file| file.is_diagram() == reads_diagrams);
         let generators = generators(&config, &adapter);
         let wanted = if reads_diagrams { ".ttd files" } else { "C, not diagrams" };
         ensure!(!seeds.is_empty() || !generators.is_empty(), "no usable seed: {} reads {wanted}", adapter.name);
         let mut random_seed = config.random_seed.unwrap_or(random_seed);
-        if let Some(share) = share {
+        if let Some(share) = &run.share {
             (seeds, random_seed) = (share.of(seeds, !generators.is_empty()), share.random_seed(random_seed));
         }
         for folder in &config.include {
             ensure!(folder.is_dir(), "the include folder {} does not exist", folder.display());
         }
         let fuel = GeneratedSeed::checked_fuel(config.fuel)?;
-        let (analyzer, is_calibrated) = match open_and_calibrate(adapter, &config, &context) {
+        let opened = (run.open_analyzer)(adapter, config.bin.as_deref(), &context).and_then(|analyzer| {
+            warn_unless_calibrated(&analyzer, calibrate(&analyzer, &config, &context)?);
+            Ok(analyzer)
+        });
+        let analyzer = match opened {
             Err(error) if config.optional && !error.is::<Stopped>() => {
                 let cause = error.to_string();
                 tracing::warn!(
@@ -171,63 +164,81 @@ impl Setup {
                 shell_words::join(setting.words())
             );
         }
+        if !reads_diagrams {
+            run.compilers.toolchain(&context)?;
+        }
         Ok(Some(Self {
             names_files: !config.seeds.is_empty() && config.seeds.iter().all(|path| Path::is_file(path)),
             random_seed,
             analyzer: Arc::new(analyzer),
             config,
-            seeds,
+            seeds: seeds.into(),
             setting,
             timeout,
             context,
             generators,
             fuel,
-            share: share.cloned(),
-            is_calibrated: is_calibrated.into(),
+            run: run.clone(),
         }))
     }
 
-    /// The same with the analyzer as it is now, once that has stopped changing and works.
+    /// The same with the analyzer as it is now, once its file has stopped changing.
+    ///
+    /// Fails with an [`Outage`] if the analyzer is missing or does not answer, as in the middle of a rebuild.
     pub fn renewed(&self) -> Result<Self> {
         let context = Context::until(&self.context.stop);
-        let open = || -> Result<_> {
-            let opened = open_and_calibrate(Adapter::find(&self.config.analyzer)?, &self.config, &context)?;
-            try_options(&opened.0, &self.config, &context).map(|()| opened)
-        };
         let (mut stamp, mut changed) = (self.analyzer.stamp_now(), Instant::now());
-        let (analyzer, is_calibrated) = loop {
+        loop {
             std::thread::sleep(SETTLING_TIME);
             context.stop.check()?;
             if std::mem::replace(&mut stamp, self.analyzer.stamp_now()) != stamp {
                 changed = Instant::now();
                 continue;
             }
-            let patience = || if self.analyzer.is_missing(&context) { PATIENCE_IF_GONE } else { PATIENCE_IF_BROKEN };
-            match open() {
-                Ok(opened) => break opened,
-                Err(error) if changed.elapsed() > patience() => return Err(error.context("the analyzer was replaced")),
+            match self.open_again(&context) {
+                Ok(analyzer) => return Ok(Self { analyzer: analyzer.into(), ..self.clone() }),
+                Err(error) if error.is::<Stopped>() || error.is::<Outage>() => return Err(error),
+                Err(error) if self.analyzer.is_missing(&context) => {
+                    return Err(Outage(error.to_string().lines().next().unwrap_or_default().to_owned()).into());
+                }
+                Err(error) if changed.elapsed() > PATIENCE_IF_BROKEN => {
+                    return Err(error.context("the analyzer was replaced"));
+                }
                 Err(_) => {}
             }
-        };
-        Ok(Self {
-            config: self.config.clone(),
-            analyzer: analyzer.into(),
-            seeds: self.seeds.clone(),
-            setting: self.setting.clone(),
-            context: self.context.clone(),
-            generators: self.generators.clone(),
-            share: self.share.clone(),
-            is_calibrated: is_calibrated.into(),
-            ..*self
-        })
+        }
     }
 
-    /// Of what decides how a seed is asked about, so that a seed that has had its turn need not have it again.
+    fn open_again(&self, context: &Context) -> Result<Analyzer> {
+        let adapter = Adapter::find(&self.config.analyzer)?;
+        let analyzer = (self.run.open_analyzer)(adapter, self.config.bin.as_deref(), context)?;
+        analyzer.probe(&self.users_setting(), self.timeout, context)?;
+        let problem = calibrate(&analyzer, &self.config, context)?;
+        // The crashes of a build that is half made are no findings.
+        if let Some(problem) = problem.clone().filter(|_| self.analyzer.is_missing(context)) {
+            return Err(Outage(problem).into());
+        }
+        warn_unless_calibrated(&analyzer, problem);
+        try_options(&analyzer, &self.config, context)?;
+        Ok(analyzer)
+    }
+
+    /// Fails if the adapter, which could not be calibrated at the start, has since been seen to misread.
+    pub fn check_calibration(&self) -> Result<()> {
+        calibrate(&self.analyzer, &self.config, &self.context).map(drop)
+    }
+
+    /// It has no options if each visit draws its own.
+    pub fn users_setting(&self) -> Setting {
+        self.setting.clone().unwrap_or(Setting::fixed(Vec::new()))
+    }
+
+    /// A digest of what decides how a seed is asked about, so that a seed that has had its turn need not have it again.
     pub fn digest(&self) -> String {
         let Campaign { options, budget, ttl, strategy, timeout, include, no_witnesses, .. } = &self.config;
         let questions = (options, budget, ttl, strategy, timeout, include, no_witnesses);
         let random_seed = self.config.random_seed.filter(|_| self.is_repeatable());
-        let tasks = self.share.as_ref().map(|share| share.count);
+        let tasks = self.run.share.as_ref().map(|share| share.count);
         let Campaign { continue_after_bug, once, .. } = self.config;
         let order = (continue_after_bug, once, random_seed, tasks, self.names_files, &self.generators);
         // Nodes with a copy each have different files for one build.
@@ -236,28 +247,19 @@ impl Setup {
         format!("{:016x}", digest(&[], settings.as_bytes()))
     }
 
-    /// If it is not, this tries again with more patience.
-    pub fn is_calibrated(&self) -> Result<bool> {
-        if !self.is_calibrated.load(Ordering::Relaxed) {
-            let calibration = self.analyzer.calibrate(self.timeout.max(LONGEST_CALIBRATION), &self.context)?;
-            self.is_calibrated.fetch_or(tolerable(calibration, &self.analyzer)?.is_ok(), Ordering::Relaxed);
-        }
-        Ok(self.is_calibrated.load(Ordering::Relaxed))
-    }
-
     pub fn reads(&self, file: &SeedFile) -> bool {
         file.is_diagram() == self.analyzer.adapter.diagrams.is_some()
     }
 
     /// `None` if no seed can join. A thousand tasks must not each list a shared folder every minute.
-    pub fn watch_seed_folders(&self) -> Option<Watch> {
+    pub fn watch_seed_folders(&self, on_event: impl Fn() + Send + 'static) -> Option<Watch> {
         let folders: Vec<_> =
             self.config.seeds.iter().filter(|path| path.is_dir()).flat_map(|path| path.canonicalize()).collect();
         let watched = folders.clone();
         let matters = move |path: &Path| watched.iter().any(|folder| SeedFile::could_be_under(folder, path));
         let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
-        (!folders.is_empty() && self.share.is_none())
-            .then(|| Watch::new(&folders, RecursiveMode::Recursive, LISTING_INTERVAL, matters))
+        (!folders.is_empty() && self.run.share.is_none())
+            .then(|| Watch::start(&folders, RecursiveMode::Recursive, LISTING_INTERVAL, matters, on_event))
     }
 
     /// With a budget, a seed's iterations may depend on nothing but the seed and its answers.

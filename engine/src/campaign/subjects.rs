@@ -1,7 +1,6 @@
 //! Prepares seeds, and remembers the latest so that campaigns and passes share the work.
 
 use std::collections::{HashMap, VecDeque};
-use std::hash::Hasher;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
@@ -11,10 +10,11 @@ use rand_chacha::ChaCha8Rng;
 
 use super::language::Prepared;
 use super::queue::SeedText;
+use super::random::digest;
 use super::setup::Setup;
 use crate::c::source;
 use crate::diagram::Diagram;
-use crate::native::{Inputs, Subject, Toolchain};
+use crate::native::{Inputs, Native, Subject};
 use crate::process::Context;
 
 const CACHE_BYTES: usize = 48 << 20;
@@ -25,8 +25,8 @@ const CACHED_OF_MANY_SEEDS: usize = 8;
 const LESSONS_PER_SEED: usize = 8;
 const SEEDS_WITH_LESSONS: usize = 10_000;
 
+#[derive(Default)]
 pub struct Subjects {
-    pub toolchain: Toolchain,
     /// By the seed of their observation, oldest first, with their size.
     cache: Mutex<VecDeque<(u64, Arc<Subject>, usize)>>,
     /// By the key of a seed, the inputs of counterexamples that did fail.
@@ -37,23 +37,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A generator that depends on these and on nothing else, in any release.
-pub fn generator(numbers: &[u64], text: &[u8]) -> ChaCha8Rng {
-    ChaCha8Rng::seed_from_u64(digest(numbers, text))
-}
-
-pub fn digest(numbers: &[u64], text: &[u8]) -> u64 {
-    let mut hasher = fnv::FnvHasher::default();
-    numbers.iter().for_each(|number| hasher.write(&number.to_le_bytes()));
-    hasher.write(text);
-    hasher.finish()
-}
-
 impl Subjects {
-    pub fn new(toolchain: Toolchain) -> Self {
-        Self { toolchain, cache: Mutex::default(), lessons: Mutex::default() }
-    }
-
     /// From its next visit on, every campaign on that seed has a witness with these inputs.
     pub fn teach(&self, seed: u64, inputs: Inputs) {
         let mut lessons = locked(&self.lessons);
@@ -100,7 +84,7 @@ impl Subjects {
         };
         let subject = match text {
             // Ever more rarely, a seed gets new witnesses.
-            Ok(text) => self.observed(text, [setup.random_seed, (pass / 2 + 1).ilog2().into()], capacity, context)?,
+            Ok(text) => self.observed(text, [setup.random_seed, (pass / 2 + 1).ilog2().into()], capacity, setup)?,
             Err(reason) => Err(reason),
         };
         Ok(match subject {
@@ -115,14 +99,14 @@ impl Subjects {
         text: BString,
         numbers: [u64; 2],
         capacity: usize,
-        context: &Context,
+        setup: &Setup,
     ) -> Result<Result<Arc<Subject>, String>> {
         let key = digest(&numbers, &text);
         if let Some((_, subject, _)) = locked(&self.cache).iter().find(|entry| entry.0 == key) {
             return Ok(Ok(subject.clone()));
         }
         let prepared =
-            Subject::prepare(text, &self.toolchain, &mut ChaCha8Rng::seed_from_u64(key), context)?.map(Arc::new);
+            setup.run.compilers.prepare(text, &mut ChaCha8Rng::seed_from_u64(key), &setup.context)?.map(Arc::new);
         if let (Ok(subject), 1..) = (&prepared, capacity) {
             let terms: usize = subject.seed.sites.iter().map(|site| 1 + site.terms.len()).sum();
             let size = subject.seed.text.len()

@@ -1,9 +1,9 @@
 //! Shares a campaign's time between its files and its generators.
 
 use super::generated::{GeneratedSeed, Generator};
+use super::random::digest;
 use super::setup::Setup;
 use super::steering::{Fuel, SeedSource, Steering};
-use super::subjects::digest;
 
 /// Each generator's seeds in a campaign that goes through its seeds once.
 const MADE_IN_ONE_PASS: u64 = 50;

@@ -7,8 +7,8 @@ use super::queue::SeedQueue;
 use super::setup::Setup;
 use crate::analyzer::Reply;
 use crate::interrogate::{Admission, Ruling};
-use crate::reduce::Kind;
 use crate::store::{Coverage, Row, State, Status};
+use crate::trial::Kind;
 
 /// How many seconds of speed a status remembers.
 const HISTORY: usize = 120;
@@ -18,8 +18,6 @@ pub struct Tally {
     /// The findings that this run has hit.
     pub found: BTreeSet<(Kind, u64)>,
     pub found_by_earlier_runs: BTreeSet<(Kind, u64)>,
-    /// Whether this run has left a true hit unreduced, of a kind that it has no finding of.
-    pub has_unlisted_bug: bool,
     /// The status as this run began.
     earlier: Status,
     started: Instant,
@@ -33,14 +31,13 @@ impl Tally {
         status.name = name;
         status.analyzer = setup.analyzer.name().to_owned();
         status.random_seed = setup.random_seed;
-        status.job = setup.share.as_ref().and_then(|share| share.job.clone());
-        (status.task, status.tasks) = setup.share.as_ref().map(|share| (share.index, share.count)).unzip();
+        status.job = setup.run.share.as_ref().and_then(|share| share.job.clone());
+        (status.task, status.tasks) = setup.run.share.as_ref().map(|share| (share.index, share.count)).unzip();
         // Checking the analyzer was no work on seeds.
         setup.context.execs.reset();
         Self {
             found: BTreeSet::new(),
             found_by_earlier_runs: BTreeSet::new(),
-            has_unlisted_bug: false,
             started: Instant::now(),
             sampled: (0, status.execs, status.verdicts),
             earlier: status.clone(),
@@ -48,7 +45,7 @@ impl Tally {
         }
     }
 
-    /// Of this run, pauses aside.
+    /// The time of this run, pauses aside.
     pub fn elapsed_s(&self) -> f64 {
         self.status.elapsed_s() - self.earlier.elapsed_s()
     }
@@ -59,7 +56,17 @@ impl Tally {
     }
 
     pub fn has_found_a_bug(&self) -> bool {
-        self.has_unlisted_bug || self.found.iter().any(|(kind, _)| kind.is_bug())
+        self.found.iter().any(|(kind, _)| kind.is_bug())
+    }
+
+    /// The ids of the findings that its counts rest on.
+    pub fn finding_ids(&self) -> impl Iterator<Item = u64> {
+        self.found.iter().chain(&self.found_by_earlier_runs).map(|(_, id)| *id)
+    }
+
+    pub fn forget_finding(&mut self, id: u64) {
+        self.found.retain(|found| found.1 != id);
+        self.found_by_earlier_runs.retain(|found| found.1 != id);
     }
 
     pub fn count_iteration(&mut self, row: &Row, reply: &Reply, ruling: &Ruling) {

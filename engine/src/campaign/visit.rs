@@ -7,9 +7,9 @@ use std::time::Duration;
 use super::language::{Answered, AnyIteration, Inquiry, Prepared};
 use super::pace::Pace;
 use super::queue::SeedId;
+use super::random::generator;
 use super::setup::Setup;
 use super::steering::Steering;
-use super::subjects::generator;
 use crate::analyzer::{Exec, Reply};
 use crate::interrogate::{Admission, Ruling};
 use crate::store::Row;
@@ -63,7 +63,7 @@ pub struct Visit {
 pub enum Turn {
     /// With its time limit.
     Run(Box<AnyIteration>, Duration),
-    /// A step has had its ruling.
+    /// An iteration has had its ruling.
     Ruled(Box<AnyIteration>, Box<Exec>, Ruling),
     Wait,
     Done,
@@ -116,8 +116,8 @@ impl Visit {
         is_due.then(|| VisitSeries { round: self.series.round + 1, ..self.series })
     }
 
-    pub fn receive(&mut self, step: Box<AnyIteration>, answered: Box<Answered>) {
-        self.arrived.insert(step.id(), (step, answered));
+    pub fn receive(&mut self, iteration: Box<AnyIteration>, answered: Box<Answered>) {
+        self.arrived.insert(iteration.id(), (iteration, answered));
     }
 
     /// Proposes no more iterations.
@@ -134,24 +134,27 @@ impl Visit {
         let may_propose = self.proposed < self.length && self.proposed - self.absorbed < window;
         // To be repeatable, an answer is taken only when the next iteration cannot do without it.
         let may_absorb = !(self.is_waiting || self.is_repeatable && may_propose);
-        if may_absorb && let Some((step, mut answered)) = self.arrived.remove(&(self.absorbed + 1)) {
-            let ruling = self.absorb(&step, &mut answered);
-            return Turn::Ruled(step, answered.exec.into(), ruling);
+        if may_absorb && let Some((iteration, mut answered)) = self.arrived.remove(&(self.absorbed + 1)) {
+            let ruling = self.absorb(&iteration, &mut answered);
+            return Turn::Ruled(iteration, answered.exec.into(), ruling);
         }
         if may_propose {
-            if let Some(step) = self.inquiry.propose(self.key, self.pace.batch) {
+            if let Some(iteration) = self.inquiry.propose(self.key, self.pace.batch) {
                 self.proposed += 1;
                 // The user's own limit stands, and so does the full one until a first variant is answered.
                 let adapts = setup.config.timeout.is_none() && self.inquiry.is_open();
-                return Turn::Run(step.into(), if adapts { self.pace.limit(setup.timeout) } else { setup.timeout });
+                return Turn::Run(
+                    iteration.into(),
+                    if adapts { self.pace.limit(setup.timeout) } else { setup.timeout },
+                );
             }
             self.wind_up();
         }
         if self.absorbed == self.length && !self.is_waiting { Turn::Done } else { Turn::Wait }
     }
 
-    fn absorb(&mut self, step: &AnyIteration, answered: &mut Answered) -> Ruling {
-        let ruling = self.inquiry.absorb(step, answered);
+    fn absorb(&mut self, iteration: &AnyIteration, answered: &mut Answered) -> Ruling {
+        let ruling = self.inquiry.absorb(iteration, answered);
         let exec = &answered.exec;
         self.absorbed += 1;
         self.was_answered |= exec.reply.is_telling();
@@ -160,13 +163,13 @@ impl Visit {
         if self.is_repeatable {
             return ruling;
         }
-        self.pace.learn(&exec.reply, exec.wall, step.details().assertions);
+        self.pace.learn(&exec.reply, exec.wall, iteration.details().assertions);
         self.time_left = self.time_left.saturating_sub(exec.wall);
         self.series.owed = self.series.owed.saturating_sub(exec.wall);
         self.suspicions += u32::from(ruling.suspicion.is_some() || ruling.repeated_crash.is_some());
         self.time_outs += u32::from(exec.reply == Reply::TimedOut);
         // A suspicion mutes its terms, which on a small seed may leave nothing to ask.
-        let details = step.details();
+        let details = iteration.details();
         self.dry_runs +=
             u32::from(self.suspicions > 0 && details.transformation == "strengthen" && details.chain.len() <= 1);
         let is_late = self.time_left.is_zero() && self.absorbed > 4;
@@ -182,7 +185,14 @@ impl Visit {
 }
 
 /// The row of an iteration whose suspicion, if any, has not been tried yet.
-pub fn row(setup: &Setup, seed: &Path, step: &AnyIteration, exec: &Exec, ruling: &Ruling, elapsed: Duration) -> Row {
+pub fn row(
+    setup: &Setup,
+    seed: &Path,
+    iteration: &AnyIteration,
+    exec: &Exec,
+    ruling: &Ruling,
+    elapsed: Duration,
+) -> Row {
     let failing = match &exec.reply {
         Reply::Answered(answer) if answer.verdicts.is_empty() => {
             Some(usize::from(answer.is_unsafe || !answer.alarms.is_empty()))
@@ -190,7 +200,7 @@ pub fn row(setup: &Setup, seed: &Path, step: &AnyIteration, exec: &Exec, ruling:
         Reply::Answered(answer) => Some(answer.verdicts.keys().filter(|&&id| answer.proves(id) == Some(false)).count()),
         _ => None,
     };
-    let details = step.details();
+    let details = iteration.details();
     let runs = details.chain.chunk_by(|a, b| a == b);
     let chain: Vec<_> = runs
         .map(|run| if let [only] = run { (*only).to_owned() } else { format!("{}*{}", run[0], run.len()) })
@@ -201,7 +211,7 @@ pub fn row(setup: &Setup, seed: &Path, step: &AnyIteration, exec: &Exec, ruling:
         pool_size: details.pool_size,
         parent: details.parent,
         transformation: details.transformation,
-        id: step.id(),
+        id: iteration.id(),
         failing,
         assertions: details.assertions,
         assumptions: details.assumptions,
@@ -217,6 +227,6 @@ pub fn row(setup: &Setup, seed: &Path, step: &AnyIteration, exec: &Exec, ruling:
         analyzer: setup.analyzer.name().to_owned(),
         outcome: exec.reply.name(),
         suspicion: "",
-        options: shell_words::join(step.setting().words()),
+        options: shell_words::join(iteration.setting().words()),
     }
 }

@@ -7,7 +7,6 @@ mod parse;
 use std::fmt;
 
 pub use cover::{Schedule, TooHard, cover};
-pub use edit::DiagramFeature;
 
 /// A shared state, and one thread's local state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

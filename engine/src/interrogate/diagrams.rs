@@ -4,9 +4,8 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::iteration::Ruling;
-use super::oracle::{Claim, Suspicion};
 use super::pool::Admission;
+use super::suspicion::{Claim, Ruling, Suspicion};
 use crate::analyzer::{Reply, Setting};
 use crate::diagram::{Diagram, Problem};
 
@@ -72,9 +71,9 @@ impl Session {
                     ruling.admission = Admission::Accepted;
                 }
                 (answer.is_unsafe != is_reachable).then_some(if is_reachable {
-                    Claim::WrongProof
+                    Claim::MissedTarget
                 } else {
-                    Claim::FalseAlarm
+                    Claim::FalseTarget
                 })
             }
             _ => None,
@@ -126,7 +125,7 @@ mod tests {
                 let lies = turn % 5 == 4;
                 let reply = Reply::Answered(Answer { is_unsafe: truth != lies, ..Answer::default() });
                 let claim = session.absorb(&iteration, &reply, Some(truth)).suspicion.map(|suspicion| suspicion.claim);
-                assert_eq!(claim, lies.then_some(if truth { Claim::WrongProof } else { Claim::FalseAlarm }));
+                assert_eq!(claim, lies.then_some(if truth { Claim::MissedTarget } else { Claim::FalseTarget }));
             }
         }
         assert_eq!(kinds, ["add-transition", "remove-transition", "rename-states"].into());

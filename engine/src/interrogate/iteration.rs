@@ -1,11 +1,10 @@
-//! One thing to put to the analyzer, and what the oracles make of its reply.
+//! One thing to put to the analyzer.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::oracle::{Claim, Suspicion};
 use super::plant::Plant;
-use super::pool::{Admission, Answered};
+use super::pool::Answered;
 use super::transform::REWRITE;
 use crate::analyzer::{Answer, Scope, Setting, Verdict};
 use crate::native::{Subject, Witness, pin};
@@ -34,18 +33,6 @@ pub enum IterationKind {
     Replay,
     /// Asks whether the program is safe with this fault in it; without one, whether it is at all.
     Plant(Option<Plant>),
-}
-
-#[derive(Debug, Default)]
-pub struct Ruling {
-    pub suspicion: Option<Suspicion>,
-    /// A crash that this session has met before.
-    pub repeated_crash: Option<String>,
-    /// The verdicts that an oracle judged, at sites that some execution reaches.
-    pub judged: u64,
-    pub admission: Admission,
-    /// A counterexample that does fail its assertion.
-    pub new_witness: Option<Arc<Witness>>,
 }
 
 impl IterationKind {
@@ -106,13 +93,6 @@ impl Iteration {
                 || witnesses.iter().any(|witness| witness.failure(assertion, witness.horizon(&self.variant)).is_some())
         });
         doubtful.map(|assertion| assertion.id).collect()
-    }
-
-    /// With the inputs of a run that ends cleanly, to show that the program can.
-    pub(super) fn suspect(&self, claim: Claim, culprits: Vec<QuestionId>) -> Suspicion {
-        let witnesses = self.subject.witnesses().iter();
-        let cleanest = witnesses.max_by_key(|witness| (witness.finished, witness.horizon(&self.variant)));
-        Suspicion { claim, culprits, inputs: cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled()) }
     }
 
     pub(super) fn count_judged(&self, answer: &Answer, trusts_witnesses: bool, compares_pairs: bool) -> u64 {

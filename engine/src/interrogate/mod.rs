@@ -5,16 +5,16 @@ pub mod diagrams;
 mod iteration;
 mod mutate;
 mod opening;
-pub mod oracle;
 mod plant;
 mod pool;
 mod session;
+pub mod suspicion;
 mod transform;
 
-pub use iteration::{Iteration, IterationKind, Ruling};
-pub use oracle::{Claim, Suspicion};
+pub use iteration::{Iteration, IterationKind};
 pub use pool::Admission;
 pub use session::{Rules, Session, USUAL_BATCH};
+pub use suspicion::{Claim, Ruling, Suspicion};
 
 #[cfg(test)]
 mod properties;

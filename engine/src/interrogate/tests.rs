@@ -164,7 +164,7 @@ fn violates(transformation: Transformation, is_touched: bool, before: Verdict, a
         ..Answer::default()
     };
     let touched = if is_touched { [1, 2].into() } else { [2].into() };
-    oracle::contradictions(transformation, &touched, &answer(Some(before)), &answer(after)) == [1]
+    suspicion::contradictions(transformation, &touched, &answer(Some(before)), &answer(after)) == [1]
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn each_pair_oracle_is_violated_only_as_its_transformation_says() {
 fn answers_of_different_scope_are_not_compared() {
     let answer = |scope, verdict| Answer { scope, verdicts: [(1, verdict)].into(), ..Answer::default() };
     let compare = |scope| {
-        oracle::contradictions(
+        suspicion::contradictions(
             Transformation::Strengthen,
             &[].into(),
             &answer(Scope::Bounded, Proved),

@@ -1,5 +1,6 @@
 //! Runs programs natively: observes a seed to get witnesses, and replays one to confirm it.
 
+mod compilers;
 mod detect;
 mod faults;
 mod inputs;
@@ -15,11 +16,14 @@ mod trace;
 mod watch;
 mod witness;
 
+pub use compilers::{Compilers, Native};
 pub use inputs::{Inputs, input_type};
 pub use replay::{Replay, Rigor, RunOutcome};
 pub use subject::Subject;
-pub use toolchain::{Compiled, Toolchain, risk_of_random_crashes};
+pub use toolchain::{Compiled, Toolchain};
 pub use watch::WATCH;
+#[cfg(test)]
+pub use watch::Watched;
 pub use witness::{Observation, Witness};
 
 #[cfg(test)]

@@ -13,6 +13,8 @@ pub struct Context {
     pub analyzer_cpu: Meter,
     pub other_cpu: Meter,
     pub execs: Counter,
+    /// The execs that the analyzer neither refused nor timed out on.
+    pub answers: Counter,
     /// Whether no allocation of the analyzer's may fail for our limit. It is ended instead, which costs more.
     pub spares_allocations: bool,
 }

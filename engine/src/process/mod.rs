@@ -6,6 +6,7 @@ mod context;
 mod family;
 mod janitor;
 mod lock;
+mod panics;
 mod scratch;
 mod stamp;
 mod stop;
@@ -25,13 +26,14 @@ use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitId, WaitIdO
 
 pub use addresses::can_fix_addresses;
 pub use confine::{ALLOW_UNCONFINED, Confinement};
-pub use context::{Context, Meter};
+pub use context::{Context, Counter, Meter};
 pub use janitor::Janitor;
 pub use lock::MachineLock;
+pub use panics::{Panicked, catch_panic};
 pub use scratch::scratch;
 pub use stamp::Stamp;
 pub use stop::{Stop, Stopped};
-pub use threads::{STACK_SIZE, in_parallel, worker_count};
+pub use threads::{STACK_SIZE, give_back_free_memory, in_parallel, worker_count};
 
 const OUTPUT_LIMIT: usize = 32 << 20;
 /// How much is kept of output beyond the limit.

@@ -1,13 +1,9 @@
 //! The order to stop, passed from a run to its campaigns and on to their children.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use tokio_util::sync::CancellationToken;
 
 #[derive(Clone, Debug, Default)]
-pub struct Stop {
-    raised: Arc<AtomicBool>,
-    parent: Option<Arc<Stop>>,
-}
+pub struct Stop(CancellationToken);
 
 /// The error with which work unwinds when it is told to stop.
 #[derive(Debug)]
@@ -16,15 +12,19 @@ pub struct Stopped;
 impl Stop {
     /// A stop that can be raised alone, and is also raised with this one.
     pub(crate) fn child(&self) -> Self {
-        Self { raised: Arc::default(), parent: Some(Arc::new(self.clone())) }
+        Self(self.0.child_token())
     }
 
     pub fn raise(&self) {
-        self.raised.store(true, Ordering::Relaxed);
+        self.0.cancel();
     }
 
     pub fn is_raised(&self) -> bool {
-        self.raised.load(Ordering::Relaxed) || self.parent.as_ref().is_some_and(|p| p.is_raised())
+        self.0.is_cancelled()
+    }
+
+    pub(crate) async fn raised(&self) {
+        self.0.cancelled().await;
     }
 
     pub(crate) fn check(&self) -> Result<(), Stopped> {

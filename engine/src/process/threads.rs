@@ -26,3 +26,12 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
         results.collect()
     })
 }
+
+/// glibc would keep for each thread the most that it ever needed, which also slows every fork.
+pub fn give_back_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: takes a plain number.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}

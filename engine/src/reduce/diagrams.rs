@@ -1,89 +1,38 @@
-//! The trial, the reduction and the name of a wrong answer about a diagram.
+//! Shrinks a diagram.
 
 use anyhow::Result;
 
-use super::judge::{Dismissal, Judge, answer_of};
-use super::reducer::Effort;
-use crate::analyzer::{Exec, Reply, Setting};
-use crate::diagram::{DiagramFeature, Problem, Schedule, Target, ThreadState, Transition};
-use crate::interrogate::Claim;
+use super::effort::{Effort, Reduction};
+use crate::analyzer::Setting;
+use crate::diagram::{Problem, Target, ThreadState, Transition};
+use crate::trial::{Confirmed, DiagramCase, Judgement};
 
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub claim: Claim,
-    pub problem: Problem,
-    pub setting: Setting,
-}
-
-#[derive(Clone, Debug)]
-pub struct Confirmed {
-    pub case: Case,
-    pub exec: Exec,
-    /// For a wrong proof.
-    pub schedule: Option<Schedule>,
-}
-
-impl Case {
-    pub(super) fn ask(&self, judge: &Judge) -> Result<Exec> {
-        let (diagram, target) = (self.problem.diagram.to_string(), self.problem.target.to_string());
-        judge.analyzer.ask_about_diagram(&diagram, &target, &self.setting, judge.limit(), &judge.context)
-    }
-}
-
-pub fn try_case(case: Case, judge: &Judge) -> Result<Result<Confirmed, Dismissal>> {
-    let void = |why: &str| Ok(Err(Dismissal::Void(why.into())));
-    let (diagram, analyzer) = (&case.problem.diagram, judge.analyzer);
-    match &analyzer.adapter.diagrams {
-        None => return void("the analyzer reads no diagrams"),
-        Some(known) if !known.spawns && diagram.has_spawns() => return void("the analyzer knows no spawns"),
-        Some(_) => {}
-    }
-    let mut schedule = None;
-    if !matches!(case.claim, Claim::Crash(_)) {
-        if analyzer.is_unsound_by_design(&case.setting) {
-            return void("the options change the question");
-        }
-        let Ok(solved) = case.problem.solve() else { return void("the diagram is too hard to decide") };
-        schedule = solved;
-        if schedule.is_some() != (case.claim == Claim::WrongProof) {
-            return void("the true answer is not the one that was recorded");
-        }
-    }
-    let exec = case.ask(judge)?;
-    Ok(match (&case.claim, &exec.reply) {
-        (Claim::Crash(wanted), Reply::Crashed(found)) if wanted == found => Ok(Confirmed { case, exec, schedule }),
-        (Claim::Crash(_), Reply::Answered(_)) => Err(Dismissal::Holds("the analyzer does not crash".into())),
-        (_, Reply::Answered(answer)) if answer.is_unsafe != schedule.is_some() => {
-            Ok(Confirmed { case, exec, schedule })
-        }
-        _ => answer_of(&exec).and(Err(Dismissal::Holds("the analyzer's answer is right".into()))),
-    })
-}
-
-/// Tries `case`, and reduces it. No step may bring in a feature, which could be that of another fault.
-pub fn conclude(case: Case, judge: &Judge, effort: Effort) -> Result<Result<Confirmed, Dismissal>> {
-    let mut best = match try_case(case, judge)? {
-        Ok(confirmed) => confirmed,
-        dismissed => return Ok(dismissed),
-    };
-    'better: while effort.deadline.is_none_or(|deadline| std::time::Instant::now() < deadline) {
-        let Case { claim, problem, setting } = best.case.clone();
+/// No step may bring in a feature, which could be that of another fault.
+pub fn reduce_diagram(
+    mut best: Confirmed<DiagramCase>,
+    predicate: &dyn Fn(&DiagramCase) -> Result<Judgement>,
+    effort: Effort,
+) -> Result<Reduction<DiagramCase>> {
+    'better: loop {
+        let DiagramCase { claim, problem, setting } = best.case.clone();
         let is_simpler =
             |other: &Problem| other.features().is_subset(&problem.features()) && size(other) < size(&problem);
         let others = simpler(&problem).filter(is_simpler).map(|other| (other, setting.clone()));
         let without =
             |index| Setting { options: [&setting.options[..index], &setting.options[index + 1..]].concat(), ..setting };
-        for (problem, setting) in
-            (0..setting.options.len()).map(|index| (problem.clone(), without(index))).chain(others)
-        {
-            if let Ok(confirmed) = try_case(Case { claim: claim.clone(), problem, setting }, judge)? {
-                best = confirmed;
+        let fewer_options = (0..setting.options.len()).map(|index| (problem.clone(), without(index)));
+        for (problem, setting) in fewer_options.chain(others) {
+            if effort.is_late() {
+                return Ok(Reduction { best, is_at_fixed_point: false });
+            }
+            let case = DiagramCase { claim: claim.clone(), problem, setting };
+            if let Ok(evidence) = predicate(&case)? {
+                best = Confirmed { case, evidence };
                 continue 'better;
             }
         }
-        break;
+        return Ok(Reduction { best, is_at_fixed_point: true });
     }
-    Ok(Ok(best))
 }
 
 fn size(problem: &Problem) -> (usize, usize, usize, u64) {
@@ -158,17 +107,4 @@ fn simpler(problem: &Problem) -> impl Iterator<Item = Problem> {
         .chain(earlier)
         .chain(bypassed)
         .chain(merged)
-}
-
-pub fn signature(Confirmed { case, schedule, .. }: &Confirmed) -> String {
-    let plain = match schedule {
-        Some(schedule) if schedule.threads > 1 => "plain transitions of several threads",
-        _ => "plain transitions",
-    };
-    let what = case.problem.features().first().copied().map_or(plain, DiagramFeature::in_words);
-    match (&case.claim, case.setting.options.first()) {
-        (Claim::Crash(description), _) => description.clone(),
-        (_, Some(option)) => format!("{what}, with {}", shell_words::join(option)),
-        (_, None) => what.to_owned(),
-    }
 }

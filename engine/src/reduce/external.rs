@@ -1,4 +1,4 @@
-//! Runs C-Reduce or C-Vise on a draft, with our own judge as the interestingness test.
+//! Runs C-Reduce or C-Vise on a draft, with our predicate as the interestingness test.
 //!
 //! The test is this very program: started with [`SOCKET`] set, it hands the candidate to the process
 //! that started the reducer. That process thus sees every good candidate, and loses none to Ctrl-C.
@@ -13,12 +13,11 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 
-use super::draft::{self, Draft};
-use super::judge::{Caveats, Judge, TestOrder};
-use super::reducer::{Confirmed, Effort, trial};
+use super::effort::{Effort, Predicate, try_draft};
 use crate::c::format::format;
-use crate::native::Rigor;
-use crate::process::{self, Child, Stopped, in_parallel};
+use crate::process::{self, Child, Context, Stopped, in_parallel};
+use crate::trial::draft::{self, Draft};
+use crate::trial::{Caveats, Confirmed, ProgramCase, Standard, TestOrder};
 
 const SOCKET: &str = "SHERLOCK_JUDGE";
 const CANDIDATE: &str = "draft.c";
@@ -48,7 +47,13 @@ impl ExternalReducer {
     }
 
     /// Returns the best case so far even if it is stopped, or the reducer fails.
-    pub(crate) fn reduce(self, start: Confirmed, judge: &Judge, effort: Effort) -> Result<Confirmed> {
+    pub(crate) fn reduce(
+        self,
+        start: Confirmed<ProgramCase>,
+        predicate: Predicate,
+        effort: Effort,
+        context: &Context,
+    ) -> Result<Confirmed<ProgramCase>> {
         let folder = process::scratch()?;
         let (socket, test) = (folder.path().join("judge"), folder.path().join("interesting"));
         let draft = Draft::of(&start.case);
@@ -62,7 +67,7 @@ impl ExternalReducer {
             .env(SOCKET, &socket.to_string_lossy());
         let server = Server {
             listener,
-            judge,
+            predicate,
             allowed: start.evidence.caveats.clone(),
             draft,
             best: Mutex::new(start),
@@ -70,7 +75,7 @@ impl ExternalReducer {
         };
         let run = std::thread::scope(|scope| {
             let runner = scope.spawn(|| {
-                let run = child.run(&judge.context.stop, &judge.context.other_cpu);
+                let run = child.run(&context.stop, &context.other_cpu);
                 server.is_over.store(true, Ordering::Relaxed);
                 run
             });
@@ -93,10 +98,10 @@ impl ExternalReducer {
 
 struct Server<'a> {
     listener: UnixListener,
-    judge: &'a Judge<'a>,
+    predicate: Predicate<'a>,
     allowed: Caveats,
     draft: Draft,
-    best: Mutex<Confirmed>,
+    best: Mutex<Confirmed<ProgramCase>>,
     is_over: AtomicBool,
 }
 
@@ -119,9 +124,8 @@ impl Server<'_> {
         let candidate = self.draft.with_text(format(&text).unwrap_or(text));
         let best = || self.best.lock().unwrap_or_else(PoisonError::into_inner);
         let claim = best().case.claim.clone();
-        if let Some((case, Ok(evidence))) =
-            trial(self.judge, &candidate, &claim, Rigor::Full, TestOrder::NativeFirst, &self.allowed)?
-        {
+        let standard = Standard { order: TestOrder::NativeFirst, allowed: Some(&self.allowed), ..Standard::FULL };
+        if let Some((case, Ok(evidence))) = try_draft(&candidate, &claim, self.predicate, standard)? {
             let mut best = best();
             if case.size() < best.case.size() {
                 (effort.on_progress)(&case, name);

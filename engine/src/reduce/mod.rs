@@ -1,22 +1,15 @@
-//! From a suspicion to a small, true report: one judge, and passes that propose.
+//! Shrinks a case. Passes only propose, and a predicate says whether a candidate still shows the bug.
 
-mod case;
-mod conclusion;
-pub mod diagrams;
-mod doubts;
-mod draft;
-mod equalize;
+mod diagrams;
+mod effort;
 mod external;
-mod judge;
-pub mod neutral;
 mod passes;
 mod reducer;
-mod signature;
-mod view;
 
-pub use case::Case;
-pub use conclusion::{Conclusion, Kind, conclude};
-pub use equalize::padded;
+pub use diagrams::reduce_diagram;
+pub use effort::{Effort, Reduction};
 pub use external::{ExternalReducer, run_as_interestingness_test};
-pub use judge::{Dismissal, Judge, Stake};
-pub use reducer::{Confirmed, Effort};
+pub use reducer::{Aids, reduce_program};
+
+#[cfg(test)]
+mod tests;

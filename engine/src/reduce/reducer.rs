@@ -1,60 +1,50 @@
-//! Shrinks a case: takes the passes' proposals to the judge, and keeps the best.
+//! Shrinks a program: takes the passes' proposals to the predicate, and keeps the best.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bstr::BString;
 
-use super::case::Case;
-use super::draft::Draft;
-use super::external::ExternalReducer;
-use super::judge::{Caveats, Evidence, Judge, Judgement, TestOrder};
+use super::effort::{Effort, Predicate, Reduction, try_draft};
 use super::passes::{self, Pass, Proposal};
-use super::view::View;
 use crate::c::format::format;
 use crate::c::syntax::Tree;
 use crate::c::{edit, lexer};
 use crate::interrogate::Claim;
-use crate::native::Rigor;
-use crate::process::in_parallel;
+use crate::native::{Native, Rigor};
+use crate::process::{Context, in_parallel};
+use crate::trial::draft::Draft;
+use crate::trial::view::View;
+use crate::trial::{Caveats, Confirmed, ProgramCase, Standard, TestOrder};
 
 /// Passes could undo each other for ever, with ever new names.
 const MOST_ROUNDS: usize = 12;
 /// The last pass, which runs however late it is.
 const NAMES: &str = "names";
 
-/// How hard to try, and whom to tell.
+/// What helps the passes to propose. None of it decides whether a step is kept.
 #[derive(Clone, Copy)]
-pub struct Effort<'a> {
-    /// How many candidates to try at once.
-    pub workers: usize,
-    /// When to make do with the best so far.
-    pub deadline: Option<Instant>,
-    pub built_in: bool,
-    /// Runs on the built-in reducer's result.
-    pub external: Option<ExternalReducer>,
-    /// Told of each better case, and of the pass that found it.
-    pub on_progress: &'a (dyn Fn(&Case, &str) + Sync),
+pub struct Aids<'a> {
+    /// It expands macros, and tells the values that a run computes.
+    pub native: &'a dyn Native,
+    pub context: &'a Context,
+    /// The choices that an adapter lists before this option.
+    pub choices_before: &'a dyn Fn(&[String]) -> Vec<Vec<String>>,
 }
 
-/// A case that has passed a full trial.
-#[derive(Clone, Debug)]
-pub struct Confirmed {
-    pub case: Case,
-    pub evidence: Evidence,
-}
-
-pub struct Reducer<'a> {
-    judge: &'a Judge<'a>,
+struct Reducer<'a> {
+    predicate: Predicate<'a>,
+    aids: Aids<'a>,
     effort: Effort<'a>,
+    /// Whether the deadline has kept any step from being tried.
+    was_cut_short: bool,
     claim: Claim,
     /// Every accepted draft since the last full trial, which the first has passed.
     history: Vec<Draft>,
-    /// The start's, by which full trials go.
+    /// The caveats of the start, by which full trials go.
     allowed: Caveats,
-    /// The best draft's, by which quick trials go: what a step has removed may not come back.
+    /// The caveats of the best draft, by which quick trials go: what a step has removed may not come back.
     remaining: Caveats,
     rigor: Rigor,
     order: TestOrder,
@@ -62,46 +52,49 @@ pub struct Reducer<'a> {
     hasher: RandomState,
 }
 
-/// How long to wait for a candidate's exec: one that is far slower than the original is no gain.
-pub fn patience(evidence: &Evidence) -> Duration {
-    let slowest = evidence.initial.iter().chain([&evidence.transformed]).map(|exec| exec.wall).max();
-    slowest.unwrap_or_default() * 2 + Duration::from_secs(1)
-}
-
-impl<'a> Reducer<'a> {
-    /// The result has passed a full trial, with no caveat that `start` lacked.
-    pub fn reduce(start: Confirmed, judge: &'a Judge<'a>, effort: Effort<'a>) -> Result<Confirmed> {
-        let mut reducer = Self {
-            judge,
-            effort,
-            claim: start.case.claim.clone(),
-            history: vec![Draft::of(&start.case)],
-            allowed: start.evidence.caveats.clone(),
-            remaining: start.evidence.caveats.clone(),
-            rigor: Rigor::Quick,
-            order: TestOrder::NativeFirst,
-            tried: HashSet::new(),
-            hasher: RandomState::new(),
-        };
-        reducer.run_all_passes()?;
-        let (confirmed, is_latest) = reducer.last_that_passes_in_full(start)?;
-        if is_latest {
-            return Ok(confirmed);
-        }
+/// The result has no caveat that `start` lacked.
+pub fn reduce_program(
+    start: Confirmed<ProgramCase>,
+    predicate: Predicate,
+    aids: Aids,
+    effort: Effort,
+) -> Result<Reduction<ProgramCase>> {
+    let mut reducer = Reducer {
+        predicate,
+        aids,
+        effort,
+        was_cut_short: false,
+        claim: start.case.claim.clone(),
+        history: vec![Draft::of(&start.case)],
+        allowed: start.evidence.caveats.clone(),
+        remaining: start.evidence.caveats.clone(),
+        rigor: Rigor::Quick,
+        order: TestOrder::NativeFirst,
+        tried: HashSet::new(),
+        hasher: RandomState::new(),
+    };
+    reducer.run_all_passes()?;
+    let (mut best, is_latest) = reducer.last_that_passes_in_full(start)?;
+    if !is_latest {
         // Some step brought in what only a full trial sees, so from there on each step gets one.
-        reducer.history = vec![Draft::of(&confirmed.case)];
+        reducer.history = vec![Draft::of(&best.case)];
         reducer.rigor = Rigor::Full;
-        reducer.remaining = confirmed.evidence.caveats.clone();
+        reducer.remaining = best.evidence.caveats.clone();
         reducer.tried.clear();
         reducer.run_all_passes()?;
-        Ok(reducer.last_that_passes_in_full(confirmed)?.0)
+        best = reducer.last_that_passes_in_full(best)?.0;
     }
+    Ok(Reduction { best, is_at_fixed_point: !reducer.was_cut_short })
+}
 
-    fn last_that_passes_in_full(&self, mut best: Confirmed) -> Result<(Confirmed, bool)> {
+impl Reducer<'_> {
+    /// Also returns whether that is the latest draft.
+    fn last_that_passes_in_full(&self, mut best: Confirmed<ProgramCase>) -> Result<(Confirmed<ProgramCase>, bool)> {
+        let standard = Standard { rigor: Rigor::Full, order: self.order, allowed: Some(&self.allowed) };
         let (mut good, mut bad) = (0, self.history.len());
         let mut next = bad - 1;
         while next > good {
-            match self.trial(&self.history[next], Rigor::Full)? {
+            match try_draft(&self.history[next], &self.claim, self.predicate, standard)? {
                 Some((case, Ok(evidence))) => (good, best) = (next, Confirmed { case, evidence }),
                 _ => bad = next,
             }
@@ -110,8 +103,9 @@ impl<'a> Reducer<'a> {
         Ok((best, good + 1 == self.history.len()))
     }
 
-    fn is_late(&self) -> bool {
-        self.effort.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    fn is_late(&mut self) -> bool {
+        self.was_cut_short |= self.effort.is_late();
+        self.was_cut_short
     }
 
     fn best(&self) -> &Draft {
@@ -164,7 +158,7 @@ impl<'a> Reducer<'a> {
                 (0..options.len()).rev().map(|index| with_options([&options[..index], &options[index + 1..]].concat()));
             // Of two choices that both show it, the adapter's earlier one stands for the bug.
             let earlier = options.iter().enumerate().flat_map(|(index, option)| {
-                let choices = self.judge.analyzer.choices_before(option).into_iter();
+                let choices = (self.aids.choices_before)(option).into_iter();
                 choices.map(move |choice| with_options([&options[..index], &[choice], &options[index + 1..]].concat()))
             });
             let earlier: Vec<Draft> = earlier.collect();
@@ -183,8 +177,7 @@ impl<'a> Reducer<'a> {
     fn expand(&mut self) -> Result<()> {
         let draft = self.best().clone();
         let has_directives = lexer::tokens(&draft.text).iter().any(|token| token.directive.is_some());
-        let expanded =
-            if has_directives { self.judge.toolchain.preprocess(&draft.text, &self.judge.context)? } else { None };
+        let expanded = if has_directives { self.aids.native.preprocess(&draft.text, self.aids.context)? } else { None };
         let texts = expanded.into_iter().flat_map(|text| [without_directives(&text), text]).chain([draft.text.clone()]);
         let texts = texts.flat_map(|text| [passes::without_unused(&text), text]);
         self.accept_first("headers and unused declarations", texts.map(|text| draft.with_text(text))).map(drop)
@@ -200,7 +193,7 @@ impl<'a> Reducer<'a> {
             let tree = Tree::parse(&draft.text)?;
             let mut view = View::new(&draft.text, &tree);
             if pass.watches {
-                view.watch(&draft, &self.claim, self.judge)?;
+                view.watch(&draft, &self.claim, self.aids.native, self.aids.context)?;
             }
             // A step takes along what it leaves unused, unless the bug needs something that is.
             let sweeps = passes::without_unused(&draft.text) == draft.text;
@@ -241,16 +234,16 @@ impl<'a> Reducer<'a> {
             if batch.is_empty() {
                 break;
             }
-            let (judge, claim, allowed, rigor, order) =
-                (self.judge, &self.claim, &self.remaining, self.rigor, self.order);
-            let trials = in_parallel(&batch, |(_, draft, _)| trial(judge, draft, claim, rigor, order, allowed));
+            let standard = Standard { rigor: self.rigor, order: self.order, allowed: Some(&self.remaining) };
+            let (claim, predicate) = (&self.claim, self.predicate);
+            let trials = in_parallel(&batch, |(_, draft, _)| try_draft(draft, claim, predicate, standard));
             for ((index, draft, fingerprint), outcome) in batch.into_iter().zip(trials) {
                 self.tried.insert(fingerprint);
                 let outcome = outcome?;
                 let why = outcome.as_ref().map_or("no pair".into(), |(_, judgement)| {
                     judgement.as_ref().err().map_or("kept".into(), ToString::to_string)
                 });
-                tracing::debug!("{pass}, {} bytes, {} execs: {why}", draft.text.len(), judge.execs());
+                tracing::debug!("{pass}, {} bytes, {} execs: {why}", draft.text.len(), self.aids.context.execs.get());
                 if let Some((case, Ok(evidence))) = outcome {
                     self.remaining = evidence.caveats;
                     (self.effort.on_progress)(&case, pass);
@@ -267,31 +260,10 @@ impl<'a> Reducer<'a> {
         let tokens: Vec<&[u8]> = lexer::tokens(&draft.text).iter().map(|token| token.bytes).collect();
         self.hasher.hash_one((tokens, &draft.setting, draft.isolated))
     }
-
-    fn trial(&self, draft: &Draft, rigor: Rigor) -> Result<Option<(Case, Judgement)>> {
-        trial(self.judge, draft, &self.claim, rigor, self.order, &self.allowed)
-    }
 }
 
 /// After preprocessing, those are pragmas.
 fn without_directives(text: &[u8]) -> BString {
     let tokens = lexer::tokens(text).into_iter().filter(|token| token.directive.is_some());
     edit::apply(text, tokens.map(|token| edit::Edit::delete(token.range())).collect())
-}
-
-/// `None` if the draft is no longer a pair.
-pub fn trial(
-    judge: &Judge,
-    draft: &Draft,
-    claim: &Claim,
-    rigor: Rigor,
-    order: TestOrder,
-    allowed: &Caveats,
-) -> Result<Option<(Case, Judgement)>> {
-    let Some(case) = draft.case(claim) else { return Ok(None) };
-    let mut judgement = judge.judge_step(&case, Rigor::Quick, order, Some(allowed))?;
-    if rigor == Rigor::Full && judgement.is_ok() {
-        judgement = judge.judge(&case, rigor, Some(allowed))?;
-    }
-    Ok(Some((case, judgement)))
 }

@@ -57,7 +57,7 @@ impl Request {
     /// `None` for text without an `@`, and for a path or an adapter's file, whose name may have one.
     pub fn parse(text: &str) -> Result<Option<Self>> {
         let Some((analyzer, version)) = text.split_once('@') else { return Ok(None) };
-        if text.contains('/') || text.ends_with(".toml") {
+        if text.contains('/') || sherlock_config::Adapter::is_file_name(text) {
             return Ok(None);
         }
         let series = match Version::exactly(version) {

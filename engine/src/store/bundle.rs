@@ -1,4 +1,4 @@
-//! The files of one hit or finding.
+//! The files of one example.
 
 use std::path::Path;
 
@@ -7,9 +7,8 @@ use bstr::BString;
 
 use super::record::Record;
 use super::{files, journal};
-use crate::analyzer::{Analyzer, DIAGRAM_FILE, INPUT_FILE};
+use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
 use crate::question::Transformation;
-use crate::reduce::{Conclusion, Confirmed, diagrams, neutral};
 
 pub const RECORD: &str = "finding.toml";
 pub const INITIAL: &str = "initial.c";
@@ -41,6 +40,11 @@ fn all_names() -> impl Iterator<Item = String> {
     fixed.map(str::to_owned).into_iter().chain(Transformation::ALL.map(transformed_name))
 }
 
+pub(super) fn write_record(folder: &Path, record: &Record) -> Result<()> {
+    let record = Record { format: super::FORMAT, ..record.clone() };
+    files::write(&folder.join(RECORD), toml::to_string(&record)?.as_bytes())
+}
+
 #[derive(Clone, Debug)]
 pub struct Bundle {
     pub record: Record,
@@ -48,53 +52,14 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn new(record: Record, confirmed: &Confirmed, analyzer: &Analyzer) -> Self {
-        let Confirmed { case, evidence } = confirmed;
-        let [initial, transformed] = neutral::write(&case.shown_pair());
-        let mut files = vec![
-            (INITIAL.to_owned(), initial),
-            (transformed_name(record.transformation), transformed),
-            (INPUT_FILE.to_owned(), evidence.transformed.input.clone()),
-            (COMMAND.to_owned(), analyzer.script(&evidence.transformed.arguments).into()),
-            (OUTPUT.to_owned(), evidence.transformed.output.clone().into()),
-        ];
-        if let Some(exec) = &evidence.initial {
-            files.extend([
-                (INITIAL_INPUT.to_owned(), exec.input.clone()),
-                (INITIAL_OUTPUT.to_owned(), exec.output.clone().into()),
-            ]);
-        }
-        files.extend(evidence.replay.as_ref().map(|(text, _)| (REPRODUCE.to_owned(), text.clone())));
-        Self::with_report(record, files)
+    /// It has no files yet.
+    pub fn new(record: Record) -> Self {
+        Self { record, files: Vec::new() }
     }
 
-    pub fn of_diagram(record: Record, confirmed: &diagrams::Confirmed, analyzer: &Analyzer) -> Self {
-        let diagrams::Confirmed { exec, schedule, .. } = confirmed;
-        let mut files = vec![
-            (DIAGRAM_FILE.to_owned(), exec.input.clone()),
-            (COMMAND.to_owned(), analyzer.script(&exec.arguments).into()),
-            (OUTPUT.to_owned(), exec.output.clone().into()),
-        ];
-        files.extend(schedule.as_ref().map(|schedule| (SCHEDULE.to_owned(), schedule.to_string().into())));
-        Self::with_report(record, files)
-    }
-
-    fn with_report(record: Record, files: Vec<(String, BString)>) -> Self {
-        let mut bundle = Self { record, files };
-        bundle.files.push((REPORT.to_owned(), super::report(&bundle, &[], &[]).into()));
-        bundle
-    }
-
-    /// The reduced form of the hit that `earlier` describes.
-    pub fn of_conclusion(conclusion: Conclusion, earlier: &Record, analyzer: &Analyzer) -> Self {
-        let Conclusion { confirmed, kind, signature } = conclusion;
-        let record = Record { kind, ..Record::of(&confirmed, analyzer, &earlier.adapter, earlier.origin.clone()) };
-        Self::new(record.succeeding(earlier, signature), &confirmed, analyzer)
-    }
-
-    pub fn of_reduced_diagram(confirmed: &diagrams::Confirmed, earlier: &Record, analyzer: &Analyzer) -> Self {
-        let record = Record::of_diagram(&confirmed.case, analyzer, &earlier.adapter, earlier.origin.clone());
-        Self::of_diagram(record.succeeding(earlier, diagrams::signature(confirmed)), confirmed, analyzer)
+    /// `name` is one of this module's.
+    pub fn add(&mut self, name: &str, bytes: impl Into<BString>) {
+        self.files.push((name.to_owned(), bytes.into()));
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -106,11 +71,6 @@ impl Bundle {
             found.extend(files::read(&folder.join(&name))?.map(|bytes| (name, bytes.into())));
         }
         Ok(Self { record, files: found })
-    }
-
-    pub fn is_better_than(&self, other: &Self) -> bool {
-        let size = |bundle: &Self| (bundle.record.size(), crate::c::lexer::tokens(bundle.pair()[1].1).len());
-        size(self) < size(other)
     }
 
     /// Empty if there is no such file.
@@ -130,6 +90,11 @@ impl Bundle {
         })
     }
 
+    /// The transformed program, or the diagram.
+    pub fn program(&self) -> &[u8] {
+        self.pair()[1].1
+    }
+
     /// What the analyzer said of each file of the pair.
     pub fn outputs(&self) -> [&[u8]; 2] {
         [INITIAL_OUTPUT, OUTPUT].map(|name| self.file(name))
@@ -140,7 +105,7 @@ impl Bundle {
         for (name, bytes) in &self.files {
             files::write(&folder.join(name), bytes)?;
         }
-        files::write(&folder.join(RECORD), toml::to_string(&self.record)?.as_bytes())
+        write_record(folder, &self.record)
     }
 
     /// As a step of the journal that replaces an older example's files, and leaves any others alone.

@@ -11,9 +11,13 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::FORMAT;
+use crate::c::source::read_at_most;
 
 /// What a kill leaves half written has a name that starts so.
 const TEMPORARY: &str = ".tmp";
+/// A folder that is checked may come from anywhere, and a link in it may lead to an endless file.
+const LARGEST_FILE: usize = 256 << 20;
+const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// No file is in the making for so long.
 const ABANDONED: Duration = Duration::from_secs(600);
 
@@ -42,18 +46,30 @@ fn write_then(path: &Path, bytes: &[u8], settle: fn(&File) -> std::io::Result<()
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Removes what killed runs left half written in `folder`.
-pub fn sweep(folder: &Path) {
-    let is_abandoned = |path: &PathBuf| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TEMPORARY.as_bytes()))
-            && path
-                .metadata()
-                .and_then(|it| it.modified())
-                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED))
-    };
-    for path in unsorted_entries(folder).unwrap_or_default().into_iter().filter(is_abandoned) {
-        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+/// A name that `tempfile` has made ends in six letters or digits. A user's own file may only start so.
+fn is_temporary(path: &Path) -> bool {
+    let random = path.file_name().and_then(|name| name.to_str()?.strip_prefix(TEMPORARY));
+    random.is_some_and(|random| random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+}
+
+fn remove(path: &Path) {
+    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// Removes what killed runs left half written in `folder`, in which others may be writing.
+pub fn sweep_abandoned(folder: &Path) {
+    let is_old = |path: &Path| Some(path.metadata().ok()?.modified().ok()?.elapsed().ok()? > ABANDONED);
+    for path in unsorted_entries(folder).unwrap_or_default() {
+        if is_temporary(&path) && is_old(&path) == Some(true) {
+            remove(&path);
+        }
     }
+}
+
+/// The same at any depth, whatever its age. The caller holds the lock on all that is there.
+pub fn sweep_below(folder: &Path) {
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).contents_first(true).into_iter().flatten();
+    entries.filter(|entry| is_temporary(entry.path())).for_each(|entry| remove(entry.path()));
 }
 
 /// Builds a folder beside `path` with `fill`, and then gives it that name.
@@ -68,12 +84,15 @@ pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// A kill leaves all of it under its name, or nothing.
+/// A kill leaves all of it under its name, or nothing. The user may have removed it already.
 pub fn remove_folder(path: &Path) -> Result<()> {
     let attempt = || -> Result<()> {
         let bin = temporary(0o777).tempdir_in(path.parent().context("it has no folder")?)?;
         Ok(fs::rename(path, bin.path())?)
     };
+    if !path.exists() {
+        return Ok(());
+    }
     attempt().with_context(|| format!("cannot remove {}", path.display()))
 }
 
@@ -86,7 +105,7 @@ fn temporary(mode: u32) -> tempfile::Builder<'static, 'static> {
 
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::read(path) {
+    match read_at_most(path, LARGEST_FILE) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         other => other.map(Some).with_context(|| format!("cannot read {}", path.display())),
     }
@@ -134,7 +153,7 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
         let parsed = match path.extension().is_some_and(|extension| extension == "json") {
             true => serde_json::from_slice(bytes).map_err(anyhow::Error::new),
-            false => toml::from_slice(bytes).map_err(anyhow::Error::new),
+            false => toml::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(anyhow::Error::new),
         };
         parsed.with_context(|| format!("cannot read {}", path.display()))
     }
@@ -146,10 +165,11 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     parse(path, &bytes).map(Some)
 }
 
-/// Our own files begin so, and need not be parsed for their format.
+/// The files of this release and of earlier ones begin so, and need not be parsed for their format.
 fn is_current(bytes: &[u8]) -> bool {
-    let starts = [format!("format = {FORMAT}\n"), format!("{{\"format\":{FORMAT},")];
-    starts.iter().any(|start| bytes.starts_with(start.as_bytes()))
+    let mut starts =
+        (1..=FORMAT).flat_map(|format| [format!("format = {format}\n"), format!("{{\"format\":{format},")]);
+    starts.any(|start| bytes.starts_with(start.as_bytes()))
 }
 
 /// Fails only for a file from a newer release.
@@ -203,6 +223,16 @@ impl Lock {
         let file = open_to_append(path)?;
         file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
         Ok(Self(file))
+    }
+
+    /// `None` if another still holds it when the caller `gives_up`.
+    pub fn wait_until(path: &Path, gives_up: impl Fn() -> bool) -> Result<Option<Self>> {
+        loop {
+            match Self::try_for(path)? {
+                None if !gives_up() => std::thread::sleep(LOCK_POLL_INTERVAL),
+                outcome => return Ok(outcome),
+            }
+        }
     }
 
     /// `None` if another holds it.

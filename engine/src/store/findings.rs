@@ -1,22 +1,26 @@
 //! `bug_files/`: one folder for each distinct bug.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
 use super::bundle::{INITIAL, RECORD, REPORT, transformed_name};
 use super::files::{self, Lock};
 use super::record::Record;
-use super::{FORMAT, Store, journal};
+use super::triage::{Label, Triage};
+use super::{Store, journal};
 use crate::analyzer::DIAGRAM_FILE;
+use crate::process::Stamp;
 use crate::question::Transformation;
-use crate::reduce::{Case, neutral};
+use crate::trial::{ProgramCase, neutral};
 
-pub(super) const TRIAGE: &str = "triage.toml";
 const DRAFT: &str = "draft.md";
+pub(super) const LOCK: &str = ".lock";
+pub(super) const DUPLICATES: &str = "duplicates";
+/// It marks a duplicate whose hits count for the finding that holds it. Format 1 counted those itself.
+pub(super) const JOINED: &str = ".joined";
 /// The id of each finding that was written to, a line each, so that a reader need not look at them all.
 pub(super) const CHANGES: &str = ".changes";
 
@@ -30,15 +34,33 @@ pub struct Finding {
     /// How often campaigns ran into it.
     pub hits: u64,
     pub triage: Triage,
+    /// The ids of the findings that turned out to be this one.
+    joined: Vec<u64>,
 }
 
 impl Finding {
+    /// Whether it was listed before it was reduced, and the user has not labelled it since.
+    pub(crate) fn is_provisional(&self) -> bool {
+        !self.record.reduced && self.triage.label == Label::New
+    }
+
+    /// `counts` has the hits of all campaigns, by id.
+    pub(super) fn hits_among(&self, counts: &BTreeMap<u64, u64>) -> u64 {
+        [self.id].iter().chain(&self.joined).filter_map(|id| counts.get(id)).sum::<u64>().max(1)
+    }
+
+    /// The output folder that it is in.
+    pub(crate) fn root(&self) -> &Path {
+        self.folder.ancestors().nth(2).unwrap_or(&self.folder)
+    }
+
     /// The user's own copy of the report, which no smaller example replaces. It need not exist.
     pub fn draft(&self) -> PathBuf {
         self.folder.join(DRAFT)
     }
 
     pub fn write_draft(&self, report: &str) -> Result<()> {
+        let _lock = Lock::wait_for(&self.folder.with_file_name(LOCK))?;
         files::write(&self.draft(), report.as_bytes())
     }
 
@@ -50,43 +72,6 @@ impl Finding {
     }
 }
 
-/// What the user has made of a finding.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Triage {
-    #[serde(default)]
-    format: u32,
-    pub label: Label,
-    #[serde(default)]
-    pub note: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Label {
-    #[default]
-    New,
-    Confirmed,
-    Reported,
-    Duplicate,
-    Ignored,
-}
-
-impl Label {
-    pub const ALL: [Self; 5] = [Self::New, Self::Confirmed, Self::Reported, Self::Duplicate, Self::Ignored];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::New => "new",
-            Self::Confirmed => "confirmed",
-            Self::Reported => "reported",
-            Self::Duplicate => "duplicate",
-            Self::Ignored => "ignored",
-        }
-    }
-}
-
 impl Store {
     /// The most serious first, and then the shortest.
     pub fn findings(&self) -> Result<Vec<Finding>> {
@@ -95,7 +80,6 @@ impl Store {
 
     /// Without their hits, which are in a file of each task's.
     pub(crate) fn uncounted_findings(&self) -> Result<Vec<Finding>> {
-        files::sweep(&self.bug_files());
         self.findings_with(&BTreeMap::new())
     }
 
@@ -115,19 +99,32 @@ impl Store {
         finding.with_context(|| self.no_such(id))
     }
 
+    /// Without its hits. `None` if it is gone or damaged.
+    pub(crate) fn uncounted_finding(&self, id: u64) -> Result<Option<Finding>> {
+        let folder = self.folder_of(id);
+        files::unless_damaged(journal::complete(&folder).and_then(|()| read_finding(id, folder, &BTreeMap::new())))
+    }
+
+    /// It changes when a finding comes or goes.
+    pub(crate) fn stamp_of_findings(&self) -> Stamp {
+        Stamp::of(&self.bug_files())
+    }
+
+    pub(crate) fn finding_ids(&self) -> Result<BTreeSet<u64>> {
+        Ok(files::numbered(&self.bug_files())?.into_iter().map(|(id, _)| id).collect())
+    }
+
     fn no_such(&self, id: u64) -> String {
         format!("there is no finding {id} in {}", self.bug_files().display())
     }
 
     /// Without a new `note`, the old one stays.
     pub fn triage(&self, id: u64, label: Label, note: Option<String>) -> Result<()> {
-        let (record, path) = (self.folder_of(id).join(RECORD), self.folder_of(id).join(TRIAGE));
-        files::read_versioned::<Record>(&record)?.with_context(|| self.no_such(id))?;
-        files::check_format(&path)?;
-        let _lock = self.lock_findings()?;
-        let old: Triage = files::unless_damaged(files::read_versioned(&path))?.unwrap_or_default();
-        let triage = Triage { format: FORMAT, label, note: note.unwrap_or(old.note) };
-        files::write(&path, toml::to_string(&triage)?.as_bytes())?;
+        let folder = self.folder_of(id);
+        files::read_versioned::<Record>(&folder.join(RECORD))?.with_context(|| self.no_such(id))?;
+        self.check_format()?;
+        let _lock = Lock::wait_for(&self.bug_files().join(LOCK))?;
+        Triage::change(&folder, label, note)?;
         self.note_change(id)
     }
 
@@ -138,9 +135,10 @@ impl Store {
     }
 
     /// Shows the best pair of a reduction in progress as `bug_files/0`.
-    pub(crate) fn show_progress(&self, case: &Case) -> Result<()> {
+    pub(crate) fn show_progress(&self, case: &ProgramCase) -> Result<()> {
         let folder = self.folder_of(0);
-        let _lock = self.lock_findings()?;
+        // The next step will be shown.
+        let Some(_lock) = Lock::try_for(&self.bug_files().join(LOCK))? else { return Ok(()) };
         for other in Transformation::ALL.into_iter().filter(|other| *other != case.transformation()) {
             let _ = std::fs::remove_file(folder.join(transformed_name(other)));
         }
@@ -170,10 +168,6 @@ impl Store {
     pub(crate) fn folder_of(&self, id: u64) -> PathBuf {
         self.bug_files().join(id.to_string())
     }
-
-    pub(super) fn lock_findings(&self) -> Result<Lock> {
-        Lock::wait_for(&self.bug_files().join(".lock"))
-    }
 }
 
 /// `None` for a folder that is not ours, such as one from the original tool.
@@ -181,11 +175,9 @@ pub(super) fn read_finding(id: u64, folder: PathBuf, hits: &BTreeMap<u64, u64>) 
     let Some(record) = files::read_versioned(&folder.join(RECORD))? else {
         return Ok(None);
     };
-    Ok(Some(Finding {
-        id,
-        record,
-        hits: hits.get(&id).copied().unwrap_or(1),
-        triage: files::read_versioned(&folder.join(TRIAGE))?.unwrap_or_default(),
-        folder,
-    }))
+    let duplicates = files::numbered(&folder.join(DUPLICATES)).unwrap_or_default().into_iter();
+    let joined = duplicates.filter(|(_, duplicate)| duplicate.join(JOINED).exists()).map(|(id, _)| id).collect();
+    let triage = files::unless_damaged(Triage::read(&folder).map(Some))?.unwrap_or_default();
+    let finding = Finding { id, record, hits: 0, triage, folder, joined };
+    Ok(Some(Finding { hits: finding.hits_among(hits), ..finding }))
 }

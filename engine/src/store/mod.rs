@@ -1,21 +1,26 @@
 //! The output folder. Nothing else knows its layout, which `docs/output.md` describes.
 
 mod arrays;
-mod bundle;
-mod example;
+pub mod bundle;
+mod cache;
+mod dismissals;
+mod examples;
 mod files;
 mod findings;
+mod format_1;
 mod journal;
+mod ledger;
+mod locked;
 mod log;
 mod monitor;
+mod moved;
 mod progress;
-mod publish;
 mod record;
-mod report;
 mod rows;
 mod status;
+mod stored_case;
 mod task;
-mod words;
+mod triage;
 
 use std::path::{Path, PathBuf};
 
@@ -23,32 +28,36 @@ use anyhow::{Result, ensure};
 
 pub use arrays::Array;
 pub use bundle::Bundle;
-pub use example::{Example, Specimen};
+pub use dismissals::Dismissals;
+pub use examples::{Example, read_original};
 pub use files::write as write_file;
-pub use findings::{Finding, Label, Triage};
+pub use findings::Finding;
+pub use ledger::Account;
+pub use locked::LockedFindings;
+pub use log::Log;
 pub use monitor::Monitor;
 pub use progress::{Coverage, Position, Progress, SeedProgress};
-pub use publish::Published;
-pub use record::{Origin, Record};
-pub use report::{InRelease, Opinion, Presence, report};
+pub use record::{Origin, Record, Stage};
 pub use rows::Row;
 pub use status::{State, Status, Totals, Yield};
+pub use stored_case::StoredCase;
 pub use task::{Order, Task};
+pub use triage::{Label, Triage};
 
 /// The version of every file that a later release must read.
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// An output folder.
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
-    acquaintance: publish::Acquaintance,
+    records: cache::RecordCache,
 }
 
 impl Store {
     /// Touches nothing on disk.
     pub fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), acquaintance: publish::Acquaintance::default() }
+        Self { root: root.to_owned(), records: Default::default() }
     }
 
     /// For reading: a folder that is not there is a mistake rather than an empty result.
@@ -60,13 +69,18 @@ impl Store {
     /// Fails, with the file's name, if a newer Sherlock has written here. To be called before anything is written.
     pub(crate) fn check_format(&self) -> Result<()> {
         let parts: [(_, &[&str]); 3] = [
-            (self.bug_files(), &[bundle::RECORD, findings::TRIAGE]),
-            (self.campaigns(), &[status::STATUS, task::HITS, progress::SEEDS]),
+            (self.bug_files(), &[bundle::RECORD, triage::TRIAGE]),
+            (self.campaigns(), &[status::STATUS, ledger::HITS, progress::SEEDS]),
             (self.arrays_folder(), &[arrays::ARRAY]),
         ];
         for (parent, names) in parts {
             for folder in files::entries(&parent)? {
                 names.iter().try_for_each(|name| files::check_format(&folder.join(name)))?;
+            }
+        }
+        for campaign in files::entries(&self.campaigns())?.into_iter().filter(|folder| folder.is_dir()) {
+            for (_, hit) in files::numbered(&campaign.join(task::PENDING))? {
+                files::check_format(&hit.join(bundle::RECORD))?;
             }
         }
         Ok(())

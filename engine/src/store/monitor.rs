@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::findings::{CHANGES, Finding, read_finding};
+use super::ledger::{HITS, read_hits};
 use super::progress::{SEEDS, SeedProgress, read_progress};
 use super::status::{STATUS, Status, read_status};
-use super::task::{HITS, read_hits};
 use super::{Store, files, log};
 use crate::process::{Stamp, in_parallel, worker_count};
 
@@ -108,8 +108,8 @@ impl Monitor {
             for (id, count) in self.tasks.values().flat_map(|task| &task.hits.value) {
                 *hits.entry(*id).or_default() += count;
             }
-            for (id, finding) in &mut self.findings {
-                let count = hits.get(id).copied().unwrap_or(1);
+            for finding in self.findings.values_mut() {
+                let count = finding.hits_among(&hits);
                 if finding.hits != count {
                     Arc::make_mut(finding).hits = count;
                 }

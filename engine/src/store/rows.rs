@@ -3,12 +3,15 @@
 use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use csv::{QuoteStyle, WriterBuilder};
 
 use super::files::Lock;
 
+/// Another run holds the lock for milliseconds. A spreadsheet may hold it all day.
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
 const ORIGINAL_HEADER: &str = "directory,file,Seed,pool size,prev id,transformation type,id,#failing assertions,\
     #assertions,#assumptions,analyzer time,elapsed time,transformation chain,transformation accept,PASS/FAIL";
 const OUR_COLUMNS: &str = ",analyzer,outcome,suspicion,options";
@@ -69,14 +72,30 @@ impl Row {
     }
 }
 
-/// A spreadsheet would take a cell that starts with one of these for a formula.
+/// Spells out control characters, and puts `'` before whatever a spreadsheet could take for a formula.
 fn as_text(cell: &str) -> String {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell.to_owned() }
+    let mut text = String::new();
+    for character in cell.chars() {
+        // A spreadsheet that splits only at semicolons pays no heed to quotes in the middle of a line.
+        if "=+-@".contains(character) && (text.is_empty() || text.ends_with(';')) {
+            text.push('\'');
+        }
+        if character.is_control() {
+            text.extend(character.escape_default());
+        } else {
+            text.push(character);
+        }
+    }
+    text
 }
 
-pub(super) fn append(folder: &Path, rows: &[Row]) -> Result<()> {
+/// Returns false, and writes nothing, if another holds the file's lock.
+pub(super) fn append(folder: &Path, rows: &[Row], insists: bool) -> Result<bool> {
     let path = folder.join("out.csv");
-    let lock = Lock::wait_for(&path)?;
+    let started = Instant::now();
+    let Some(lock) = Lock::wait_until(&path, || !insists || started.elapsed() > LONGEST_WAIT)? else {
+        return Ok(false);
+    };
     let attempt = || -> Result<()> {
         let (mut file, mut bytes) = (lock.file(), Vec::new());
         let header = format!("{ORIGINAL_HEADER}{OUR_COLUMNS}");
@@ -92,12 +111,17 @@ pub(super) fn append(folder: &Path, rows: &[Row]) -> Result<()> {
         // A file that the original tool began keeps its own columns.
         let is_ours = length == 0 || String::from_utf8_lossy(&start).contains(OUR_COLUMNS);
         let width = if is_ours { usize::MAX } else { ORIGINAL_HEADER.split(',').count() };
-        let mut writer = csv::Writer::from_writer(bytes);
-        for row in rows {
-            writer.write_record(row.cells().iter().take(width))?;
+        for cells in rows.iter().map(Row::cells) {
+            // Many spreadsheets split at semicolons too.
+            let has_semicolon = cells.iter().any(|cell| cell.contains(';'));
+            let style = if has_semicolon { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
+            let mut writer = WriterBuilder::new().quote_style(style).from_writer(&mut bytes);
+            writer.write_record(cells.iter().take(width))?;
+            writer.flush()?;
         }
         // On a full disk, no part of a row stays.
-        Ok(file.write_all(&writer.into_inner()?).inspect_err(|_| drop(file.set_len(length)))?)
+        Ok(file.write_all(&bytes).inspect_err(|_| drop(file.set_len(length)))?)
     };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
+    attempt().with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(true)
 }

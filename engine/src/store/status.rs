@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, Store, files};
-use crate::reduce::Kind;
+use crate::trial::Kind;
 
 pub(super) const STATUS: &str = "status.json";
 /// A campaign that has not written its status for this long has died.
@@ -115,6 +115,8 @@ pub struct Status {
     pub config: Option<String>,
     /// Why it failed or, while it lives, why the last change to that file was refused.
     pub problem: Option<String>,
+    /// While it waits for an analyzer that has stopped answering: for how long, and what happens instead.
+    pub waiting: Option<String>,
 }
 
 /// What the iterations of one transformation have brought.
@@ -205,6 +207,7 @@ impl Status {
             recent_verdicts,
             config,
             problem,
+            waiting: None,
             ..self
         }
     }
@@ -237,6 +240,7 @@ impl Status {
         match self.state {
             State::Failed => self.problem.clone(),
             State::Dead => Some("it vanished without a word".into()),
+            State::Running if self.waiting.is_some() => self.waiting.clone(),
             State::Running if quiet > 30.0 + 2.0 * self.timeout_s => Some(format!("stalled: no exec for {quiet:.0}s")),
             State::Running if self.iterations >= 10 && 2 * failures > self.iterations => {
                 let how = if self.timeouts > self.unanswered { "time out" } else { "get no answer" };

@@ -1,33 +1,26 @@
 //! `campaigns/<task>/`: what one campaign keeps for itself. Its lock makes it the only writer.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::bundle::{Bundle, RECORD};
+use super::examples::ORIGINAL;
 use super::files::{self, Lock};
+use super::ledger::{Account, HITS, Ledger, read_hits};
 use super::log::Log;
 use super::progress::{Progress, SEEDS, read_progress};
-use super::record::Record;
+use super::record::{Record, Stage};
 use super::rows::{self, Row};
 use super::status::{STATUS, Status, read_status};
-use super::{FORMAT, Store};
+use super::{Store, dismissals, journal};
+use crate::trial::Dismissal;
 
-pub(super) const HITS: &str = "hits.json";
 const ORDER: &str = "order";
-const PENDING: &str = "pending";
-
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Hits {
-    format: u32,
-    /// By the id of the finding.
-    pub hits: BTreeMap<u64, u64>,
-    /// Those of them from before the last `--fresh`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    before_fresh: BTreeMap<u64, u64>,
-}
+pub(super) const PENDING: &str = "pending";
 
 /// What the user wants of a running campaign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,9 +46,7 @@ impl Order {
 pub struct Task {
     pub log: Log,
     folder: PathBuf,
-    hits: Hits,
-    has_new_hits: bool,
-    last_pending: u64,
+    ledger: Mutex<Ledger>,
     _lock: Lock,
 }
 
@@ -95,6 +86,12 @@ impl Store {
         Ok(folders.filter_map(|folder| Task::try_open(folder).transpose()))
     }
 
+    /// The log of the campaign of that name, if it has run here.
+    pub(crate) fn log_of(&self, campaign: &str) -> Option<Log> {
+        let folder = self.campaigns().join(self.folder_name(campaign));
+        folder.is_dir().then(|| Log::in_folder(&folder))
+    }
+
     /// How many confirmed hits wait to be reduced.
     pub fn pending_count(&self) -> Result<usize> {
         let folders = files::entries(&self.campaigns())?.into_iter().filter(|folder| folder.is_dir());
@@ -112,10 +109,6 @@ impl Store {
     }
 }
 
-pub(super) fn read_hits(folder: &Path) -> Result<Hits> {
-    Ok(files::unless_malformed(files::read_versioned(&folder.join(HITS)))?.unwrap_or_default())
-}
-
 /// Fit to be a folder's name.
 pub(super) fn plain_name(name: &str) -> String {
     let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
@@ -130,15 +123,23 @@ impl Task {
         };
         // It was meant for an earlier run.
         let _ = std::fs::remove_file(folder.join(ORDER));
-        [&folder, &folder.join(PENDING)].into_iter().for_each(|folder| files::sweep(folder));
-        Ok(Some(Self {
-            has_new_hits: false,
-            log: Log::in_folder(&folder),
-            hits: read_hits(&folder)?,
-            last_pending: files::numbered(&folder.join(PENDING))?.last().map_or(0, |(number, _)| *number),
-            folder,
-            _lock: lock,
-        }))
+        // Others write orders there, so only what is old is swept.
+        files::sweep_abandoned(&folder);
+        files::sweep_below(&folder.join(PENDING));
+        files::sweep_below(&folder.join(dismissals::DISMISSED));
+        let mut ledger = read_hits(&folder)?;
+        for (number, hit) in files::numbered(&folder.join(PENDING))? {
+            ledger.last_hit = ledger.last_hit.max(number);
+            if ledger.settled.contains(&number) {
+                files::remove_folder(&hit)?;
+            }
+        }
+        ledger.settled.clear();
+        Ok(Some(Self { log: Log::in_folder(&folder), ledger: ledger.into(), folder, _lock: lock }))
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn name(&self) -> String {
@@ -151,8 +152,11 @@ impl Task {
         Ok(files::unless_malformed(read_status(&self.folder))?.map(|status| (status, progress)))
     }
 
-    pub fn write_status(&mut self, status: &Status) -> Result<()> {
-        self.write_hits()?;
+    pub fn write_counts(&self) -> Result<()> {
+        self.ledger().write(&self.folder)
+    }
+
+    pub fn write_status(&self, status: &Status) -> Result<()> {
         self.write_as_of(status, STATUS, status)
     }
 
@@ -167,9 +171,11 @@ impl Task {
         write(&self.folder.join(name), &serde_json::to_vec(value)?)
     }
 
-    /// A cluster's tasks keep a file each, so that they need not wait for one lock.
-    pub fn append_rows(&self, rows: &[Row], shared_with: Option<&Store>) -> Result<()> {
-        rows::append(shared_with.map_or(&self.folder, |store| &store.root), rows)
+    /// To the `out.csv` that it is `shared_with`, or else to its own. Returns false if another holds that file's lock.
+    ///
+    /// If it `insists`, it waits a moment for that lock.
+    pub fn append_rows(&self, rows: &[Row], shared_with: Option<&Store>, insists: bool) -> Result<bool> {
+        rows::append(shared_with.map_or(&self.folder, |store| &store.root), rows, insists)
     }
 
     /// The latest order, however often it is asked for.
@@ -178,52 +184,80 @@ impl Task {
         Order::ALL.into_iter().find(|order| order.name() == word.trim())
     }
 
-    /// They are written with the next status.
-    pub fn count_hits(&mut self, id: u64, count: u64) {
-        *self.hits.hits.entry(id).or_default() += count;
-        self.has_new_hits = true;
-    }
-
-    fn write_hits(&mut self) -> Result<()> {
-        if self.has_new_hits {
-            self.hits.format = FORMAT;
-            files::write(&self.folder.join(HITS), &serde_json::to_vec(&self.hits)?)?;
-            self.has_new_hits = false;
-        }
-        Ok(())
+    /// It reaches the disk with the next [`Self::write_counts`].
+    pub fn count(&self, account: Account) {
+        self.ledger().count(account, 1);
     }
 
     /// Whether it has hit this finding since its counts began.
     pub fn has_hit(&self, id: u64) -> bool {
-        self.hits.hits.get(&id) > self.hits.before_fresh.get(&id)
+        self.ledger().has_hit(id)
     }
 
-    /// The findings keep their hits.
-    pub fn begin_counts_again(&mut self) {
-        self.has_new_hits |= self.hits.before_fresh != self.hits.hits;
-        self.hits.before_fresh = self.hits.hits.clone();
+    pub fn begin_counts_again(&self) {
+        self.ledger().begin_counts_again();
     }
 
-    /// Keeps a confirmed hit until it is reduced, and returns its folder.
-    pub fn add_pending(&mut self, bundle: &Bundle) -> Result<PathBuf> {
-        self.last_pending += 1;
-        let folder = self.folder.join(PENDING).join(self.last_pending.to_string());
-        files::write_folder(&folder, |folder| bundle.write(folder))?;
-        Ok(folder)
+    pub fn folder_of(&self, hit: u64) -> PathBuf {
+        self.folder.join(PENDING).join(hit.to_string())
     }
 
-    pub fn pending(&self) -> Result<Vec<(PathBuf, Record)>> {
+    /// Keeps a confirmed hit until it is settled, and returns its number.
+    pub fn add_pending(&self, bundle: &Bundle) -> Result<u64> {
+        let number = {
+            let mut ledger = self.ledger();
+            ledger.last_hit += 1;
+            ledger.last_hit
+        };
+        files::write_folder(&self.folder_of(number), |folder| bundle.write(folder))?;
+        Ok(number)
+    }
+
+    /// Keeps what a reduction that was cut short has come to.
+    pub fn replace_pending(&self, hit: u64, bundle: &Bundle, original: &Bundle) -> Result<()> {
+        journal::replace_in(&self.folder_of(hit), |next| {
+            original.write_over(&next.join(ORIGINAL))?;
+            bundle.write_over(next)
+        })
+    }
+
+    pub fn pending(&self) -> Result<Vec<(u64, Record)>> {
         let mut pending = Vec::new();
-        for (_, folder) in files::numbered(&self.folder.join(PENDING))? {
-            pending.extend(
-                files::unless_damaged(files::read_versioned(&folder.join(RECORD)))?.map(|record| (folder, record)),
-            );
+        for (number, folder) in files::numbered(&self.folder.join(PENDING))? {
+            let read = journal::complete(&folder).and_then(|()| files::read_versioned(&folder.join(RECORD)));
+            pending.extend(files::unless_damaged(read)?.map(|record| (number, record)));
         }
         Ok(pending)
     }
 
-    pub fn remove_pending(&mut self, folder: &Path) -> Result<()> {
-        self.write_hits()?;
-        files::remove_folder(folder)
+    /// Counts a pending hit for `account`, and removes its folder.
+    pub fn settle(&self, hit: u64, account: Account) -> Result<()> {
+        let mut ledger = self.ledger();
+        ledger.settle(hit, account);
+        ledger.write(&self.folder)?;
+        files::remove_folder(&self.folder_of(hit))?;
+        ledger.settled.remove(&hit);
+        Ok(())
     }
+
+    /// Settles a pending hit as no bug, and keeps its program with the reason.
+    pub fn dismiss_hit(&self, hit: u64, dismissal: &Dismissal, bundle: &Bundle, original: &Bundle) -> Result<()> {
+        {
+            let _one_at_a_time = self.ledger();
+            dismissals::keep_hit(&self.folder, hit, &dismissal.why, &dismissed(bundle, dismissal), original)?;
+        }
+        self.settle(hit, Account::Dismissed(dismissal.why.clone()))
+    }
+
+    pub fn dismiss_suspicion(&self, dismissal: &Dismissal, bundle: &Bundle) -> Result<()> {
+        let mut ledger = self.ledger();
+        ledger.count_dismissed_suspicion(&dismissal.why);
+        dismissals::keep_suspicion(&self.folder, &dismissal.why, &dismissed(bundle, dismissal))
+    }
+}
+
+fn dismissed(bundle: &Bundle, dismissal: &Dismissal) -> Bundle {
+    let mut dismissed = bundle.clone();
+    dismissed.record = dismissed.record.at_stage(Stage::Dismissed(dismissal.clone()));
+    dismissed
 }

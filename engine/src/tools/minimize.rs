@@ -1,9 +1,8 @@
 //! Reduces what campaigns left pending, and reduces findings further.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -11,11 +10,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::analyzer::{Analyzer, Build};
-use crate::campaign::reduce_folder;
-use crate::native::Toolchain;
-use crate::process::{Context, Stop, worker_count};
-use crate::reduce::{Case, Dismissal, Effort, ExternalReducer, Judge, Kind};
-use crate::store::{Bundle, Finding, Label, Record, Store};
+use crate::native::Compilers;
+use crate::pipeline::{Fate, Pipeline, Reducers, StoredHit};
+use crate::process::{Context, Stop, Stopped, catch_panic, worker_count};
+use crate::reduce::{Effort, ExternalReducer};
+use crate::store::{Finding, Label, Log, Record, Store};
+use crate::trial::{Bench, ProgramCase};
 
 const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
 
@@ -23,7 +23,7 @@ const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Minimize {
-    /// Without any: the pending hits, and then the findings that `with` or more time could shrink.
+    /// Without any, it takes the pending hits, and then the findings that `with` or more time could shrink.
     pub ids: Vec<u64>,
     pub with: Option<ExternalReducer>,
     /// Start `with` from the example as it is, to compare the reducers.
@@ -52,13 +52,14 @@ pub struct Minimized {
     pub is_dismissed: bool,
 }
 
-struct Workshop<'a> {
+/// What one `min` keeps from hit to hit.
+struct Minimizer<'a> {
     plan: &'a Minimize,
     store: &'a Store,
-    toolchain: Toolchain,
+    compilers: Compilers,
     context: Context,
     /// By adapter and program.
-    analyzers: RefCell<HashMap<(String, PathBuf), Rc<Analyzer>>>,
+    analyzers: HashMap<(String, PathBuf), Rc<Analyzer>>,
     on_progress: &'a (dyn Fn(&str) + Sync),
 }
 
@@ -74,110 +75,100 @@ impl Minimize {
         store.check_format()?;
         let mut findings = self.ids.iter().map(|&id| store.finding(id)).collect::<Result<Vec<_>>>()?;
         self.with.map(ExternalReducer::locate).transpose()?;
-        let context = Context::until(stop);
-        let (toolchain, analyzers) = (Toolchain::detect(&context)?, RefCell::default());
-        let workshop = Workshop { plan: self, store, toolchain, context, analyzers, on_progress };
+        store.sweep_findings()?;
+        let (compilers, analyzers) = Default::default();
+        let mut minimizer =
+            Minimizer { plan: self, store, compilers, context: Context::until(stop), analyzers, on_progress };
         if self.ids.is_empty() {
-            workshop.finish_pending(on_done)?;
+            for task in store.idle_tasks()? {
+                let task = task?;
+                let mut pending = task.pending()?;
+                pending.sort_by_key(|(_, record)| (record.kind, record.lines));
+                for (number, record) in pending {
+                    let hit = StoredHit::Pending(&task, number);
+                    on_done(minimizer.reduce(hit, &record, Some(&task.log), Reducers::BUILT_IN)?)?;
+                }
+            }
             findings = store.findings()?;
             findings.retain(|Finding { record, triage, .. }| {
                 triage.label == Label::New && (!record.reduced || self.with.is_some() && record.kind.is_bug())
             });
         }
-        for Finding { id, folder, record, triage, .. } in findings {
-            let (mut done, bundle) = workshop.reduce(&format!("finding {id}"), &folder, &record, self.with)?;
-            done.id = Some(id);
-            let is_provisional = !record.reduced && triage.label == Label::New;
-            match bundle {
-                Ok(bundle) if is_provisional => done.id = Some(store.settle(id, &bundle)?),
-                Err(dismissal) if is_provisional && done.is_dismissed => {
-                    store.withdraw(id)?;
-                    (done.id, done.problem) = (None, Some(format!("finding {id} is withdrawn: {dismissal}")));
-                }
-                // An example that is no smaller is not worth a change under the user's eyes.
-                Ok(bundle) if bundle.is_better_than(&Bundle::read(&folder)?) => store.replace(id, &bundle)?,
-                _ => (done.lines, done.is_dismissed) = (record.lines, false),
-            }
-            on_done(done)?;
+        let reducers = Reducers { built_in: !(self.skip_built_in && self.with.is_some()), external: self.with };
+        for Finding { id, record, .. } in findings {
+            let log = store.log_of(&record.origin.campaign);
+            on_done(minimizer.reduce(StoredHit::Listed(id), &record, log.as_ref(), reducers)?)?;
             stop.check()?;
         }
         Ok(())
     }
 }
 
-impl Workshop<'_> {
-    fn finish_pending(&self, on_done: &mut dyn FnMut(Minimized) -> Result<()>) -> Result<()> {
-        for task in self.store.idle_tasks()? {
-            let mut task = task?;
-            let mut pending = task.pending()?;
-            pending.sort_by_key(|(_, record)| (record.kind, record.lines));
-            for (folder, record) in pending {
-                let (mut done, bundle) = self.reduce("a pending hit", &folder, &record, None)?;
-                if let Ok(bundle) = bundle {
-                    let id = self.store.publish(&bundle, &Bundle::read(&folder)?)?.id;
-                    task.count_hits(id, 1);
-                    done.id = Some(id);
-                }
-                if done.id.is_some() || done.is_dismissed {
-                    task.remove_pending(&folder)?;
-                }
-                on_done(done)?;
+impl Minimizer<'_> {
+    /// Fails only if it is stopped. Whatever else keeps one hit from being reduced does not keep the next.
+    fn reduce(&mut self, hit: StoredHit, record: &Record, log: Option<&Log>, reducers: Reducers) -> Result<Minimized> {
+        let (started, execs_before) = (Instant::now(), self.context.execs.get());
+        let fate = catch_panic(|| self.run_pipeline(hit, record, log, reducers));
+        let mut done = Minimized {
+            id: if let StoredHit::Listed(id) = hit { Some(id) } else { None },
+            lines_before: record.lines,
+            lines: record.lines,
+            execs: self.context.execs.get() - execs_before,
+            seconds: started.elapsed().as_secs_f64(),
+            problem: None,
+            is_dismissed: false,
+        };
+        match fate {
+            Ok(Fate::Filed { id, record: reduced, .. }) => {
+                let stays_as_it_was = record.reduced && record.lines < reduced.lines;
+                (done.id, done.lines) = (Some(id), if stays_as_it_was { record.lines } else { reduced.lines });
             }
+            Ok(Fate::CutShort(_)) => done.problem = Some("its reduction was cut short".into()),
+            Ok(Fate::Dismissed(dismissal)) => {
+                let withdrawal = done.id.take().map_or(String::new(), |id| format!("finding {id} is withdrawn: "));
+                (done.problem, done.is_dismissed) = (Some(format!("{withdrawal}{dismissal}")), true);
+            }
+            Ok(Fate::Postponed(dismissal)) => done.problem = Some(dismissal.to_string()),
+            Ok(Fate::Deleted) => {
+                (done.id, done.problem, done.is_dismissed) = (None, Some(format!("{hit} was deleted")), true)
+            }
+            Err(error) if error.is::<Stopped>() => return Err(error),
+            Err(error) => done.problem = Some(format!("{error:#}")),
         }
-        Ok(())
+        Ok(done)
     }
 
-    fn open(&self, record: &Record) -> Result<Rc<Analyzer>> {
-        let bin = self.plan.bin.as_ref().unwrap_or(&record.program);
-        let key = (record.adapter.clone(), bin.clone());
-        if let Some(analyzer) = self.analyzers.borrow().get(&key) {
+    fn run_pipeline(&mut self, hit: StoredHit, record: &Record, log: Option<&Log>, reducers: Reducers) -> Result<Fate> {
+        let adapter = record.adapter_near(self.store.root());
+        let bin = self.plan.bin.clone().unwrap_or_else(|| record.program_near(self.store.root()));
+        let analyzer = self.open(adapter.clone(), bin)?;
+        let is_trusted = self.plan.skip_calibration || record.trusts(&analyzer);
+        let bench = Bench::new(&analyzer, &self.compilers, FIRST_EXEC_LIMIT, &self.context).trusting(is_trusted);
+        let tell = self.on_progress;
+        let on_progress = |case: &ProgramCase, pass: &str| {
+            tell(&format!("{hit}: {} of {} lines left ({pass})", case.lines(), record.lines))
+        };
+        let effort = Effort { workers: worker_count(self.plan.jobs), deadline: None, on_progress: &on_progress };
+        Pipeline {
+            store: self.store,
+            bench: &bench,
+            adapter: &adapter,
+            log,
+            reducers,
+            effort,
+            shows_progress: true,
+            spares_labelled_findings: false,
+        }
+        .reduce_and_file(hit)
+    }
+
+    fn open(&mut self, adapter: String, bin: PathBuf) -> Result<Rc<Analyzer>> {
+        let key = (adapter, bin);
+        if let Some(analyzer) = self.analyzers.get(&key) {
             return Ok(analyzer.clone());
         }
-        let analyzer = Rc::new(Build::choose(&record.adapter, Some(bin), &self.context)?.open(&self.context)?);
-        self.analyzers.borrow_mut().insert(key, analyzer.clone());
+        let analyzer = Rc::new(Build::choose(&key.0, Some(&key.1), &self.context)?.open(&self.context)?);
+        self.analyzers.insert(key, analyzer.clone());
         Ok(analyzer)
-    }
-
-    fn reduce(
-        &self,
-        name: &str,
-        folder: &Path,
-        record: &Record,
-        with: Option<ExternalReducer>,
-    ) -> Result<(Minimized, Result<Bundle, Dismissal>)> {
-        let analyzer = self.open(record)?;
-        let is_trusted = self.plan.skip_calibration || record.trusts(&analyzer);
-        let mut judge = Judge::new(&analyzer, &self.toolchain, FIRST_EXEC_LIMIT, &self.context).trusting(is_trusted);
-        let (started, on_progress) = (Instant::now(), self.on_progress);
-        let effort = Effort {
-            workers: worker_count(self.plan.jobs),
-            deadline: None,
-            built_in: !(self.plan.skip_built_in && with.is_some()),
-            external: with,
-            on_progress: &|case: &Case, pass: &str| {
-                on_progress(&format!("{name}: {} of {} lines left ({pass})", case.lines(), record.lines))
-            },
-        };
-        // A crash rests on no verdict.
-        let calibration = match is_trusted || record.kind == Kind::Crash {
-            true => Ok(()),
-            false => analyzer.calibrate_once(FIRST_EXEC_LIMIT, &self.context)?,
-        };
-        let bundle = match calibration {
-            Ok(()) => reduce_folder(folder, record, &mut judge, effort, self.store, true)?,
-            Err(flaw) => Err(Dismissal::Void(flaw.in_brief(&analyzer))),
-        };
-        // Another build may just have the fix.
-        let is_same_build = self.plan.bin.is_none() && analyzer.version == record.version;
-        let done = Minimized {
-            is_dismissed: is_same_build && bundle.as_ref().is_err_and(Dismissal::is_final),
-            id: None,
-            lines_before: record.lines,
-            lines: bundle.as_ref().map_or(record.lines, |bundle| bundle.record.lines),
-            execs: judge.execs(),
-            seconds: started.elapsed().as_secs_f64(),
-            problem: bundle.as_ref().err().map(ToString::to_string),
-        };
-        Ok((done, bundle))
     }
 }

@@ -2,7 +2,6 @@
 
 mod check;
 mod cover;
-mod describe;
 mod doctor;
 mod generate;
 mod get;
@@ -17,7 +16,6 @@ use anyhow::{Context, Result};
 
 pub use check::{Check, Checked, Outcome};
 pub use cover::cover;
-pub use describe::{Exhibit, ExhibitFile, show};
 pub use doctor::{Diagnosis, diagnose};
 pub use generate::Generate;
 pub use get::{Installed, Releases, Transfer, get};
@@ -26,11 +24,15 @@ pub use report::report;
 pub use seeds::{SeedReport, inspect_seeds};
 pub use submit::Submission;
 
+use crate::c::source;
+
 /// Pads `initial` in place so that the lines it shares with `transformed` have the same numbers.
 pub fn equalize(initial: &Path, transformed: &Path) -> Result<()> {
-    let read = |path: &Path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let read = |path: &Path| {
+        source::read_at_most(path, source::SIZE_LIMIT).with_context(|| format!("cannot read {}", path.display()))
+    };
     let before = read(initial)?;
-    let after = crate::reduce::padded(&before, &read(transformed)?);
+    let after = crate::trial::padded(&before, &read(transformed)?);
     let after =
         after.with_context(|| format!("cannot equalize {} and {}", initial.display(), transformed.display()))?;
     if after != before {

@@ -7,22 +7,23 @@ use anyhow::Result;
 use sherlock_config::Adapter;
 use sherlock_config::adapter::Version;
 
-use super::check::{Check, Checker, Outcome};
+use super::check::Check;
 use crate::analyzer::{Analyzer, Answer, Build, Reply, Scope, Setting};
 use crate::diagram::Problem;
 use crate::interrogate::Claim;
-use crate::native::Toolchain;
+use crate::native::Compilers;
 use crate::process::{Context, Stop, Stopped};
 use crate::question::Side;
-use crate::reduce::Case;
-use crate::store::{self, Bundle, Example, Finding, InRelease, Opinion, Presence, Specimen};
+use crate::report::{InRelease, Opinion, markdown};
+use crate::store::{Bundle, Finding, StoredCase};
+use crate::trial::{Case, ProgramCase, neutral};
 
 const OPINION_TIME: Duration = Duration::from_secs(10);
 const RELEASE_TIME: Duration = Duration::from_secs(60);
 
 /// Markdown for a bug tracker, with the releases that have the bug and what other analyzers say of its program.
 pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
-    let (specimen, context) = (Example::read(&finding.folder)?.specimen, Context::until(stop));
+    let (case, context) = (StoredCase::read(&finding.folder)?.case, Context::until(stop));
     let mut opinions = Vec::new();
     for name in Adapter::built_in_names().into_iter().filter(|name| *name != finding.record.analyzer) {
         let build = Build::choose(name, None, &context)?;
@@ -35,32 +36,32 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
                 other => other?,
             };
             opinions.push(Opinion {
-                says: match &specimen {
-                    Specimen::Program(case) => opinion(&analyzer, case, finding, &context)?,
-                    Specimen::Diagram(case) => opinion_of_diagram(&analyzer, &case.problem, &context)?,
+                says: match &case {
+                    Case::Program(case) => opinion(&analyzer, case, finding, &context)?,
+                    Case::Diagram(case) => opinion_of_diagram(&analyzer, &case.problem, &context)?,
                 },
                 analyzer: name.to_owned(),
                 version: analyzer.version,
             });
         }
     }
-    Ok(store::report(&Bundle::read(&finding.folder)?, &in_releases(finding, &context)?, &opinions))
+    Ok(markdown(&Bundle::read(&finding.folder)?, &in_releases(finding, &context)?, &opinions))
 }
 
 /// Checks the finding against each installed release and the system's own build, the newest first.
 fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
-    let record = &finding.record;
+    let (record, adapter_name) = (&finding.record, finding.record.adapter_near(finding.root()));
     // An adapter's file may be gone, and the report is of use without it.
-    let Ok(adapter) = Adapter::find(&record.adapter) else { return Ok(Vec::new()) };
+    let Ok(adapter) = Adapter::find(&adapter_name) else { return Ok(Vec::new()) };
     let mut programs = Build::installed_releases(&adapter)?;
     programs.extend(Analyzer::locate(&adapter, None));
     if programs.iter().all(|program| *program == record.program) {
         return Ok(Vec::new());
     }
-    let plan = Check { analyzer: record.adapter.clone(), timeout: RELEASE_TIME, ..Check::default() };
-    let (toolchain, mut releases) = (Toolchain::detect(context)?, Vec::<InRelease>::new());
+    let plan = Check { timeout: RELEASE_TIME, ..Check::default() };
+    let (compilers, mut releases) = (Compilers::default(), Vec::<InRelease>::new());
     for program in programs {
-        let analyzer = match Analyzer::open(Adapter::find(&record.adapter)?, Some(&program), context) {
+        let analyzer = match Analyzer::open(Adapter::find(&adapter_name)?, Some(&program), context) {
             Err(error) if !error.is::<Stopped>() => {
                 tracing::warn!("leaving out {}: {error:#}", program.display());
                 continue;
@@ -70,21 +71,16 @@ fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
         if releases.iter().any(|release| release.version == analyzer.version) {
             continue;
         }
-        let checker = Checker { plan: &plan, analyzer: &analyzer, toolchain: &toolchain, context };
-        let presence = match checker.check(Example::read(&finding.folder))? {
-            (Outcome::Violated, _) => Presence::Present,
-            (Outcome::Holds, _) => Presence::Absent,
-            (Outcome::Error, why) => Presence::Unknown(why),
-        };
+        let presence = plan.presence(StoredCase::read(&finding.folder), &analyzer, &compilers, context)?;
         releases.push(InRelease { version: analyzer.version, presence });
     }
     releases.sort_by_key(|release| Reverse(Version::of(&release.version)));
     Ok(releases)
 }
 
-fn opinion(analyzer: &Analyzer, case: &Case, finding: &Finding, context: &Context) -> Result<String> {
+fn opinion(analyzer: &Analyzer, case: &ProgramCase, finding: &Finding, context: &Context) -> Result<String> {
     let (pair, limit) = (case.shown_pair(), OPINION_TIME.max(analyzer.usual_timeout()));
-    let is_culprit = |slot| Some(crate::reduce::neutral::line_of(&pair, slot)) == finding.record.evidence.line;
+    let is_culprit = |slot| Some(neutral::line_of(&pair, slot)) == finding.record.evidence.line;
     let culprit = pair.slots.iter().position(is_culprit);
     let setting = Setting { options: Vec::new(), bound: case.setting.bound.max(Setting::DEFAULT_BOUND) };
     let ask = |side| -> Result<String> {

@@ -230,7 +230,10 @@ impl App {
             );
         }
         words.push(match self.bugs {
-            (0, _) => "No bug has been found.".into(),
+            (0, _) => match self.store.pending_count().unwrap_or(0) {
+                0 => "No bug has been found.".into(),
+                hits => format!("{} not reduced yet; see `sherlock min`.", text::counted(hits as u64, "hit")),
+            },
             (all, new) => {
                 format!("{}, {new} of them unlabelled. `sherlock summary` lists them.", text::counted(all, "bug"))
             }

@@ -17,6 +17,8 @@ pub struct Flaw {
     pub evidence: String,
     /// False if the analyzer crashed or timed out, which says nothing of the adapter.
     pub is_misreading: bool,
+    /// False if there was no verdict to read, which an outage may have caused.
+    pub is_of_a_verdict: bool,
     /// The name of the check that failed, if that can be waived.
     pub check: Option<&'static str>,
 }
@@ -42,22 +44,12 @@ impl Flaw {
             excerpt(&output, matters)
         );
         let is_misreading = !matches!(exec.reply, Reply::TimedOut | Reply::Crashed(_));
-        Self { problem, evidence, is_misreading, check: None }
+        let is_of_a_verdict = matches!(exec.reply, Reply::Answered(_));
+        Self { problem, evidence, is_misreading, is_of_a_verdict, check: None }
     }
 
     pub(super) fn in_check(self, name: &'static str) -> Self {
         Self { problem: format!("check \"{name}\": {}", self.problem), check: Some(name), ..self }
-    }
-
-    /// For a command that judges stored examples.
-    pub fn in_brief(&self, analyzer: &Analyzer) -> String {
-        format!(
-            "{} {} is not calibrated, so its verdicts tell nothing: {}. \
-             `sherlock doctor` shows the evidence, and --skip-calibration trusts it all the same",
-            analyzer.name(),
-            analyzer.version,
-            self.problem
-        )
     }
 
     /// `None` unless there is a check to waive.

@@ -69,12 +69,15 @@ impl Analyzer {
         self.calibrate_limits(&Setting::fixed(Vec::new()), limit, context)
     }
 
-    /// The same, but only the first call runs anything.
+    /// The same, but it is not run again once the analyzer has answered the checks, rightly or wrongly.
     pub fn calibrate_once(&self, limit: Duration, context: &Context) -> Result<Calibration> {
         if let Some(known) = self.calibrations.whole.get() {
             return Ok(known.clone());
         }
         let calibration = self.calibrate(limit, context)?;
+        if calibration.as_ref().is_err_and(|flaw| !flaw.is_of_a_verdict) {
+            return Ok(calibration);
+        }
         Ok(self.calibrations.whole.get_or_init(|| calibration).clone())
     }
 

@@ -9,9 +9,9 @@ use std::time::SystemTime;
 use rand::seq::SliceRandom;
 
 use super::generated::GeneratedSeed;
+use super::random::generator;
 use super::setup::Setup;
 use super::steering::{Score, SeedSource, Steering};
-use super::subjects::generator;
 use super::supply::Supply;
 use crate::analyzer::Verdict;
 use crate::seed::{SeedFile, SiteId};
@@ -26,7 +26,7 @@ pub enum SeedId {
     Made(GeneratedSeed),
 }
 
-/// Where a worker gets it from.
+/// Where a worker gets a seed's text from.
 pub enum SeedText {
     File(SeedFile),
     Made(GeneratedSeed),
@@ -78,7 +78,7 @@ pub struct SeedQueue {
     settings: String,
     legacy: resume::Legacy,
     visited: u64,
-    /// Those skipped without a visit.
+    /// How many were skipped without a visit.
     unusable: u64,
     pub skipped: u64,
     sites_asked: u64,
@@ -88,7 +88,7 @@ pub struct SeedQueue {
 impl SeedQueue {
     pub fn new(setup: &Setup) -> Self {
         Self {
-            files: setup.seeds.clone(),
+            files: setup.seeds.to_vec(),
             entries: vec![Entry::default(); setup.seeds.len()],
             made: HashMap::new(),
             supply: Supply::new(setup),
@@ -113,7 +113,7 @@ impl SeedQueue {
         self.files.len() as u64 + self.supply.made()
     }
 
-    pub fn source(&self, seed: SeedId) -> SeedText {
+    pub fn text_of(&self, seed: SeedId) -> SeedText {
         match seed {
             SeedId::File(index) => SeedText::File(self.files[index].clone()),
             SeedId::Made(generated) => SeedText::Made(generated),
@@ -139,14 +139,19 @@ impl SeedQueue {
         if let SeedId::File(index) = seed { Some(&mut self.entries[index].score) } else { None }
     }
 
-    /// Puts first in line the files that are new, and the skipped ones that were saved again. Returns those.
-    pub fn admit(&mut self, listed: Vec<SeedFile>) -> Vec<usize> {
+    /// The files that were skipped, each with its index and with its time as it was read.
+    pub fn skipped_files(&self) -> Vec<(usize, SeedFile, Option<SystemTime>)> {
+        let skipped = self.entries.iter().enumerate().filter(|(_, entry)| entry.is_skipped);
+        skipped.map(|(seed, entry)| (seed, self.files[seed].clone(), entry.modified)).collect()
+    }
+
+    /// Puts first in line the `listed` files that are new, and the skipped ones that were `saved_again`. Returns those.
+    pub fn admit(&mut self, listed: Vec<SeedFile>, saved_again: Vec<usize>) -> Vec<usize> {
         let known: HashSet<&Path> = self.files.iter().map(SeedFile::path).collect();
         let new: Vec<SeedFile> = listed.into_iter().filter(|file| !known.contains(file.path())).collect();
         let mut admitted: Vec<usize> = (self.files.len()..self.files.len() + new.len()).collect();
-        for seed in 0..self.entries.len() {
-            let entry = &self.entries[seed];
-            if entry.is_skipped && self.files[seed].modified().is_some_and(|now| Some(now) != entry.modified) {
+        for seed in saved_again {
+            if self.entries[seed].is_skipped {
                 self.pardon(seed);
                 admitted.push(seed);
             }

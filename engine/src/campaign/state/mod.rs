@@ -1,201 +1,139 @@
 //! A running campaign: hands out jobs, takes in their reports, and obeys the user.
+//!
+//! Only `lifecycle` touches the disk. The rest notes what is to be written, so that the scheduler never waits.
 
 mod hits;
+mod lifecycle;
+mod recovery;
 mod visits;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+pub use lifecycle::Ended;
 
 use super::backlog::Backlog;
-use super::jobs::{Job, Report};
+use super::books::{Books, Entry, Page, UserChanges};
+use super::duplicates::Duplicates;
+use super::jobs::{Job, Report, Tools};
+use super::outage::OutageWait;
 use super::queue::{SeedId, SeedQueue};
-use super::setup::Setup;
 use super::steering::Steering;
 use super::tally::Tally;
-use super::visit::{Turn, Visit};
+use super::terminal::{Notice, Terminal};
+use super::visit::Visit;
 use super::watch::Watch;
 use crate::process::Stop;
-use crate::store::{Order, Row, State, Store, Task};
+use crate::store::{Order, Row, State};
 
 pub struct Campaign {
-    pub setup: Arc<Setup>,
+    pub tools: Tools,
     pub tally: Tally,
     pub backlog: Backlog,
-    /// Whether its analyzer was replaced, and has yet to be opened again.
-    pub is_outdated: bool,
-    store: Store,
-    task: Task,
+    /// `None` while a page is being written.
+    books: Option<Books>,
+    entries: Vec<Entry>,
+    rows: Vec<Row>,
+    progress_due: Instant,
+    terminal: Terminal,
     started: Instant,
     queue: SeedQueue,
     steering: Steering,
+    duplicates: Duplicates,
     seed_folders: Option<Watch>,
-    seeds_due: Instant,
     visits: BTreeMap<u64, Visit>,
     last_visit: u64,
-    rows: Vec<Row>,
-    /// Stops the reductions under way, and nothing else.
+    /// It stops the reductions under way, and nothing else.
     reductions: Stop,
+    /// Whether its analyzer was replaced, and has yet to be opened again.
+    is_outdated: bool,
+    outage: Option<OutageWait>,
+    /// The jobs that an outage has cut off, which are run again once it is over.
+    held_jobs: VecDeque<Job>,
     was_told_to_stop: bool,
-    failure: Option<String>,
+    failure: Option<anyhow::Error>,
+    /// Whether any iteration of this run got an answer.
     was_answered: bool,
+    /// What happened at the last exec that got none.
+    last_silence: Option<String>,
     /// The last reason for which a seed was left out.
     complaint: Option<String>,
 }
 
 impl Campaign {
-    pub fn start(setup: Setup, store: &Store, is_fresh: bool) -> Result<Self> {
-        let analyzer = setup.analyzer.clone();
-        let (name, findings) = (setup.config.name.as_deref().unwrap_or(analyzer.name()), store.uncounted_findings()?);
-        let mut task =
-            store.open_task(&setup.share.as_ref().map_or(name.into(), |share| format!("{name}.{}", share.index)))?;
-        let mut queue = SeedQueue::new(&setup);
-        let earlier = task.earlier()?.filter(|(status, _)| !is_fresh && status.analyzer == analyzer.name());
-        let earlier = earlier.map(|(status, progress)| {
-            queue.resume(progress, &status);
-            status
-        });
-        let resumption = earlier
-            .as_ref()
-            .map(|status| format!("going on from {} execs; --fresh starts the counts again", status.execs));
-        if earlier.is_none() {
-            task.begin_counts_again();
-        }
-        let mut campaign = Self {
-            tally: Tally::new(task.name(), &setup, earlier),
-            queue,
-            is_outdated: false,
-            steering: Steering::default(),
-            seed_folders: setup.watch_seed_folders(),
-            seeds_due: Instant::now(),
-            reductions: setup.context.stop.child(),
-            setup: Arc::new(setup),
-            backlog: Backlog::default(),
-            store: store.clone(),
-            task,
-            started: Instant::now(),
-            visits: BTreeMap::new(),
-            last_visit: 0,
-            rows: Vec::new(),
-            was_told_to_stop: false,
-            failure: None,
-            was_answered: false,
-            complaint: None,
-        };
-        campaign.take_over_earlier_work(findings)?;
-        let (seeds, random_seed) = (campaign.queue.len(), campaign.setup.random_seed);
-        let noun = if seeds == 1 { "seed" } else { "seeds" };
-        let more = if campaign.setup.generators.is_empty() { "" } else { " and on generated ones" };
-        campaign.tell(&format!(
-            "testing {} {} on {seeds} {noun}{more}, with -s {random_seed}",
-            analyzer.name(),
-            analyzer.version
-        ));
-        resumption.iter().for_each(|message| campaign.tell(message));
-        Ok(campaign)
+    fn log(&mut self, message: String) {
+        self.entries.push(Entry::Info(message));
     }
 
     /// For the terminal as well as the log.
-    fn tell(&self, message: &str) {
-        tracing::info!("{}: {message}", self.tally.status.name);
-        self.task.log.info(message);
+    fn tell(&mut self, message: String) {
+        self.terminal.send(Notice::Message(format!("{}: {message}", self.tally.status.name)));
+        self.log(message);
     }
 
-    fn warn(&self, message: &str) {
-        tracing::info!("{}: {message}", self.tally.status.name);
-        self.task.log.warn(message);
+    fn warn(&mut self, message: String) {
+        self.terminal.send(Notice::Message(format!("{}: {message}", self.tally.status.name)));
+        self.entries.push(Entry::Warning(message));
     }
 
-    pub fn takes_jobs(&self) -> bool {
-        self.is_running() && !self.is_outdated
-    }
-
-    pub fn needs_renewal(&self) -> bool {
-        self.is_running() && self.is_outdated
+    pub fn is_stopped(&self) -> bool {
+        self.tools.setup.context.stop.is_raised()
     }
 
     fn is_running(&self) -> bool {
-        self.tally.status.state == State::Running && !self.setup.context.stop.is_raised()
+        self.tally.status.state == State::Running && !self.is_stopped()
     }
 
-    /// No job is under way. What the old analyzer has answered says nothing of the new one.
-    fn renew(&mut self, setup: Setup) -> Result<()> {
-        self.tell(&format!("{} was replaced; going on with {}", setup.analyzer.name(), setup.analyzer.version));
-        std::mem::take(&mut self.visits).into_values().for_each(|visit| self.queue.put_back(visit.series.seed));
-        self.queue.pardon_all();
-        if setup.analyzer.version != self.setup.analyzer.version {
-            self.publish_what_was_not_reduced()?;
-            if self.backlog.has_waiting() {
-                self.warn("the old version's hits stay pending; `sherlock min --bin` with that version reduces them");
-            }
-        }
-        (self.setup, self.backlog, self.is_outdated) = (setup.into(), Backlog::default(), false);
-        self.take_over_earlier_work(self.store.uncounted_findings()?)
+    pub fn takes_jobs(&self) -> bool {
+        self.is_running() && !self.is_outdated && self.outage.is_none()
     }
 
     /// The next job that is not a reduction.
     pub fn next_job(&mut self, workers: usize) -> Option<Job> {
-        if self.seed_folders.as_mut().is_some_and(Watch::is_due) {
-            return Some(Job::List);
+        if let Some(job) = self.held_jobs.pop_front() {
+            return Some(job);
         }
-        // A visit that ends may begin another.
-        let mut id = 0;
-        while let Some((&next, visit)) = self.visits.range_mut(id..).next() {
-            let seed = visit.series.seed;
-            id = next;
-            match visit.turn(&self.setup, workers) {
-                Turn::Run(step, limit) => return Some(Job::Ask { visit: id, step, limit }),
-                Turn::Ruled(step, exec, ruling) => {
-                    if let Some(job) = self.take_ruling(id, seed, step, &exec, ruling) {
-                        return Some(job);
-                    }
-                }
-                Turn::Wait => id += 1,
-                Turn::Done => self.end_visit(id),
-            }
+        if self.seed_folders.as_mut().is_some_and(Watch::is_due) {
+            return Some(Job::List { skipped: self.queue.skipped_files() });
+        }
+        if let Some(job) = self.next_job_of_a_visit(workers) {
+            return Some(job);
         }
         // Each open visit holds a seed's witnesses in memory.
         let next = if self.visits.len() < 2 * workers { self.queue.next(&self.steering) } else { None };
-        next.map(|(seed, pass)| Job::Prepare { seed, source: self.queue.source(seed), pass })
+        next.map(|(seed, pass)| Job::Prepare { seed, text: self.queue.text_of(seed), pass })
     }
 
-    pub fn next_reduction(&mut self, workers: usize) -> Option<Job> {
-        self.backlog.start_reduction().map(|hit| Job::Reduce {
-            hit: hit.into(),
-            workers,
-            stop: self.reductions.clone(),
-        })
-    }
-
-    pub fn take(&mut self, report: Report) -> Result<()> {
+    pub fn take(&mut self, report: Report) {
         match report {
-            Report::Listed(files) => match self.queue.admit(files)[..] {
+            Report::Listed { files, saved_again } => match self.queue.admit(files, saved_again)[..] {
                 [] => {}
-                [seed] => self.tell(&format!("{} joins the seeds", self.path_of(SeedId::File(seed)))),
-                ref seeds => self.tell(&format!("{} files join the seeds", seeds.len())),
+                [seed] => self.tell(format!("{} joins the seeds", self.path_of(SeedId::File(seed)))),
+                ref seeds => self.tell(format!("{} files join the seeds", seeds.len())),
             },
             Report::Prepared { seed, pass, modified, prepared, took } => {
                 self.queue.mark_prepared(seed, modified);
                 self.take_seed(seed, pass, prepared, took);
             }
-            Report::Renewed(setup) => self.renew(*setup)?,
+            Report::Renewed { setup, listed, earlier } => self.renew(*setup, &listed, *earlier),
+            Report::Probed => self.end_outage(),
             Report::Taught => {}
-            Report::Answered { visit, step, answered, dropped } => {
+            Report::Answered { visit, iteration, answered, dropped } => {
                 for dropped in dropped {
-                    self.warn(&dropped.to_string());
+                    self.warn(dropped.to_string());
                 }
-                if let Some(visit) = self.visits.get_mut(&visit) {
-                    visit.receive(step, answered);
-                }
+                self.take_answer(visit, iteration, answered);
             }
-            Report::Tried { trial, hit } => self.take_trial(*trial, hit)?,
-            Report::Vetted { folder, has_passed } => self.backlog.end_vetting(&folder, has_passed),
-            Report::Postponed(hit) => self.backlog.postpone(*hit),
-            Report::Reduced { hit, bundle, execs } => self.take_reduction(*hit, bundle, execs)?,
+            Report::Tried { visit, seed, row, profile, hit } => self.take_trial(visit, seed, *row, *profile, hit),
+            Report::Vetted { hit, outcome } => self.backlog.end_vetting(hit, outcome),
+            Report::Reduced { hit, fate } => self.take_fate(hit, fate),
         }
-        Ok(())
+    }
+
+    pub fn note_change_of_seeds(&mut self) {
+        if let Some(watch) = &mut self.seed_folders {
+            watch.note_event();
+        }
     }
 
     /// Whether all that is left to do is to reduce.
@@ -204,86 +142,87 @@ impl Campaign {
     }
 
     pub fn tick(&mut self) {
-        self.tally.tick(&self.setup);
-        if self.setup.config.time.is_some_and(|limit| self.tally.elapsed_s() >= limit.as_secs_f64()) {
-            self.setup.context.stop.raise();
+        let setup = &self.tools.setup;
+        self.tally.tick(setup);
+        if setup.config.time.is_some_and(|limit| self.tally.elapsed_s() >= limit.as_secs_f64()) {
+            setup.context.stop.raise();
         }
-    }
-
-    pub fn take_order(&mut self) {
-        let is_stopped = self.tally.status.job.as_ref().is_some_and(|job| self.store.is_array_stopped(job));
-        is_stopped.then_some(Order::Stop).or_else(|| self.task.order()).into_iter().for_each(|order| self.obey(order));
     }
 
     pub fn obey(&mut self, order: Order) {
         match (order, self.tally.status.state) {
             (Order::Stop, _) => {
                 self.was_told_to_stop = true;
-                self.setup.context.stop.raise();
+                self.tools.setup.context.stop.raise();
             }
             (Order::Pause, State::Running) => {
                 self.tally.status.state = State::Paused;
-                std::mem::replace(&mut self.reductions, self.setup.context.stop.child()).raise();
-                self.tell("paused");
+                std::mem::replace(&mut self.reductions, self.tools.setup.context.stop.child()).raise();
+                self.tell("paused".into());
             }
             (Order::Resume, State::Paused) => {
                 self.tally.status.state = State::Running;
-                self.tell("resumed");
+                // The pause may have been for mending the analyzer, and does not count against it.
+                self.outage = None;
+                self.tell("resumed".into());
             }
             _ => {}
         }
     }
 
-    pub fn fail(&mut self, error: &anyhow::Error) {
-        self.failure.get_or_insert(format!("{error:#}"));
-        self.setup.context.stop.raise();
+    pub fn fail(&mut self, error: anyhow::Error) {
+        self.failure.get_or_insert(error);
+        self.tools.setup.context.stop.raise();
     }
 
     /// A mistake in the configuration file, or `None` once that is mended.
     pub fn show_problem(&mut self, problem: Option<String>) {
         if let Some(problem) = &problem {
-            self.warn(&format!("going on unchanged: {problem}"));
+            self.warn(format!("going on unchanged: {problem}"));
         }
         self.tally.status.problem = problem;
     }
 
-    /// Writes the rows and the status.
-    pub fn save(&mut self) -> Result<()> {
-        let pending = self.backlog.hits().filter(|hit| hit.finding.is_none()).count();
-        self.tally.sum_up(&self.setup, &self.queue, pending);
-        if !self.rows.is_empty() {
-            let shared_with = Some(&self.store).filter(|_| self.setup.share.is_none());
-            self.task.append_rows(&std::mem::take(&mut self.rows), shared_with)?;
-        }
-        if Instant::now() >= self.seeds_due || !self.tally.status.state.is_alive() {
-            let progress = self.queue.progress(self.is_out_of_seeds());
-            // A long list is written less often.
-            self.seeds_due = Instant::now() + Duration::from_millis(2 * progress.seeds.len() as u64);
-            self.task.write_progress(&progress, &self.tally.status)?;
-        }
-        self.task.write_status(&self.tally.status)
+    pub fn is_writing(&self) -> bool {
+        self.books.is_none()
     }
 
-    /// Fails if the campaign ended by itself without a seed that it could use.
-    pub fn finish(&mut self, state: State) -> Result<()> {
-        self.publish_what_was_not_reduced()?;
-        let is_void = !self.was_answered && self.queue.skipped >= self.queue.len();
-        let failure = self.complaint.as_ref().filter(|_| is_void).map(|complaint| match self.queue.len() {
-            1 => format!("no usable seed: {complaint}"),
-            count => format!("no usable seed among the {count} given; the last was {complaint}"),
-        });
-        let status = &mut self.tally.status;
-        status.problem = self.failure.take().or(failure.clone());
-        status.state = match state {
-            _ if status.problem.is_some() => State::Failed,
-            State::Finished if self.was_told_to_stop => State::Stopped,
-            other => other,
-        };
-        match &status.problem {
-            Some(problem) => self.task.log.warn(&format!("failed: {problem}")),
-            None => self.task.log.info(status.state.name()),
+    /// What is to be written, and the books to write it with. `None` while the last page is still being written.
+    pub fn next_page(&mut self) -> Option<(Books, Page)> {
+        Some((self.books.take()?, self.page()))
+    }
+
+    fn page(&mut self) -> Page {
+        let now = Instant::now();
+        self.tally.sum_up(&self.tools.setup, &self.queue, self.backlog.pending_count());
+        let is_alive = self.tally.status.state.is_alive();
+        let outage = self.outage.as_ref().filter(|_| is_alive);
+        self.tally.status.waiting = outage.map(|outage| format!("waiting: {}", outage.describe(now)));
+        let progress = (now >= self.progress_due || !is_alive).then(|| self.queue.progress(self.is_out_of_seeds()));
+        if let Some(progress) = &progress {
+            // A long list is written less often.
+            self.progress_due = now + Duration::from_millis(2 * progress.seeds.len() as u64);
         }
-        self.save()?;
-        failure.map_or(Ok(()), |failure| bail!(failure))
+        Page {
+            entries: std::mem::take(&mut self.entries),
+            rows: std::mem::take(&mut self.rows),
+            progress,
+            status: self.tally.status.clone(),
+            finding_ids: self.tally.finding_ids().chain(self.duplicates.finding_ids()).collect(),
+        }
+    }
+
+    pub fn take_books(&mut self, books: Books) {
+        self.books = Some(books);
+    }
+
+    pub fn take_changes(&mut self, UserChanges { order, deleted_findings }: UserChanges) {
+        for id in deleted_findings {
+            self.tally.forget_finding(id);
+            self.duplicates.forget_finding(id);
+        }
+        if let Some(order) = order {
+            self.obey(order);
+        }
     }
 }

@@ -7,10 +7,9 @@ use sherlock_config::Strategy;
 
 use super::{Safety, Session};
 use crate::analyzer::{Answer, Reply, Scope, Verdict};
-use crate::interrogate::iteration::{Iteration, IterationKind, Ruling};
-use crate::interrogate::oracle::{self, Claim, Suspicion};
-use crate::interrogate::plant::Plant;
+use crate::interrogate::iteration::{Iteration, IterationKind};
 use crate::interrogate::pool::{Admission, Answered};
+use crate::interrogate::suspicion::{Claim, Grounds, Ruling, Suspicion, suspect};
 use crate::native::Witness;
 use crate::question::{Condition, Question, QuestionId, Role};
 
@@ -27,24 +26,21 @@ impl Session {
             // The trial could not repeat what only these runs' arguments bring about.
             (Reply::Crashed(_), IterationKind::Replay | IterationKind::Plant(_)) => {}
             (Reply::Crashed(description), _) => {
-                ruling.suspicion = Some(iteration.suspect(Claim::Crash(description.clone()), Vec::new()))
+                ruling.suspicion = Some(Suspicion::of(iteration, Claim::Crash(description.clone()), Vec::new()))
             }
-            (Reply::Answered(answer), IterationKind::Plant(plant)) => {
-                ruling.suspicion = self.missed_fault(plant.as_ref(), answer)
+            (Reply::Answered(answer), IterationKind::Plant(None)) if answer.calls_safe() => self.safety = Safety::Safe,
+            (Reply::Answered(answer), IterationKind::Plant(_)) => {
+                ruling.suspicion = self.suspect(iteration, &mut answer.clone())
             }
             (Reply::Answered(_), IterationKind::Replay) => ruling = self.take_counterexample(iteration, replayed),
-            (Reply::Answered(answer), IterationKind::Close(witness)) => {
+            (Reply::Answered(answer), IterationKind::Close(_)) => {
                 ruling.judged = iteration.count_judged(answer, true, false);
-                ruling.suspicion = self
-                    .take_wrong_proofs(iteration, &mut answer.clone(), std::slice::from_ref(witness))
-                    .or_else(|| self.false_alarm(iteration, answer, witness));
+                ruling.suspicion = self.suspect(iteration, &mut answer.clone());
             }
             (Reply::Answered(answer), IterationKind::Open | IterationKind::Transform(..)) => {
                 ruling.judged = iteration.count_judged(answer, self.trusts_witnesses(), self.rules.compares_pairs);
                 let mut answer = answer.clone();
-                ruling.suspicion = self
-                    .take_wrong_proofs(iteration, &mut answer, self.subject.witnesses())
-                    .or_else(|| self.contradiction(iteration, &answer));
+                ruling.suspicion = self.suspect(iteration, &mut answer);
                 self.note_unexplained(iteration, &answer);
                 answered = Some(self.worth_keeping(iteration, answer));
             }
@@ -75,52 +71,13 @@ impl Session {
         Answered { id: iteration.id, variant, setting: iteration.setting.clone(), answer }
     }
 
-    /// Removes them from `answer`, where they would also upset the pair oracles.
-    fn take_wrong_proofs(
-        &self,
-        iteration: &Iteration,
-        answer: &mut Answer,
-        witnesses: &[Arc<Witness>],
-    ) -> Option<Suspicion> {
-        let witnesses = if self.trusts_witnesses() { witnesses } else { &[] };
-        let mut wrong = oracle::wrong_proofs(&iteration.variant, answer, witnesses);
-        for (id, _) in &wrong {
-            answer.verdicts.remove(id);
-        }
-        wrong.retain(|(id, _)| !self.is_muted(iteration, *id));
-        Some(Suspicion {
-            claim: Claim::WrongProof,
-            inputs: wrong.first()?.1.inputs.spelled(),
-            culprits: wrong.iter().map(|(id, _)| *id).collect(),
-        })
-    }
-
-    fn contradiction(&self, iteration: &Iteration, answer: &Answer) -> Option<Suspicion> {
-        let (transformation, parent) = iteration.parent().filter(|_| self.rules.compares_pairs)?;
-        let changed =
-            iteration.variant.questions.iter().filter(|question| parent.variant.get(question.id) != Some(question));
-        let touched = changed.map(|question| question.id).collect();
-        let mut culprits = oracle::contradictions(transformation, &touched, &parent.answer, answer);
-        culprits.retain(|id| iteration.rewrites() || !self.is_muted(iteration, *id));
-        (!culprits.is_empty()).then(|| iteration.suspect(Claim::Contradiction(transformation), culprits))
-    }
-
-    fn false_alarm(&self, iteration: &Iteration, answer: &Answer, witness: &Witness) -> Option<Suspicion> {
-        let mut culprits = oracle::false_alarms(&iteration.variant, answer, witness);
-        culprits.retain(|id| !self.is_muted(iteration, *id));
-        (!culprits.is_empty()).then(|| Suspicion {
-            claim: Claim::FalseAlarm,
-            culprits,
-            inputs: witness.inputs.spelled(),
-        })
-    }
-
-    fn missed_fault(&mut self, plant: Option<&Plant>, answer: &Answer) -> Option<Suspicion> {
-        if plant.is_none() && answer.calls_safe() {
-            self.safety = Safety::Safe;
-        }
-        let Plant { fault, witness, .. } = plant.filter(|_| answer.calls_safe())?;
-        Some(Suspicion { claim: Claim::MissedFault(*fault), culprits: Vec::new(), inputs: witness.inputs.spelled() })
+    fn suspect(&self, iteration: &Iteration, answer: &mut Answer) -> Option<Suspicion> {
+        let grounds = Grounds {
+            witnesses: if self.trusts_witnesses() { self.subject.witnesses() } else { &[] },
+            compares_pairs: self.rules.compares_pairs,
+            is_muted: &|id| self.is_muted(iteration, id),
+        };
+        suspect(iteration, answer, &grounds)
     }
 
     fn note_unexplained(&mut self, iteration: &Iteration, answer: &Answer) {

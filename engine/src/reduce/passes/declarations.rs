@@ -11,7 +11,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::lexer::{self, Class};
 use crate::c::query::function_name;
 use crate::c::syntax::{Node, Tree};
-use crate::reduce::view::{View, is_input};
+use crate::trial::view::{View, is_input};
 
 /// `text` without all that is unused, or becomes so.
 pub fn without_unused(text: &[u8]) -> BString {
@@ -69,7 +69,7 @@ fn unreachable_items(view: &View) -> Vec<Range<usize>> {
     for (index, (item, range)) in items.iter().enumerate() {
         let names = defined_names(*item);
         let is_root = item.is(Construct::FunctionDefinition)
-            && (["main", "ma"].contains(&names[0]) || crate::reduce::view::holds_question(*item));
+            && (["main", "ma"].contains(&names[0]) || crate::trial::view::holds_question(*item));
         let has_header = view.text[range.clone()].starts_with(b"#") || item.kind().is_directive();
         pending.extend(
             (is_root || has_header || names.is_empty() && !item.is(Construct::ExpressionStatement)).then_some(index),

@@ -7,7 +7,7 @@ use crate::c::lexer::{self, Constant};
 use crate::c::query::{ancestors, is_literal};
 use crate::c::syntax::Node;
 use crate::question::{Type, Value};
-use crate::reduce::view::{View, is_input, is_question, is_tested_for_truth};
+use crate::trial::view::{View, is_input, is_question, is_tested_for_truth};
 
 fn question_of(node: Node) -> Option<Node> {
     ancestors(node).find(|outer| outer.kind().is_statement()).filter(|statement| is_question(*statement))

@@ -5,7 +5,7 @@ use crate::c::edit::{self, Edit};
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, function_name, is_literal};
 use crate::c::syntax::Node;
-use crate::reduce::view::{View, holds_question};
+use crate::trial::view::{View, holds_question};
 
 fn calls_of<'a>(view: &View<'a>, function: Node) -> Vec<Node<'a>> {
     view.all(Construct::CallExpression).filter(|call| callee(*call) == Some(function_name(function))).collect()

@@ -1,4 +1,4 @@
-//! Passes only propose. Whether a step keeps the bug, or even compiles, is the judge's business.
+//! Passes only propose. Whether a step keeps the bug, or even compiles, is the predicate's business.
 
 mod declarations;
 mod expressions;
@@ -9,12 +9,12 @@ mod statements;
 mod types;
 mod variables;
 
-use super::draft::INPUT;
-use super::view::View;
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::syntax::Node;
 use crate::question::Value;
+use crate::trial::draft::INPUT;
+use crate::trial::view::View;
 
 pub use declarations::without_unused;
 pub use names::plain_names;

@@ -9,7 +9,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::lexer::{self, Class};
 use crate::c::query::function_name;
 use crate::c::syntax::Node;
-use crate::reduce::view::View;
+use crate::trial::view::View;
 
 pub fn plain_names(view: &View) -> BString {
     let defined: HashSet<&str> = view.all(Construct::FunctionDefinition).map(function_name).collect();

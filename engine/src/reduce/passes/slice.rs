@@ -8,7 +8,7 @@ use super::{Proposal, replace};
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, function_name, statements_in};
 use crate::c::syntax::Node;
-use crate::reduce::view::{View, is_question};
+use crate::trial::view::{View, is_question};
 
 pub fn irrelevant(view: &View) -> Vec<Proposal> {
     vec![slice(view, false), slice(view, true)]

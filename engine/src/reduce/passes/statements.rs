@@ -5,7 +5,7 @@ use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, function_name, statements_in};
 use crate::c::syntax::Node;
-use crate::reduce::view::{View, holds_question, is_input, is_question};
+use crate::trial::view::{View, holds_question, is_input, is_question};
 
 pub fn questions(view: &View) -> Vec<Proposal> {
     view.all(Construct::ExpressionStatement).filter(|node| is_question(*node)).map(|node| replace(node, ";")).collect()

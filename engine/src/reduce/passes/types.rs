@@ -8,7 +8,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::lexer;
 use crate::c::query::function_name;
 use crate::c::syntax::Node;
-use crate::reduce::view::{View, is_input};
+use crate::trial::view::{View, is_input};
 
 const QUALIFIERS: &[&str] = &[
     "static",

@@ -8,7 +8,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, is_literal};
 use crate::c::syntax::Node;
 use crate::question::{Type, Value};
-use crate::reduce::view::{View, is_input};
+use crate::trial::view::{View, is_input};
 
 /// A declaration of one variable, and its later mentions.
 struct Variable<'a> {

@@ -1,0 +1,97 @@
+//! The first step: a calibrated analyzer gives the wrong answer, and gives it again.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::bundling::{bundle_of, bundle_of_case, record_of};
+use crate::native::Rigor;
+use crate::store::{Origin, Record, Task};
+use crate::trial::{
+    Bench, Case, Confirmed, Dismissal, Facts, Reason, Repetitions, Standard, judge, oracle_of, repeat, require,
+};
+
+/// An analyzer that was too slow for calibration at the start of a campaign gets this long.
+const CALIBRATION_LIMIT: Duration = Duration::from_secs(120);
+
+/// Without `repetitions`, the caller has the analyzer repeat what a reduction makes of the case.
+///
+/// Fails with an `Outage` rather than dismiss a case for the want of an analyzer.
+pub fn confirm(
+    case: &Case,
+    bench: &Bench,
+    rigor: Rigor,
+    repetitions: Option<Repetitions>,
+) -> Result<Result<Confirmed, Dismissal>> {
+    despite_a_hiccup(case, bench, || {
+        require!(calibrate_for(case, bench)?);
+        let confirmed = Confirmed { evidence: require!(judge(case, bench, Standard::of(rigor))?), case: case.clone() };
+        if let Some(repetitions) = repetitions {
+            require!(repeat(&confirmed, bench, repetitions)?);
+        }
+        Ok(Ok(confirmed))
+    })
+}
+
+/// If `trial` gets no answer while the analyzer does answer, it has one more try.
+pub(super) fn despite_a_hiccup<T>(
+    case: &Case,
+    bench: &Bench,
+    trial: impl Fn() -> Result<Result<T, Dismissal>>,
+) -> Result<Result<T, Dismissal>> {
+    match trial()? {
+        Err(dismissal) if matches!(dismissal.reason, Reason::NoAnswer | Reason::Uncalibrated) => {
+            bench.analyzer.probe(case.setting(), bench.full_limit, &bench.context)?;
+            trial()
+        }
+        outcome => Ok(outcome),
+    }
+}
+
+fn calibrate_for(case: &Case, bench: &Bench) -> Result<Result<(), Dismissal>> {
+    if bench.trusts_the_adapter || !oracle_of(case.claim()).rests_on_verdicts() {
+        return Ok(Ok(()));
+    }
+    let calibration = bench.analyzer.calibrate_once(bench.full_limit.max(CALIBRATION_LIMIT), &bench.context)?;
+    Ok(calibration.map_err(|flaw| {
+        Dismissal::new(Reason::Uncalibrated, "the adapter is not calibrated for this build").with_detail(format!(
+            "{}. `sherlock doctor` shows the evidence, and --skip-calibration trusts it all the same",
+            flaw.problem
+        ))
+    }))
+}
+
+/// Tries the ways to show one suspicion. The first that stands becomes a pending hit, whose number is returned.
+///
+/// If none stands, the last is kept with its reason. `adapter` is the name or path by which the analyzer was chosen.
+pub fn admit(
+    cases: &[Case],
+    adapter: &str,
+    origin: Origin,
+    bench: &Bench,
+    task: &Task,
+) -> Result<Result<(u64, Record), Dismissal>> {
+    let which = format!("iteration {} of {}", origin.iteration, origin.seed);
+    let mut dismissal = Dismissal::unfit("there is no way to show it");
+    for case in cases {
+        match confirm(case, bench, Rigor::Full, Some(Repetitions::ForAHit))? {
+            Ok(confirmed) => {
+                let record = record_of(case, Facts::of(case, &confirmed.evidence), bench.analyzer, adapter, origin);
+                let number = task.add_pending(&bundle_of(&confirmed, record.clone(), bench.analyzer))?;
+                task.log.info(&format!("confirmed a {} hit in {which}, as hit {number}", record.kind.name()));
+                return Ok(Ok((number, record)));
+            }
+            Err(why) => dismissal = why,
+        }
+        // No other way to show it can mend these.
+        if matches!(dismissal.reason, Reason::Erratic | Reason::Uncalibrated) {
+            break;
+        }
+    }
+    if let Some(case) = cases.last() {
+        let record = record_of(case, Facts::of_case(case), bench.analyzer, adapter, origin);
+        task.dismiss_suspicion(&dismissal, &bundle_of_case(case, record))?;
+    }
+    task.log.info(&format!("dismissed the suspicion of {which}: {dismissal}"));
+    Ok(Err(dismissal))
+}

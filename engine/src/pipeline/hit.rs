@@ -1,0 +1,273 @@
+//! Takes a stored hit through every step, and stores what becomes of it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::bundling::{bundle_of, record_of};
+use super::confirm::{confirm, despite_a_hiccup};
+use super::filing::{self, Filed};
+use super::shrink::{Reducers, Shrunk, shrink};
+use crate::native::Rigor;
+use crate::reduce::Effort;
+use crate::store::{Account, Bundle, Log, Record, Stage, Store, StoredCase, Task, read_original};
+use crate::trial::{Bench, Case, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
+
+const DELETED: &str = "its folder was deleted";
+
+/// Where a hit waits for its reduction.
+#[derive(Clone, Copy)]
+pub enum StoredHit<'a> {
+    Pending(&'a Task, u64),
+    /// It is the best example of this finding.
+    Listed(u64),
+}
+
+/// What has become of a hit. All of it is on disk.
+#[derive(Debug)]
+pub enum Fate {
+    /// It is an example of that finding, or is counted for it. The record is of what it was reduced to.
+    Filed {
+        id: u64,
+        is_new: bool,
+        record: Box<Record>,
+    },
+    /// It is smaller, and waits for more time.
+    CutShort(Box<Record>),
+    Dismissed(Dismissal),
+    /// It stays as it was, for a reason that may pass.
+    Postponed(Dismissal),
+    /// The user has removed it.
+    Deleted,
+}
+
+pub struct Pipeline<'a> {
+    pub store: &'a Store,
+    pub bench: &'a Bench<'a>,
+    /// The name or path by which the analyzer was chosen.
+    pub adapter: &'a str,
+    pub log: Option<&'a Log>,
+    pub reducers: Reducers,
+    pub effort: Effort<'a>,
+    /// Whether `bug_files/0` shows each better pair.
+    pub shows_progress: bool,
+    /// Whether a labelled finding keeps its own files. Only the user may ask for those to change.
+    pub spares_labelled_findings: bool,
+}
+
+/// A hit as it was read. Nothing later depends on its folder, which the user may remove.
+struct Loaded<'a> {
+    place: StoredHit<'a>,
+    case: Case,
+    bundle: Bundle,
+    original: Bundle,
+}
+
+impl std::fmt::Display for StoredHit<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Pending(_, number) => write!(f, "hit {number}"),
+            Self::Listed(id) => write!(f, "finding {id}"),
+        }
+    }
+}
+
+impl StoredHit<'_> {
+    pub fn folder(self, store: &Store) -> PathBuf {
+        match self {
+            Self::Pending(task, number) => task.folder_of(number),
+            Self::Listed(id) => store.folder_of(id),
+        }
+    }
+}
+
+/// Settles a pending hit that is taken for a known finding, or for another pending hit.
+pub fn count_without_reducing(hit: u64, account: Account, task: &Task) -> Result<()> {
+    match &account {
+        Account::Finding(id) => task.log.info(&format!("counted hit {hit} unreduced: finding {id}")),
+        Account::Pending(other) => task.log.info(&format!("counted hit {hit} with hit {other}")),
+        Account::Dismissed(why) => task.log.info(&format!("dismissed hit {hit}: {why}")),
+    }
+    task.settle(hit, account)
+}
+
+impl Pipeline<'_> {
+    pub fn reduce_and_file(&self, place: StoredHit) -> Result<Fate> {
+        let hit = match self.load(place) {
+            Ok(hit) => hit,
+            Err(_) if !place.folder(self.store).exists() => return self.note_deletion(place),
+            Err(error) => {
+                return Ok(
+                    self.postpone(place, Dismissal::unfit("it cannot be read").with_detail(format!("{error:#}")))
+                );
+            }
+        };
+        self.show(hit.case.program());
+        let confirmed = match confirm(&hit.case, self.bench, Rigor::Full, None)? {
+            Ok(confirmed) => confirmed,
+            Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
+        };
+        let on_progress = |case: &ProgramCase, pass: &str| {
+            (self.effort.on_progress)(case, pass);
+            self.show(Some(case));
+        };
+        let shrunk = shrink(confirmed, self.reducers, self.bench, Effort { on_progress: &on_progress, ..self.effort })?;
+        self.show(shrunk.best.case.program());
+        let bundle = self.bundle_of(&shrunk, &hit.bundle.record);
+        if shrunk.signature.is_none() {
+            return self.keep_progress(&hit, bundle);
+        }
+        if let Some(doubt) = shrunk.best.evidence.caveats.doubts.first() {
+            return self.dismiss(&hit, &bundle, Dismissal::new(Reason::Doubted, doubt));
+        }
+        let only_counted_for = match place {
+            StoredHit::Pending(..) => filing::only_counted_for(&bundle, self.store)?,
+            StoredHit::Listed(_) => None,
+        };
+        let repetitions = if only_counted_for.is_some() { Repetitions::ForAHit } else { Repetitions::ForAnExample };
+        // An external reducer that is interrupted keeps its best result, and nothing more can be run.
+        let is_interrupted = self.reducers.external.is_some() && self.bench.context.stop.is_raised();
+        if !is_interrupted
+            && let Err(dismissal) =
+                despite_a_hiccup(&hit.case, self.bench, || repeat(&shrunk.best, self.bench, repetitions))?
+        {
+            return self.dismiss(&hit, &bundle, dismissal);
+        }
+        self.file(&hit, bundle, only_counted_for)
+    }
+
+    fn load<'h>(&self, place: StoredHit<'h>) -> Result<Loaded<'h>> {
+        let folder = place.folder(self.store);
+        let (bundle, original) = (Bundle::read(&folder)?, read_original(&folder)?);
+        Ok(Loaded { place, case: StoredCase::read(&folder)?.case, bundle, original })
+    }
+
+    fn note(&self, message: &str) {
+        if let Some(log) = self.log {
+            log.info(message);
+        }
+    }
+
+    fn show(&self, case: Option<&ProgramCase>) {
+        if let Some(case) = case.filter(|_| self.shows_progress) {
+            // If the disk is at fault, filing will say so.
+            let _ = self.store.show_progress(case);
+        }
+    }
+
+    fn bundle_of(&self, Shrunk { best, signature }: &Shrunk, earlier: &Record) -> Bundle {
+        let (analyzer, facts) = (self.bench.analyzer, Facts::of(&best.case, &best.evidence));
+        let record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
+        let record = match signature {
+            None => record.at_stage(Stage::CutShort),
+            // A finding keeps the signature under which hits are counted for it.
+            Some(_) if earlier.reduced && earlier.kind == record.kind => {
+                Record { signature: earlier.signature.clone(), ..record }.at_stage(Stage::Reduced)
+            }
+            Some(signature) => Record { signature: signature.clone(), ..record }.at_stage(Stage::Reduced),
+        };
+        bundle_of(best, record, analyzer)
+    }
+
+    fn note_deletion(&self, place: StoredHit) -> Result<Fate> {
+        if let StoredHit::Pending(task, number) = place {
+            count_without_reducing(number, Account::Dismissed(DELETED.into()), task)?;
+        }
+        Ok(Fate::Deleted)
+    }
+
+    fn postpone(&self, place: StoredHit, dismissal: Dismissal) -> Fate {
+        if let Some(log) = self.log {
+            log.warn(&format!("left {place} for `sherlock min` or the next run: {dismissal}"));
+        }
+        Fate::Postponed(dismissal)
+    }
+
+    fn lock(&self) -> Result<crate::store::LockedFindings<'_>> {
+        self.store.lock_findings(|| self.bench.context.stop.is_raised())
+    }
+
+    fn keep_progress(&self, hit: &Loaded, bundle: Bundle) -> Result<Fate> {
+        match hit.place {
+            StoredHit::Pending(task, number) => task.replace_pending(number, &bundle, &hit.original)?,
+            StoredHit::Listed(id) => {
+                let locked = self.lock()?;
+                match self.store.uncounted_finding(id)? {
+                    Some(finding) if finding.is_provisional() => locked.replace_best(&finding, &bundle, None)?,
+                    _ => {}
+                }
+            }
+        }
+        let (place, from, to) = (hit.place, hit.bundle.record.lines, bundle.record.lines);
+        self.note(&format!(
+            "the reduction of {place} was cut short at {to} of {from} lines, and will be taken up again"
+        ));
+        Ok(Fate::CutShort(bundle.record.into()))
+    }
+
+    /// Only the build that showed a hit can dismiss it, since another may just have the fix.
+    fn dismiss(&self, hit: &Loaded, as_dismissed: &Bundle, dismissal: Dismissal) -> Result<Fate> {
+        // A scheduler that cancels a job signals our children too, whose end then proves nothing.
+        self.bench.context.stop.check()?;
+        if !dismissal.is_final() || !hit.bundle.record.is_from(self.bench.analyzer) {
+            return Ok(self.postpone(hit.place, dismissal));
+        }
+        let message = format!("dismissed {} in {}: {dismissal}", hit.place, hit.bundle.record.origin.seed);
+        match hit.place {
+            StoredHit::Pending(task, number) => {
+                self.note(&message);
+                task.dismiss_hit(number, &dismissal, as_dismissed, &hit.original)?;
+            }
+            StoredHit::Listed(id) => {
+                let locked = self.lock()?;
+                let Some(finding) = self.store.uncounted_finding(id)? else { return Ok(Fate::Deleted) };
+                if !finding.is_provisional() {
+                    return Ok(Fate::Postponed(dismissal));
+                }
+                self.note(&message);
+                locked.withdraw(&finding, &dismissal)?;
+            }
+        }
+        Ok(Fate::Dismissed(dismissal))
+    }
+
+    fn file(&self, hit: &Loaded, bundle: Bundle, only_counted_for: Option<u64>) -> Result<Fate> {
+        let Filed { id, is_new } = match (hit.place, only_counted_for) {
+            (_, Some(id)) => Filed { id, is_new: false },
+            (StoredHit::Pending(..), None) => filing::file(&bundle, &hit.original, self.store, &self.lock()?)?,
+            (StoredHit::Listed(id), None) => match self.refile(id, hit, &bundle)? {
+                Some(id) => Filed { id, is_new: false },
+                None => return Ok(Fate::Deleted),
+            },
+        };
+        let (earlier, execs) = (&hit.bundle.record, self.bench.execs());
+        self.note(&format!(
+            "reduced {} in {} from {} to {} lines in {execs} execs: finding {id}",
+            hit.place, earlier.origin.seed, earlier.lines, bundle.record.lines
+        ));
+        if let StoredHit::Pending(task, number) = hit.place {
+            task.settle(number, Account::Finding(id))?;
+        }
+        Ok(Fate::Filed { id, is_new, record: bundle.record.into() })
+    }
+
+    /// Files what a finding's own example was reduced to. Returns the id that it now has, unless it is gone.
+    fn refile(&self, id: u64, hit: &Loaded, bundle: &Bundle) -> Result<Option<u64>> {
+        let locked = self.lock()?;
+        let Some(finding) = self.store.uncounted_finding(id)? else { return Ok(None) };
+        let has_changed_meanwhile = finding.record != hit.bundle.record;
+        let may_replace = finding.is_provisional() || !self.spares_labelled_findings;
+        if has_changed_meanwhile || !may_replace {
+            filing::add_to(&finding, bundle, &hit.original, &locked)?;
+        } else if finding.is_provisional()
+            && let Some(known) = filing::known_as(&bundle.record, Some(id), self.store)?
+        {
+            filing::add_to(&known, bundle, &hit.original, &locked)?;
+            locked.join(&finding, known.id)?;
+            return Ok(Some(known.id));
+        } else if filing::is_better(bundle, &hit.bundle) {
+            locked.replace_best(&finding, bundle, None)?;
+        }
+        Ok(Some(id))
+    }
+}

@@ -1,0 +1,40 @@
+//! Puts a stored example through the first step again, perhaps with another build.
+
+use anyhow::Result;
+
+use super::confirm::confirm;
+use crate::native::Rigor;
+use crate::report::Presence;
+use crate::trial::{Bench, Case, Dismissal, Facts, Reason, Repetitions, oracle_of};
+
+pub fn recheck(case: &Case, bench: &Bench) -> Result<Presence> {
+    let evidence = match confirm(case, bench, Rigor::Full, Some(Repetitions::ForAnExample))? {
+        Ok(confirmed) => confirmed.evidence,
+        Err(dismissal) => return without_the_bug(&dismissal, case, bench),
+    };
+    let words = oracle_of(case.claim()).sentences(&Facts::of(case, &evidence)).in_brief;
+    Ok(match evidence.caveats.doubts.first() {
+        None => Presence::Present(words),
+        // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
+        Some(doubt) if evidence.reproduction.is_some() => Presence::Unknown(format!("{words} But {doubt}.")),
+        Some(doubt) => Presence::Present(format!("{words} But {doubt}.")),
+    })
+}
+
+/// A bug is gone only if it is gone each time.
+fn without_the_bug(dismissal: &Dismissal, case: &Case, bench: &Bench) -> Result<Presence> {
+    match dismissal.reason {
+        Reason::OracleHolds => {}
+        // It may be another bug, which hides this one, or the same in other words.
+        Reason::OtherCrash => return Ok(Presence::Unknown(format!("{dismissal}, which is not this finding's fault"))),
+        _ => return Ok(Presence::Unknown(dismissal.to_string())),
+    }
+    for _ in 0..Repetitions::ForAnExample.count() {
+        match confirm(case, bench, Rigor::Full, None)? {
+            Err(again) if again.reason == Reason::OracleHolds => {}
+            Err(again) if again.reason != Reason::OtherCrash => return Ok(Presence::Unknown(again.to_string())),
+            _ => return Ok(Presence::Unknown(Dismissal::erratic().to_string())),
+        }
+    }
+    Ok(Presence::Absent(dismissal.to_string()))
+}

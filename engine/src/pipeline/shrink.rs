@@ -1,0 +1,70 @@
+//! The second and third steps: reduces a confirmed case with the judge as the predicate, and names it.
+
+use anyhow::Result;
+
+use super::signature;
+use crate::reduce::{Aids, Effort, ExternalReducer, Reduction, reduce_diagram, reduce_program};
+use crate::trial::{Bench, Case, Confirmed, ProgramCase, Standard, judge_diagram, judge_program, wrong_proof_behind};
+
+/// Which reducers run on a program. The external one goes on where the built-in one ends.
+#[derive(Clone, Copy)]
+pub struct Reducers {
+    pub built_in: bool,
+    pub external: Option<ExternalReducer>,
+}
+
+impl Reducers {
+    pub const BUILT_IN: Self = Self { built_in: true, external: None };
+}
+
+pub struct Shrunk {
+    pub best: Confirmed,
+    /// `None` if the reduction was cut short, since what is left then may have nothing to do with the bug.
+    pub signature: Option<String>,
+}
+
+impl Shrunk {
+    fn of<C>(reduction: Reduction<C>, as_case: fn(C) -> Case) -> Result<Self> {
+        let best = Confirmed { case: as_case(reduction.best.case), evidence: reduction.best.evidence };
+        Ok(Self { signature: reduction.is_at_fixed_point.then(|| signature::of(&best)).transpose()?, best })
+    }
+}
+
+pub fn shrink(
+    Confirmed { case, evidence }: Confirmed,
+    reducers: Reducers,
+    bench: &Bench,
+    effort: Effort,
+) -> Result<Shrunk> {
+    bench.wait_no_longer_than_for(&evidence);
+    let shrunk = match case {
+        Case::Program(case) => shrink_program(Confirmed { case, evidence }, reducers, bench, effort),
+        Case::Diagram(case) => {
+            let reduction = reduce_diagram(Confirmed { case, evidence }, &|case| judge_diagram(case, bench), effort)?;
+            Shrunk::of(reduction, Case::Diagram)
+        }
+    };
+    bench.wait_in_full();
+    shrunk
+}
+
+fn shrink_program(start: Confirmed<ProgramCase>, reducers: Reducers, bench: &Bench, effort: Effort) -> Result<Shrunk> {
+    let predicate = |case: &ProgramCase, standard: Standard| judge_program(case, bench, standard);
+    let choices_before = |option: &[String]| bench.analyzer.choices_before(option);
+    let aids = Aids { native: bench.native, context: &bench.context, choices_before: &choices_before };
+    let mut reduction = Reduction { best: start, is_at_fixed_point: true };
+    if reducers.built_in {
+        reduction = reduce_program(reduction.best, &predicate, aids, effort)?;
+        if let Some(case) = wrong_proof_behind(&reduction.best, bench)?
+            && let Ok(evidence) = predicate(&case, Standard::FULL)?
+        {
+            reduction = reduce_program(Confirmed { case, evidence }, &predicate, aids, effort)?;
+        }
+    }
+    let Some(external) = reducers.external else { return Shrunk::of(reduction, Case::Program) };
+    // It is named first, since the external reducer may be stopped, and its taste in programs is not ours.
+    let start = reduction.best.clone();
+    let Shrunk { signature, .. } = Shrunk::of(reduction, Case::Program)?;
+    let Confirmed { case, evidence } = external.reduce(start, &predicate, effort, &bench.context)?;
+    Ok(Shrunk { best: Confirmed { case: Case::Program(case), evidence }, signature })
+}

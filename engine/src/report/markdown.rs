@@ -1,0 +1,119 @@
+//! `report.md`: a finding in the form that a bug tracker asks for.
+
+use bstr::ByteSlice;
+use sherlock_config::adapter::Version;
+
+use super::escape::{code, fenced, plain, without_controls};
+use super::sentences::{command_line, confirmation, input_file, sentences, title};
+use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
+use crate::interrogate::Claim;
+use crate::store::bundle::{INITIAL_INPUT, INITIAL_OUTPUT, OUTPUT, REPRODUCE, SCHEDULE};
+use crate::store::{Bundle, Record};
+
+const MOST_OUTPUT_LINES: usize = 30;
+
+/// What another analyzer says of a finding's program.
+pub struct Opinion {
+    pub analyzer: String,
+    pub version: String,
+    pub says: String,
+}
+
+/// What one release makes of a finding.
+pub struct InRelease {
+    pub version: String,
+    pub presence: Presence,
+}
+
+/// Whether a build has a bug. Each holds a sentence that says why.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Presence {
+    Present(String),
+    Absent(String),
+    Unknown(String),
+}
+
+/// `releases` has the newest first.
+pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -> String {
+    let record = &escaped(&bundle.record);
+    let sentences = sentences(record);
+    let mut parts = vec![format!("# {}", title(record))];
+    parts.extend(releases.first().and_then(|newest| caveat(record, newest)));
+    parts.push(format!(
+        "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
+        record.analyzer, record.version, sentences.expected, sentences.actual
+    ));
+    if !releases.is_empty() {
+        let rows = releases.iter().map(|InRelease { version, presence }| {
+            let answer = match presence {
+                Presence::Present(_) => "yes".to_owned(),
+                Presence::Absent(_) => "no".to_owned(),
+                Presence::Unknown(why) => format!("cannot tell: {why}"),
+            };
+            (format!("{} {version}", bundle.record.analyzer), answer)
+        });
+        parts.push(table("Releases", ["Release", "Has the bug"], rows));
+    }
+    let mut section = |heading: &str, language: &str, text: &[u8]| {
+        parts.extend((!text.is_empty()).then(|| format!("## {heading}\n\n{}", fenced(language, &text.to_str_lossy()))));
+    };
+    section(&format!("`{INITIAL_INPUT}`"), "c", bundle.file(INITIAL_INPUT));
+    section(&format!("`{INPUT_FILE}`"), "c", bundle.file(INPUT_FILE));
+    section(&format!("`{DIAGRAM_FILE}`"), "", bundle.file(DIAGRAM_FILE));
+    section("Command", "sh", command_line(bundle).as_bytes());
+    section(&format!("Output for `{INITIAL_INPUT}`"), "", &excerpt(bundle.file(INITIAL_OUTPUT)));
+    section(&format!("Output for `{}`", input_file(record)), "", &excerpt(bundle.file(OUTPUT)));
+    section("An execution that covers the target", "", bundle.file(SCHEDULE));
+    if let Some(((outcome, flags), confirmation)) = sentences.reproduction.zip(confirmation(record)) {
+        section(&format!("`{REPRODUCE}`, a run that {outcome}"), "c", bundle.file(REPRODUCE));
+        parts.push(format!("`cc {flags}{REPRODUCE} -lm && ./a.out` {outcome}. {confirmation}"));
+    }
+    if !opinions.is_empty() {
+        let rows = opinions.iter().map(|it| (format!("{} {}", it.analyzer, it.version), it.says.clone()));
+        parts.push(table("Other analyzers on the same program", ["Analyzer", "Says"], rows));
+    }
+    parts.push("Found by interrogation testing with Sherlock.\n".into());
+    without_controls(&parts.join("\n\n"))
+}
+
+/// The record, with each text that a sentence quotes made fit for Markdown.
+fn escaped(record: &Record) -> Record {
+    let mut escaped = record.clone();
+    (escaped.analyzer, escaped.version) = (plain(&record.analyzer), plain(&record.version));
+    // A sentence puts it between backticks, and in C one can stand only in a literal.
+    escaped.evidence.assertion = record.evidence.assertion.as_ref().map(|text| text.replace('`', "\\140"));
+    match &record.claim {
+        Claim::Crash(message) => {
+            (escaped.signature, escaped.claim) = (code(&record.signature), Claim::Crash(code(message)))
+        }
+        _ => escaped.signature = plain(&record.signature),
+    }
+    escaped
+}
+
+/// Maintainers turn down a report about a bug that they have mended.
+fn caveat(record: &Record, newest: &InRelease) -> Option<String> {
+    let meaning = match (Version::of(&newest.version), Version::of(&record.version)) {
+        (Some(newest), Some(found_in)) if newest > found_in => "It may have been mended already.",
+        _ => "It may be a regression, or peculiar to the build that was tested.",
+    };
+    let release = format!("{} {}", record.analyzer, plain(&newest.version));
+    matches!(newest.presence, Presence::Absent(_))
+        .then(|| format!("**The newest installed release, {release}, does not have this bug.** {meaning}"))
+}
+
+fn table(heading: &str, [left, right]: [&str; 2], rows: impl Iterator<Item = (String, String)>) -> String {
+    let rows = rows.map(|(name, text)| format!("\n| {} | {} |", plain(&name), plain(&text)));
+    format!("## {heading}\n\n| {left} | {right} |\n|---|---|{}", rows.collect::<String>())
+}
+
+/// Without a backtrace's addresses, and without the middle of a long log.
+fn excerpt(output: &[u8]) -> Vec<u8> {
+    let mut lines: Vec<&[u8]> =
+        output.lines().filter(|line| !line.trim().is_empty() && !line.contains_str(") [0x")).collect();
+    if lines.len() > MOST_OUTPUT_LINES {
+        let kept = MOST_OUTPUT_LINES / 2;
+        lines.splice(kept..lines.len() - kept, ["[…]".as_bytes()]);
+    }
+    bstr::join("\n", lines)
+}

@@ -1,0 +1,9 @@
+//! A finding for people to read: in the terminal, and as Markdown for a bug tracker.
+
+mod escape;
+mod exhibit;
+mod markdown;
+mod sentences;
+
+pub use exhibit::{Exhibit, ExhibitFile, show};
+pub use markdown::{InRelease, Opinion, Presence, markdown};

@@ -1,0 +1,42 @@
+//! What a stored example shows, in sentences.
+
+use crate::analyzer::INPUT_FILE;
+use crate::interrogate::Claim;
+use crate::store::bundle::COMMAND;
+use crate::store::{Bundle, Record};
+use crate::trial::{Sentences, oracle_of};
+
+pub fn sentences(record: &Record) -> Sentences {
+    oracle_of(&record.claim).sentences(&record.evidence)
+}
+
+pub fn title(record: &Record) -> String {
+    format!("{} {} ({})", record.analyzer, sentences(record).headline, record.signature)
+}
+
+/// `None` without a `reproduce.c`.
+pub fn confirmation(record: &Record) -> Option<String> {
+    let builds = &record.evidence.confirmed_under;
+    let lacking = ["gcc", "clang"].into_iter().find(|compiler| !builds.iter().any(|build| build.starts_with(compiler)));
+    let caveat = lacking.map_or(String::new(), |compiler| {
+        format!(" It is confirmed under one compiler only: {compiler} with its sanitizers was not installed.")
+    });
+    let when = if record.claim == Claim::FalseAlarm { "" } else { " before that" };
+    (!builds.is_empty())
+        .then(|| format!("No sanitizer reports anything{when}, under `{}`.{caveat}", builds.join("`, `")))
+}
+
+pub fn input_file(record: &Record) -> &'static str {
+    if record.is_of_diagram() { crate::analyzer::DIAGRAM_FILE } else { INPUT_FILE }
+}
+
+/// The analyzer's command, without this machine's path to it.
+pub fn command_line(bundle: &Bundle) -> String {
+    let script = String::from_utf8_lossy(bundle.file(COMMAND));
+    let (input, program) = (input_file(&bundle.record), bundle.record.program.to_string_lossy());
+    let line =
+        script.split_once('\n').map_or("", |(_, line)| line.trim()).replace(&format!("\"${{1:-{input}}}\""), input);
+    let name = bundle.record.program.file_name().unwrap_or_default().to_string_lossy();
+    // A plug-in's path is part of a word.
+    line.replacen(&*shell_words::quote(&program), &shell_words::quote(&name), 1).replacen(&*program, &name, 1)
+}

@@ -1,0 +1,192 @@
+//! The analyzer and the compilers, as the oracles use them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::case::{DiagramCase, ProgramCase};
+use super::dismissal::{Dismissal, Reason, unfit_if};
+use super::evidence::{Caveats, Evidence, Reproduction, Standard};
+use crate::analyzer::{Analyzer, Exec, Reply, Setting};
+use crate::interrogate::Claim;
+use crate::native::{Native, Replay, RunOutcome, survey};
+use crate::process::Context;
+use crate::question::{Listing, Rewrite, Side};
+
+/// Larger programs come early in a reduction, and never come again.
+const LARGEST_REMEMBERED_EXEC: usize = 16 << 10;
+
+pub struct Bench<'a> {
+    pub analyzer: &'a Analyzer,
+    pub native: &'a dyn Native,
+    /// It counts only this bench's execs.
+    pub context: Context,
+    /// Whether the user has turned calibration off.
+    pub trusts_the_adapter: bool,
+    /// The limit for one exec.
+    pub full_limit: Duration,
+    /// A lower one while a case is reduced.
+    limit: Mutex<Duration>,
+    was_last_answered: AtomicBool,
+    answers: Mutex<HashMap<(Listing, Setting, bool), Exec>>,
+}
+
+/// A native run that can be held against the analyzer.
+pub struct Replayed {
+    pub outcome: RunOutcome,
+    pub reproduction: Reproduction,
+    pub caveats: Caveats,
+    /// The functions and variables that the program takes from outside.
+    pub externals: BTreeSet<String>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The limit for an exec that should take about as long as an earlier one.
+fn patience_after(earlier: Duration) -> Duration {
+    2 * earlier + Duration::from_secs(1)
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(analyzer: &'a Analyzer, native: &'a dyn Native, limit: Duration, context: &Context) -> Self {
+        Self {
+            analyzer,
+            native,
+            context: Context { execs: context.execs.part(), ..context.clone() },
+            trusts_the_adapter: false,
+            full_limit: limit,
+            limit: limit.into(),
+            was_last_answered: true.into(),
+            answers: Mutex::default(),
+        }
+    }
+
+    pub fn trusting(self, trusts_the_adapter: bool) -> Self {
+        Self { trusts_the_adapter, ..self }
+    }
+
+    /// How often it has run the analyzer.
+    pub fn execs(&self) -> u64 {
+        self.context.execs.get()
+    }
+
+    /// From now on it waits only about as long as these execs took. A far slower candidate is no gain.
+    pub fn wait_no_longer_than_for(&self, evidence: &Evidence) {
+        let slowest = evidence.initial.iter().chain([&evidence.transformed]).map(|exec| exec.wall).max();
+        *locked(&self.limit) = patience_after(slowest.unwrap_or_default());
+    }
+
+    pub fn wait_in_full(&self) {
+        *locked(&self.limit) = self.full_limit;
+    }
+
+    /// A full trial asks afresh, so that an answer that does not repeat is no evidence.
+    pub(super) fn ask(&self, case: &ProgramCase, side: Side, standard: Standard) -> Result<Exec> {
+        let key = (case.shown_pair().side(side), case.setting.clone(), case.isolated);
+        if let Some(known) = locked(&self.answers).get(&key).filter(|_| !standard.is_full()) {
+            return Ok(known.clone());
+        }
+        let exec = self.exec(&key.0, case)?;
+        if exec.reply.is_answer() && exec.input.len() + exec.output.len() < LARGEST_REMEMBERED_EXEC {
+            locked(&self.answers).insert(key, exec.clone());
+        }
+        Ok(exec)
+    }
+
+    /// Asks about `listing` in the way that `case` is asked.
+    pub(super) fn exec(&self, listing: &Listing, case: &ProgramCase) -> Result<Exec> {
+        self.watching_for_an_outage(&case.setting, |limit| match case.claim {
+            Claim::MissedFault(fault) => self.analyzer.ask_if_safe(listing, fault, &case.setting, limit, &self.context),
+            _ => self.analyzer.ask(listing, &case.setting, case.isolated, limit, &self.context),
+        })
+    }
+
+    pub(super) fn exec_diagram(&self, case: &DiagramCase) -> Result<Exec> {
+        let (diagram, target) = (case.problem.diagram.to_string(), case.problem.target.to_string());
+        self.watching_for_an_outage(&case.setting, |limit| {
+            self.analyzer.ask_about_diagram(&diagram, &target, &case.setting, limit, &self.context)
+        })
+    }
+
+    /// One exec without an answer is usual in a reduction. From the second in a row, the analyzer itself is tried.
+    ///
+    /// Otherwise an outage or a slow spell would reject every step, and the reduction would seem to be at its end.
+    fn watching_for_an_outage(&self, setting: &Setting, exec: impl Fn(Duration) -> Result<Exec>) -> Result<Exec> {
+        let limit = *locked(&self.limit);
+        let first = exec(limit)?;
+        let was_last_answered = self.was_last_answered.swap(first.reply.is_answer(), Ordering::Relaxed);
+        if first.reply.is_answer() || was_last_answered {
+            return Ok(first);
+        }
+        let trivial = self.analyzer.probe(setting, self.full_limit, &self.context)?;
+        if first.reply != Reply::TimedOut || 2 * trivial < limit || limit >= self.full_limit {
+            return Ok(first);
+        }
+        let longer = patience_after(trivial).min(self.full_limit);
+        *locked(&self.limit) = longer;
+        exec(longer)
+    }
+
+    /// Whether a native run can be held against the analyzer at all.
+    pub(super) fn may_be_run(&self, case: &ProgramCase) -> Result<(), Dismissal> {
+        unfit_if(self.analyzer.is_unsound_by_design(&case.setting), "the options are unsound by design")?;
+        survey::unfaithful(&case.pair.code).map_or(Ok(()), |why| Err(Dismissal::unfit(why)))
+    }
+
+    /// The doubt about a proof under options that calibration has not met.
+    pub(super) fn silent_limit(&self, case: &ProgramCase) -> Result<Option<&'static str>> {
+        let has_one = !self.trusts_the_adapter
+            && self.analyzer.has_a_silent_limit(&case.setting, self.full_limit, &self.context)?;
+        Ok(has_one.then_some("under these options, the analyzer leaves out executions without saying so"))
+    }
+
+    /// Dismisses a run that is undefined, or that the analyzer need not follow.
+    pub(super) fn replay(
+        &self,
+        mut replay: Replay,
+        listing: &Listing,
+        standard: Standard,
+    ) -> Result<Result<Replayed, Dismissal>> {
+        replay.allowed_warnings = standard.allowed.map(|allowed| allowed.warnings.clone());
+        let (outcome, compiled, builds) = self.native.run(&replay, standard.rigor, &self.context)?;
+        if let RunOutcome::Undefined(why) | RunOutcome::Spoilt(why) = outcome {
+            return Ok(Err(Dismissal::new(Reason::NoWitness, "the native run is no witness").with_detail(why)));
+        }
+        if let Some(what) = self.analyzer.unmodelled(&listing.code, &compiled) {
+            return Ok(Err(Dismissal::unfit("the analyzer need not follow this program").with_detail(what)));
+        }
+        Ok(Ok(Replayed {
+            outcome,
+            reproduction: Reproduction { text: replay.text, builds },
+            caveats: Caveats { warnings: compiled.warnings, ..Caveats::default() },
+            externals: compiled.externals,
+        }))
+    }
+
+    /// Dismisses a pair that is not C, and otherwise returns the compilers' warnings.
+    pub(super) fn compile(&self, case: &ProgramCase, standard: Standard) -> Result<Result<Caveats, Dismissal>> {
+        let listing = case.evaluating_every_condition();
+        let text = listing.fill(&listing.code, |id, claim| {
+            // A rewrite may be one only for some types, and reduction changes types.
+            let slot = &case.pair.slots[id];
+            let rewrite =
+                slot.initial.as_ref().and_then(|old| Rewrite::between(&old.condition, &slot.transformed.condition));
+            let ints = rewrite.into_iter().flat_map(|(_, ints)| ints);
+            let checks: String = ints.map(|operand| format!("(void)_Generic(+({operand}), int: 0); ")).collect();
+            format!("{checks}if (!({})) __builtin_trap();", claim.condition)
+        });
+        let mut caveats = Caveats::default();
+        for compiled in self.native.compile(&survey::closed(&text), standard.is_full(), &self.context)? {
+            match compiled {
+                Ok(compiled) => caveats.warnings.extend(compiled.warnings),
+                Err(refusal) => return Ok(Err(Dismissal::unfit("it does not compile").with_detail(refusal))),
+            }
+        }
+        Ok(standard.admits(&caveats).map(|()| caveats))
+    }
+}

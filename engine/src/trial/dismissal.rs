@@ -1,0 +1,88 @@
+//! Why a case shows no bug.
+
+use serde::{Deserialize, Serialize};
+
+use crate::analyzer::{Answer, Exec, Reply};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    /// The analyzer answered, and is not wrong in the way that was claimed.
+    OracleHolds,
+    /// The analyzer gives different answers to the same input.
+    Erratic,
+    /// The case is reduced, and a doubt remains.
+    Doubted,
+    /// The analyzer crashed, and that crash is not the claim.
+    OtherCrash,
+    /// The analyzer timed out, or refused the input.
+    NoAnswer,
+    GaveUp,
+    /// The native run is undefined, or differs from build to build.
+    NoWitness,
+    /// The case is not one that this oracle can judge with this analyzer.
+    Unfit,
+    Uncalibrated,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dismissal {
+    pub reason: Reason,
+    /// One of a fixed set of sentences, so that dismissals can be counted by it.
+    pub why: String,
+    /// What is particular to this case.
+    pub detail: Option<String>,
+}
+
+impl Dismissal {
+    pub fn new(reason: Reason, why: &'static str) -> Self {
+        Self { reason, why: why.to_owned(), detail: None }
+    }
+
+    pub fn holds(why: &'static str) -> Self {
+        Self::new(Reason::OracleHolds, why)
+    }
+
+    pub fn unfit(why: &'static str) -> Self {
+        Self::new(Reason::Unfit, why)
+    }
+
+    pub fn erratic() -> Self {
+        Self::new(Reason::Erratic, "the analyzer gives different answers to the same input")
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
+    }
+
+    /// For a hit that has stood its trial before, any other reason may be the fault of the machine or the moment.
+    pub fn is_final(&self) -> bool {
+        matches!(self.reason, Reason::OracleHolds | Reason::Erratic | Reason::Doubted)
+    }
+}
+
+impl std::fmt::Display for Dismissal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.reason == Reason::Doubted {
+            f.write_str("even reduced, ")?;
+        }
+        match &self.detail {
+            Some(detail) => write!(f, "{}: {detail}", self.why),
+            None => f.write_str(&self.why),
+        }
+    }
+}
+
+pub fn unfit_if(condition: bool, why: &'static str) -> Result<(), Dismissal> {
+    if condition { Err(Dismissal::unfit(why)) } else { Ok(()) }
+}
+
+pub fn answer_of(exec: &Exec) -> Result<&Answer, Dismissal> {
+    Err(match &exec.reply {
+        Reply::Answered(answer) => return Ok(answer),
+        Reply::Crashed(crash) => Dismissal::new(Reason::OtherCrash, "the analyzer crashed").with_detail(crash),
+        Reply::GaveUp => Dismissal::new(Reason::GaveUp, "the analyzer gave up"),
+        Reply::TimedOut => Dismissal::new(Reason::NoAnswer, "the analyzer timed out"),
+        Reply::Refused => Dismissal::new(Reason::NoAnswer, "the analyzer failed").with_detail(exec.complaint()),
+    })
+}

@@ -1,0 +1,99 @@
+//! What is stored of a trial, from which the oracles make their sentences.
+
+use serde::{Deserialize, Serialize};
+
+use super::case::Case;
+use super::evidence::Evidence;
+use super::neutral;
+use crate::analyzer::{Exec, Fault, Reply, Verdict};
+use crate::interrogate::Claim;
+
+/// The table `[evidence]` of `finding.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    /// The assertion with the wrong verdict, and its line in both files.
+    pub assertion: Option<String>,
+    pub line: Option<usize>,
+    pub initial_verdict: Option<Verdict>,
+    pub verdict: Option<Verdict>,
+    /// For each input call in source order, the values that it returns in turn.
+    pub inputs: Vec<Vec<String>>,
+    /// The builds in which `reproduce.c` showed what the analyzer denies, and nothing else.
+    pub confirmed_under: Vec<String>,
+    /// What reduction must remove before this may be reported.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
+    /// Only a diagram has one.
+    pub target: Option<String>,
+    /// These three repeat the claim. Format 1 had only them, and scripts read them.
+    pub crash: Option<String>,
+    pub fault: Option<Fault>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub closed: bool,
+}
+
+impl Facts {
+    /// What is known of a case before its trial.
+    pub fn of_case(case: &Case) -> Self {
+        let mut facts = Self::default();
+        match case {
+            Case::Program(case) => facts.inputs = case.inputs.clone(),
+            Case::Diagram(case) => facts.target = Some(case.problem.target.to_string()),
+        }
+        match case.claim() {
+            Claim::Crash(description) => facts.crash = Some(description.clone()),
+            Claim::MissedFault(fault) => facts.fault = Some(*fault),
+            claim => facts.closed = *claim == Claim::FalseAlarm,
+        }
+        facts
+    }
+
+    pub fn of(case: &Case, evidence: &Evidence) -> Self {
+        let verdict = |exec: &Exec| match &exec.reply {
+            Reply::Answered(answer) => answer.verdicts.get(&evidence.culprit?).copied(),
+            _ => None,
+        };
+        let mut facts = Self {
+            initial_verdict: evidence.initial.as_ref().and_then(verdict),
+            verdict: verdict(&evidence.transformed),
+            confirmed_under: evidence.reproduction.as_ref().map_or(Vec::new(), |run| run.builds.clone()),
+            doubts: evidence.caveats.doubts.iter().map(|doubt| (*doubt).to_owned()).collect(),
+            ..Self::of_case(case)
+        };
+        if let Some((case, culprit)) = case.program().zip(evidence.culprit) {
+            let pair = case.shown_pair();
+            facts.assertion = Some(pair.slots[culprit].transformed.condition.clone());
+            facts.line = Some(neutral::line_of(&pair, &pair.slots[culprit]));
+        }
+        facts
+    }
+
+    /// The values of each input call, in source order. `None` without any.
+    pub fn tapes(&self) -> Option<String> {
+        let tapes: Vec<_> = self.inputs.iter().map(|tape| tape.join(" then ")).collect();
+        (!tapes.is_empty()).then(|| tapes.join(", "))
+    }
+
+    /// Such as "for the input 3".
+    pub(super) fn for_the_inputs(&self) -> String {
+        match self.tapes() {
+            None => "whenever the program runs".into(),
+            Some(only) if self.inputs.len() == 1 => format!("for the input {only}"),
+            Some(tapes) => format!("for the inputs {tapes} (in source order)"),
+        }
+    }
+
+    /// Such as "the assertion `a > 0`".
+    pub(super) fn the_assertion(&self) -> String {
+        format!("the assertion `{}`", self.assertion.as_deref().unwrap_or_default())
+    }
+
+    /// Such as "the assertion `a > 0` at line 4".
+    pub(super) fn the_assertion_at_its_line(&self) -> String {
+        format!("{} at line {}", self.the_assertion(), self.line.unwrap_or_default())
+    }
+}
+
+pub fn said(verdict: Option<Verdict>) -> &'static str {
+    verdict.map_or("given no verdict", Verdict::in_words)
+}

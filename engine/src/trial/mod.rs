@@ -1,0 +1,43 @@
+//! Whether a case shows a bug. One judge decides that for new suspicions, reduction steps and `check`.
+
+/// Returns from a function of `Result<Result<_, Dismissal>>` if the inner result is a dismissal.
+macro_rules! require {
+    ($judgement:expr) => {
+        match $judgement {
+            Ok(value) => value,
+            Err(dismissal) => return Ok(Err(dismissal)),
+        }
+    };
+}
+
+mod bench;
+mod case;
+mod dismissal;
+mod doubts;
+pub mod draft;
+mod equalize;
+mod evidence;
+mod facts;
+mod judge;
+mod kind;
+pub mod neutral;
+mod oracle;
+mod oracles;
+pub mod view;
+
+pub use bench::Bench;
+pub use case::{Case, DiagramCase, ProgramCase};
+pub use dismissal::{Dismissal, Reason};
+pub use equalize::padded;
+#[cfg(test)]
+pub use evidence::Evidence;
+pub use evidence::{Caveats, Confirmed, Judgement, Standard, TestOrder};
+pub use facts::Facts;
+pub use judge::{Repetitions, judge, judge_diagram, judge_program, repeat};
+pub use kind::Kind;
+pub use oracle::Sentences;
+pub use oracles::{oracle_of, wrong_proof_behind};
+pub(crate) use require;
+
+#[cfg(test)]
+mod tests;

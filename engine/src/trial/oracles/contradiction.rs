@@ -1,0 +1,159 @@
+//! The analyzer's answers for two related programs cannot both be right.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::analyzer::{Analyzer, Reply};
+use crate::c::Outline;
+use crate::interrogate::suspicion::{contradictions, could_contradict};
+use crate::interrogate::{Claim, Iteration, Suspicion};
+use crate::native::{Replay, RunOutcome};
+use crate::question::{QuestionId, Rewrite, Role, Side, Slot, Transformation};
+use crate::trial::bench::Bench;
+use crate::trial::case::{Case, ProgramCase};
+use crate::trial::dismissal::{Dismissal, Reason, answer_of, unfit_if};
+use crate::trial::doubts;
+use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
+use crate::trial::facts::{Facts, said};
+use crate::trial::kind::Kind;
+use crate::trial::oracle::{Oracle, Sentences, case_of, with_first_option};
+
+pub struct Contradiction(pub Transformation);
+
+impl Oracle for Contradiction {
+    fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, _: &Analyzer) -> Vec<ProgramCase> {
+        let Some((_, parent)) = iteration.parent() else { return Vec::new() };
+        vec![case_of(iteration.pair(&iteration.variant, &parent.variant), true, iteration, suspicion)]
+    }
+
+    fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
+        let (transformation, touched) = (self.0, case.pair.touched());
+        require!(unfit_if(
+            !bench.analyzer.is_stable(&case.setting),
+            "under these options, any insertion may change verdicts"
+        ));
+        require!(unfit_if(touched.is_empty(), "the two files do not differ"));
+        let mut caveats = require!(bench.compile(case, standard)?);
+        let initial = bench.ask(case, Side::Initial, standard)?;
+        let holds = || Dismissal::holds("the verdicts for the two files agree with each other");
+        // A contradiction needs a proof: in the second file after weakening, and otherwise in the first.
+        let is_weakening = transformation == Transformation::Weaken;
+        if initial.has_objected && !is_weakening {
+            return Ok(Err(holds()));
+        }
+        let before = require!(answer_of(&initial));
+        if !could_contradict(transformation, &touched, before) {
+            return Ok(Err(holds()));
+        }
+        let transformed = bench.ask(case, Side::Transformed, standard)?;
+        if transformed.has_objected && is_weakening {
+            return Ok(Err(holds()));
+        }
+        let after = require!(answer_of(&transformed));
+        let Some(&culprit) = contradictions(transformation, &touched, before, after).first() else {
+            return Ok(Err(holds()));
+        };
+        let proving = if before.proves(culprit) == Some(true) { Side::Initial } else { Side::Transformed };
+        require!(is_the_analyzers_own_proof(case, proving, culprit, bench)?);
+        if standard.is_full() {
+            caveats.doubts.extend(bench.silent_limit(case)?);
+            // With no assertion to fail, the run goes on to whatever is undefined in the program.
+            let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
+            if let (RunOutcome::Undefined(_), ..) = bench.native.run(&replay, standard.rigor, &bench.context)? {
+                caveats.doubts.insert("it has undefined behaviour");
+            }
+            caveats.doubts.extend(doubts::from_warnings(&caveats.warnings));
+        }
+        Ok(Ok(Evidence { culprit: Some(culprit), initial: Some(initial), ..Evidence::of(transformed, caveats) }))
+    }
+
+    fn kind(&self, case: &Case, analyzer: &Analyzer) -> Kind {
+        let may_widen = case.program().is_some_and(|case| Outline::of(&case.pair.code).repeats());
+        if may_widen && !analyzer.adapter.exact { Kind::Imprecision } else { Kind::Precision }
+    }
+
+    fn signature(&self, Confirmed { case, evidence }: &Confirmed, construct: &str) -> String {
+        let culprit = case.program().zip(evidence.culprit).map(|(case, culprit)| &case.pair.slots[culprit]);
+        let Some(Slot { initial, transformed, .. }) = culprit.filter(|slot| slot.is_touched()) else {
+            return with_first_option(&format!("another question, {construct}"), case.setting());
+        };
+        match initial.as_ref().and_then(|old| Rewrite::between(&old.condition, &transformed.condition)) {
+            // An analyzer that does not follow a form fails on it in every program.
+            Some((rewrite, _)) => format!("the same assertion {}", rewrite.in_words()),
+            None => with_first_option(&format!("a weaker assertion, {construct}"), case.setting()),
+        }
+    }
+
+    fn sentences(&self, facts: &Facts) -> Sentences {
+        let expected = match self.0 {
+            Transformation::Strengthen => {
+                "stays proved, since the second program only adds or strengthens assumptions and other assertions"
+            }
+            Transformation::Weaken => {
+                "is proved in the first program if it is in the second, which only weakens assumptions and other assertions"
+            }
+            Transformation::WeakenInvariant => {
+                "is proved in both programs or in neither, since the second only weakens or assumes what was proved in the first"
+            }
+        };
+        let verdicts =
+            format!("is {} in the first and {} in the second.", said(facts.initial_verdict), said(facts.verdict));
+        Sentences {
+            headline: "gives contradictory verdicts",
+            expected: format!("{} {expected}.", facts.the_assertion()),
+            actual: format!("it {verdicts}"),
+            in_brief: format!("{} {verdicts}", facts.the_assertion_at_its_line()),
+            reproduction: None,
+        }
+    }
+}
+
+/// A compiler's front end may decide a condition that the analyzer behind it never sees.
+fn is_the_analyzers_own_proof(
+    case: &ProgramCase,
+    side: Side,
+    culprit: QuestionId,
+    bench: &Bench,
+) -> Result<Result<(), Dismissal>> {
+    let (listing, limit) = (case.pair.side(side), bench.full_limit);
+    Ok(match bench.analyzer.folds(&listing, culprit, &case.setting, case.isolated, limit, &bench.context)? {
+        Some(false) => Ok(()),
+        Some(true) => Err(Dismissal::holds("the compiler decided the assertion before the analyzer saw it")),
+        None => Err(Dismissal::new(Reason::NoAnswer, "the analyzer did not say what it was given")),
+    })
+}
+
+/// One side of a contradiction proves the assertion. If some inputs fail it, returns that graver case, untried.
+///
+/// On a small program, such inputs are easily found.
+pub fn wrong_proof_behind(reduced: &Confirmed<ProgramCase>, bench: &Bench) -> Result<Option<ProgramCase>> {
+    const TARGET: &str = "{ (void)\"fails\"; }";
+    let (Claim::Contradiction(_), Some(culprit)) = (&reduced.case.claim, reduced.evidence.culprit) else {
+        return Ok(None);
+    };
+    let proves_it =
+        matches!(&reduced.evidence.transformed.reply, Reply::Answered(answer) if answer.proves(culprit) == Some(true));
+    let side = if proves_it { Side::Transformed } else { Side::Initial };
+    let slots = reduced.case.pair.slots.iter().enumerate().filter_map(|(id, slot)| {
+        let text = slot.on(side).filter(|text| id == culprit || text.role == Role::Assumption)?;
+        Some(Slot { line: slot.line, initial: (id != culprit).then(|| text.clone()), transformed: text.clone() })
+    });
+    let mut case = ProgramCase { claim: Claim::WrongProof, isolated: false, ..reduced.case.clone() };
+    case.pair.slots = slots.collect();
+    let text = case.pair.fill(|_, slot| {
+        let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };
+        format!("if (!({})) {on_failure}", slot.transformed.condition)
+    });
+    let Ok(subject) = bench.native.prepare(text, &mut ChaCha8Rng::seed_from_u64(0), &bench.context)? else {
+        return Ok(None);
+    };
+    let seed = &subject.seed;
+    let target = seed.text.find(TARGET).and_then(|at| seed.sites.iter().position(|site| site.statement.start > at));
+    let failing =
+        subject.witnesses().iter().find(|witness| target.is_some_and(|site| witness.sites.contains_key(&site)));
+    Ok(failing.map(|witness| ProgramCase { inputs: witness.inputs.spelled(), ..case }))
+}

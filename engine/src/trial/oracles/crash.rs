@@ -1,0 +1,65 @@
+//! The analyzer crashes on a valid program or diagram.
+
+use anyhow::Result;
+
+use crate::analyzer::{Analyzer, Exec, Reply};
+use crate::interrogate::{Iteration, Suspicion};
+use crate::question::{Side, Variant};
+use crate::trial::bench::Bench;
+use crate::trial::case::{Case, DiagramCase, ProgramCase};
+use crate::trial::dismissal::{Dismissal, answer_of};
+use crate::trial::evidence::{Caveats, Confirmed, Evidence, Judgement, Standard};
+use crate::trial::facts::Facts;
+use crate::trial::kind::Kind;
+use crate::trial::oracle::{Oracle, Sentences, case_of};
+
+/// With the crash's description.
+pub struct Crash<'a>(pub &'a str);
+
+impl Crash<'_> {
+    fn judge(&self, exec: Exec, caveats: Caveats) -> Judgement {
+        if matches!(&exec.reply, Reply::Crashed(found) if found == self.0) {
+            return Ok(Evidence::of(exec, caveats));
+        }
+        answer_of(&exec)?;
+        Err(Dismissal::holds("the analyzer does not crash"))
+    }
+}
+
+impl Oracle for Crash<'_> {
+    fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, _: &Analyzer) -> Vec<ProgramCase> {
+        vec![case_of(iteration.pair(&iteration.variant, &Variant::default()), true, iteration, suspicion)]
+    }
+
+    fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
+        let caveats = require!(bench.compile(case, standard)?);
+        Ok(self.judge(bench.ask(case, Side::Transformed, standard)?, caveats))
+    }
+
+    fn test_diagram(&self, case: &DiagramCase, bench: &Bench) -> Result<Judgement> {
+        Ok(self.judge(bench.exec_diagram(case)?, Caveats::default()))
+    }
+
+    fn rests_on_verdicts(&self) -> bool {
+        false
+    }
+
+    fn kind(&self, _: &Case, _: &Analyzer) -> Kind {
+        Kind::Crash
+    }
+
+    fn signature(&self, _: &Confirmed, _: &str) -> String {
+        self.0.to_owned()
+    }
+
+    fn sentences(&self, facts: &Facts) -> Sentences {
+        let actual = format!("it crashes: {}", self.0);
+        Sentences {
+            headline: if facts.target.is_some() { "crashes on a valid diagram" } else { "crashes on a valid program" },
+            expected: "verdicts, or an error message.".into(),
+            in_brief: actual.clone(),
+            actual,
+            reproduction: None,
+        }
+    }
+}

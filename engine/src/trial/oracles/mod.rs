@@ -1,0 +1,25 @@
+//! A file for each oracle, with its test, its kind and its sentences.
+
+mod contradiction;
+mod crash;
+mod false_alarm;
+mod missed_fault;
+mod reachability;
+mod wrong_proof;
+
+pub use contradiction::wrong_proof_behind;
+
+use super::oracle::Oracle;
+use crate::interrogate::Claim;
+
+pub fn oracle_of(claim: &Claim) -> Box<dyn Oracle + '_> {
+    match claim {
+        Claim::WrongProof => Box::new(wrong_proof::WrongProof),
+        Claim::Crash(description) => Box::new(crash::Crash(description)),
+        Claim::Contradiction(transformation) => Box::new(contradiction::Contradiction(*transformation)),
+        Claim::FalseAlarm => Box::new(false_alarm::FalseAlarm),
+        Claim::MissedFault(fault) => Box::new(missed_fault::MissedFault(*fault)),
+        Claim::MissedTarget => Box::new(reachability::Reachability { is_reachable: true }),
+        Claim::FalseTarget => Box::new(reachability::Reachability { is_reachable: false }),
+    }
+}
