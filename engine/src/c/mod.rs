@@ -4,6 +4,7 @@ pub mod conventions;
 pub mod edit;
 pub mod format;
 pub mod grammar;
+mod guards;
 pub mod lexer;
 mod outline;
 pub mod query;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::{BString, ByteSlice};
 
 use super::edit::{self, Edit};
+use super::guards::{Guards, guard_of};
 use super::lexer::{self, Class, Token};
 
 pub const SIZE_LIMIT: usize = 16 << 20;
@@ -52,6 +53,7 @@ pub fn self_contained(bytes: &[u8], folder: Option<&Path>, include: &[PathBuf]) 
         include: include.iter().cloned().chain(CSMITH_FOLDERS.map(PathBuf::from)).collect(),
         open: Vec::new(),
         once: Vec::new(),
+        guards: Guards::default(),
         pasted_bytes: 0,
     };
     paster.expand(bytes, folder)
@@ -73,6 +75,7 @@ struct Paster {
     include: Vec<PathBuf>,
     open: Vec<PathBuf>,
     once: Vec<PathBuf>,
+    guards: Guards,
     pasted_bytes: usize,
 }
 
@@ -80,8 +83,11 @@ impl Paster {
     fn expand(&mut self, bytes: &[u8], folder: Option<&Path>) -> Result<BString> {
         let text = plain_lines(bytes);
         let tokens = lexer::tokens(&text);
-        let mut edits: Vec<Edit> = tokens.iter().filter_map(|token| pin(token, &text)).collect();
+        let line_ends: Vec<usize> = text.find_iter("\n").collect();
+        let mut edits: Vec<Edit> = tokens.iter().filter_map(|token| pin(token, &line_ends)).collect();
+        let file = self.open.last().cloned().unwrap_or_default();
         for words in lexer::directives(&tokens) {
+            self.guards.follow(words, &file);
             let whole = words[0].directive.unwrap_or_default()..words[words.len() - 1].end();
             // Analyzers would report a line marker's lines instead of ours.
             if words[0].class == Class::Number || words[0].is("line") {
@@ -111,14 +117,16 @@ impl Paster {
     }
 
     fn paste(&mut self, header: PathBuf) -> Result<BString> {
-        if self.open.contains(&header) || self.once.contains(&header) {
+        if self.open.contains(&header) || self.once.contains(&header) || self.guards.is_certainly_included(&header) {
             return Ok(BString::default());
         }
         let bytes = read(&header).with_context(|| format!("its header {}", header.display()))?;
         self.pasted_bytes += bytes.len();
         ensure!(self.pasted_bytes <= SIZE_LIMIT, "its headers exceed the limit of 16 MiB");
         self.open.push(header.clone());
+        self.guards.enter(&header, guard_of(&lexer::tokens(&plain_lines(&bytes))));
         let body = self.expand(&bytes, header.parent())?;
+        self.guards.leave();
         self.open.pop();
         Ok(match self.open[..] {
             [] => bstr::join("\n", [HEADER_START.as_bytes(), &body, HEADER_END.as_bytes()]).into(),
@@ -128,9 +136,9 @@ impl Paster {
 }
 
 /// These macros would differ between a variant, its parent and its native run.
-fn pin(token: &Token, text: &[u8]) -> Option<Edit> {
+fn pin(token: &Token, line_ends: &[usize]) -> Option<Edit> {
     let value = match token.bytes {
-        b"__LINE__" => (1 + text[..token.start].find_iter("\n").count()).to_string(),
+        b"__LINE__" => (1 + line_ends.partition_point(|end| *end < token.start)).to_string(),
         b"__FILE__" | b"__BASE_FILE__" | b"__FILE_NAME__" => "\"seed.c\"".into(),
         b"__DATE__" => "\"Jan  1 1970\"".into(),
         b"__TIME__" => "\"00:00:00\"".into(),
@@ -166,5 +174,25 @@ mod tests {
         let words: Vec<_> = lexer::tokens(&text).iter().map(Token::text).collect();
         assert_eq!(words.join(" "), "int b ; int a ; int c ;");
         assert!(text[header_ranges(&text).remove(0)].contains_str("int a;"));
+    }
+
+    /// How often the header `a.h` is pasted into `seed`.
+    fn copies(header: &str, seed: &str) -> usize {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.h"), header).unwrap();
+        let seed = seed.replace('@', "\n#include \"a.h\"\n");
+        self_contained(seed.as_bytes(), Some(folder.path()), &[]).unwrap().find_iter("int a;").count()
+    }
+
+    #[test]
+    fn a_guarded_header_is_pasted_again_only_where_its_guard_may_be_undefined() {
+        let guarded = "/* a */\n#if !defined(A)\n#define A\n#if 1\n#else\n#endif\nint a;\n#endif";
+        assert_eq!(copies(guarded, "@@#if X@#endif"), 1);
+        assert_eq!(copies(guarded, "#ifndef A@#endif\n#ifndef A@#endif"), 1);
+        assert_eq!(copies(guarded, "#if X@#else@#endif@@"), 3);
+        assert_eq!(copies(guarded, "@#undef A@"), 2);
+        for unguarded in ["#ifndef A\n#define A\n#endif\nint a;", "#ifndef A\n#define A\n#else\nint a;\n#endif"] {
+            assert_eq!(copies(unguarded, "@@"), 2);
+        }
     }
 }
