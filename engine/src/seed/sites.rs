@@ -7,6 +7,9 @@ use crate::c::lexer;
 use crate::c::scope::{Meaning, Names, Place, Scope, Shape};
 use crate::c::syntax::Node;
 
+/// Clang refuses brackets that are nested more than 256 deep, and each `else if` is a body without braces.
+const MOST_ADDED_LEVELS: usize = 64;
+
 /// A place for inserted text. Several can share an offset, so `rank` gives their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Point {
@@ -36,6 +39,8 @@ pub struct Walk<'t> {
     pub braces: Vec<[Point; 2]>,
     source: &'t [u8],
     ranks: usize,
+    /// How many pairs of braces would be added around the statement at hand.
+    added_levels: usize,
 }
 
 /// The statements of one block, as far as they have been walked.
@@ -51,7 +56,8 @@ struct Run<'t> {
 
 impl<'t> Walk<'t> {
     pub fn of(root: Node<'t>, source: &'t [u8]) -> Self {
-        let mut walk = Self { names: Names::default(), spots: Vec::new(), braces: Vec::new(), source, ranks: 0 };
+        let mut walk =
+            Self { names: Names::default(), spots: Vec::new(), braces: Vec::new(), source, ranks: 0, added_levels: 0 };
         let tokens = lexer::tokens(source);
         let definitions = lexer::directives(&tokens).filter(|words| words[0].is("define"));
         walk.names.macros = definitions.filter_map(|words| Some(words.get(1)?.text())).collect();
@@ -119,12 +125,20 @@ impl<'t> Walk<'t> {
             self.spot(body.end() - 1, None, &run);
             return;
         }
+        if self.added_levels >= MOST_ADDED_LEVELS
+            && body.field(Field::Body).or(body.field(Field::Consequence)).is_some()
+        {
+            // The statement itself gets no site, but its own bodies do.
+            return self.inside(body, &mut run);
+        }
         run.end = body.end_of_previous().unwrap_or(body.start());
         let open = self.point(run.end);
         let braces = self.braces.len();
         self.braces.push([open, open]);
         run.braces = Some(braces);
+        self.added_levels += 1;
         self.statement(body, &mut run);
+        self.added_levels -= 1;
         self.spot(body.end(), None, &run);
         self.braces[braces][1] = self.point(body.end());
     }
