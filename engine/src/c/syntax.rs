@@ -58,7 +58,11 @@ fn is_too_deep(tree: &tree_sitter::Tree) -> bool {
 }
 
 fn mask(text: &[u8]) -> Vec<u8> {
-    let mut masked = text.to_vec();
+    // A byte that is not UTF-8 stands in a comment or a literal, and would leave every node around it without a text.
+    let mut masked = Vec::with_capacity(text.len());
+    for chunk in text.utf8_chunks() {
+        masked.extend(chunk.valid().bytes().chain(chunk.invalid().iter().map(|_| b'_')));
+    }
     let mut overwrite = |range: Range<usize>, word: &str| {
         let stretch = &mut masked[range];
         stretch.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
@@ -123,7 +127,7 @@ impl<'t> Node<'t> {
         self.node.end_byte()
     }
 
-    /// Empty if it is not UTF-8.
+    /// It has `_` for each byte that is not UTF-8.
     pub fn text(self) -> &'t str {
         self.masked[self.range()].to_str().unwrap_or_default()
     }

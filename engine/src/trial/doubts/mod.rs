@@ -184,7 +184,8 @@ fn has_overlapping_strings(view: &View) -> bool {
     };
     let literals = view.all(Construct::StringLiteral).filter(|literal| !fills_an_array(literal));
     // Backwards, so that a string sorts next to those that end with it.
-    let mut reversed: Vec<String> = literals.map(|literal| literal.text()[1..].chars().rev().collect()).collect();
+    let contents = literals.filter_map(|literal| literal.text().split_once('"')).map(|(_, contents)| contents);
+    let mut reversed: Vec<String> = contents.map(|contents| contents.chars().rev().collect()).collect();
     reversed.sort();
     reversed.windows(2).any(|pair| pair[1].starts_with(&pair[0]))
 }
