@@ -194,9 +194,11 @@ impl Child {
             Ending::Flooded => bytes[..bytes.len().min(EXCERPT)].to_vec(),
             _ => bytes,
         });
+        // A child starts with our own peak as its figure, so only a higher one says anything of the child.
+        let is_its_own_peak = peak_memory > own_peak_memory();
         // A table that doubles fails when it fills a third of the limit.
-        let was_short_of_memory =
-            self.resources.iter().any(|&(resource, limit)| resource == Resource::Data && peak_memory > limit / 4);
+        let is_near = |&(resource, limit): &(Resource, u64)| resource == Resource::Data && peak_memory > limit / 4;
+        let was_short_of_memory = is_its_own_peak && self.resources.iter().any(is_near);
         Ok(Finished { ending, stdout, stderr, wall: started.elapsed(), was_short_of_memory })
     }
 
@@ -308,6 +310,14 @@ fn read_some(streams: &mut [Stream; 2], patience: Duration) -> io::Result<bool> 
         stream.read_ready()?;
     }
     Ok(ready.contains(&true))
+}
+
+fn own_peak_memory() -> u64 {
+    // SAFETY: all zeros is a valid `rusage`, and the pointer outlives the call.
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+    unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut usage) };
+    // The kernel's counters lag a little behind the truth.
+    usage.ru_maxrss as u64 * 1024 + (8 << 20)
 }
 
 /// Also returns its CPU time, and the most bytes that it or a child of it had in memory.

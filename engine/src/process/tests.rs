@@ -62,3 +62,11 @@ fn fixed_addresses_are_the_same_in_each_run_wherever_that_is_allowed() {
     };
     assert_eq!(layout() == layout(), can_fix_addresses());
 }
+
+#[test]
+fn our_own_size_does_not_make_a_child_short_of_memory() {
+    let (ballast, folder) = (std::hint::black_box(vec![1_u8; 64 << 20]), scratch().unwrap());
+    let child = Child::new("sh", folder.path(), LONG).args(["-c", "kill -SEGV $$"]).memory(128 << 20);
+    assert!(!child.run(&Stop::default(), &Meter::default()).unwrap().was_short_of_memory);
+    drop(ballast);
+}
