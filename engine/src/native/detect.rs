@@ -4,6 +4,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -13,15 +14,20 @@ use crate::process::{self, Confinement, Context};
 
 const HARNESS: &str = include_str!("harness.c");
 
+/// Whether the sanitized `program` in `folder` runs.
+fn runs(folder: &Path, context: &Context) -> Result<bool> {
+    let run = sanitized_child(folder, Confinement::SingleProcess, "").run(&context.stop, &context.other_cpu);
+    context.stop.check()?;
+    Ok(run.is_ok_and(|run| run.succeeded()))
+}
+
 impl Compiler {
     fn runs_with(&self, sanitizer: &str, folder: &Path, context: &Context) -> Result<bool> {
         std::fs::write(folder.join("empty.c"), "int main(void) { return 0; }\n")?;
         if self.link(folder, &["empty.c"], &[sanitizer], context)?.is_err() {
             return Ok(false);
         }
-        let run = sanitized_child(folder, Confinement::SingleProcess, "").run(&context.stop, &context.other_cpu);
-        context.stop.check()?;
-        Ok(run.is_ok_and(|run| run.succeeded()))
+        runs(folder, context)
     }
 
     /// As it is where everything works.
@@ -43,11 +49,15 @@ impl Compiler {
     }
 }
 
-/// The compiled harness, after a key of all that its having worked depends on.
+/// The compiled harness and the last sanitized program, each after a key of what their having worked depends on.
+///
+/// No key can hold all of that, `ulimit -v` for one. So that program is run again each time.
 struct Memo {
-    file: PathBuf,
+    folder: PathBuf,
     key: [u8; 8],
 }
+
+const REMEMBERED: [&str; 2] = ["harness.o", "program"];
 
 impl Memo {
     fn for_these(compilers: &[Compiler]) -> Option<Self> {
@@ -66,19 +76,27 @@ impl Memo {
             .hash(&mut hasher);
         let folder =
             std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(Some(std::env::home_dir()?.join(".cache")))?;
-        Some(Self { file: folder.join("sherlock/harness"), key: hasher.finish().to_le_bytes() })
+        Some(Self { folder: folder.join("sherlock"), key: hasher.finish().to_le_bytes() })
     }
 
-    fn recall(&self) -> Option<Vec<u8>> {
-        Some(std::fs::read(&self.file).ok()?.strip_prefix(&self.key)?.to_vec())
+    /// Puts its files into `folder`.
+    fn recall(&self, folder: &Path) -> Result<()> {
+        for name in REMEMBERED {
+            let stored = std::fs::read(self.folder.join(name))?;
+            std::fs::write(folder.join(name), stored.strip_prefix(&self.key).context("it is out of date")?)?;
+            std::fs::set_permissions(folder.join(name), PermissionsExt::from_mode(0o700))?;
+        }
+        Ok(())
     }
 
-    fn keep(&self, harness: &Path) -> Result<()> {
-        let folder = self.file.parent().context("it has no folder")?;
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&[&self.key[..], &std::fs::read(harness)?].concat())?;
-        Ok(file.persist(&self.file).map(drop)?)
+    fn keep(&self, folder: &Path) -> Result<()> {
+        std::fs::create_dir_all(&self.folder)?;
+        for name in REMEMBERED {
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+            file.write_all(&[&self.key[..], &std::fs::read(folder.join(name))?].concat())?;
+            file.persist(self.folder.join(name))?;
+        }
+        Ok(())
     }
 }
 
@@ -90,8 +108,10 @@ impl Toolchain {
         ensure!(!toolchain.compilers.is_empty(), "neither gcc nor clang is installed, and seeds need a C compiler");
         let memo = Memo::for_these(&toolchain.compilers).filter(|_| Confinement::is_possible());
         let folder = toolchain.folder.path().to_owned();
-        if let Some(harness) = memo.as_ref().and_then(Memo::recall) {
-            std::fs::write(toolchain.harness(), harness)?;
+        if let Some(memo) = &memo
+            && memo.recall(&folder).is_ok()
+            && runs(&folder, context)?
+        {
             return Ok(toolchain);
         }
         toolchain.compilers.iter_mut().try_for_each(|compiler| compiler.try_out(&folder, context))?;
@@ -104,7 +124,7 @@ impl Toolchain {
         // What is lacking may be installed by the next run, and a folder that cannot be written only costs time.
         let is_best =
             toolchain.shortcoming().is_none() && toolchain.compilers.iter().all(|compiler| compiler.links_with_gold);
-        let _ = memo.filter(|_| is_best).map(|memo| memo.keep(&toolchain.harness()));
+        let _ = memo.filter(|_| is_best).map(|memo| memo.keep(&folder));
         Ok(toolchain)
     }
 }

@@ -216,6 +216,11 @@ impl Toolchain {
                  witnesses; if you trust the seeds, pass --allow-unconfined"
                     .into(),
             ),
+            [] if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() => Some(
+                "no sanitized program runs under this `ulimit -v`, since each reserves terabytes of addresses; \
+                 until it is lifted, there will be no witnesses"
+                    .into(),
+            ),
             [] => Some(
                 "no compiler here builds sanitized programs that run confined, so there will be no witnesses".into(),
             ),

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::campaign::generator;
 use crate::diagram::Diagram;
-use crate::native::{Subject, Toolchain};
+use crate::native::{Compilers, Subject, Toolchain};
 use crate::process::{Context, Stop, in_parallel, worker_count};
 use crate::seed::SeedFile;
 
@@ -36,7 +36,7 @@ pub fn inspect_seeds(
     on_seed: &(dyn Fn() + Sync),
 ) -> Result<Vec<SeedReport>> {
     let context = Context::until(stop);
-    let toolchain = Toolchain::detect(&context)?;
+    let toolchain = Compilers::default().toolchain(&context)?;
     let next = AtomicUsize::new(0);
     let work = |(): &()| -> Result<Vec<(usize, SeedReport)>> {
         let indices =
