@@ -9,6 +9,9 @@ use std::fmt;
 
 use super::{Diagram, Target, ThreadState, Transition};
 
+/// Beyond so many pairs of states, a search without them has the first try.
+const MOST_CHEAP_PAIRS: usize = 200_000;
+
 /// An execution that covers the target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
@@ -64,8 +67,10 @@ impl Need {
 }
 
 /// For each shared state, the local states that a thread may be in at the same time, and perhaps more.
-fn possible_states(diagram: &Diagram, initial: ThreadState) -> HashMap<u32, HashSet<u32>> {
-    let mut leaving: HashMap<ThreadState, Vec<ThreadState>> = HashMap::new();
+///
+/// `None` if there are more than `most_pairs`. In a chain, their number is the square of its length.
+fn possible_states(diagram: &Diagram, initial: ThreadState, most_pairs: usize) -> Option<HashMap<u32, HashSet<u32>>> {
+    let (mut leaving, mut pairs) = (HashMap::<ThreadState, Vec<ThreadState>>::new(), 0);
     diagram.transitions.iter().for_each(|transition| leaving.entry(transition.from).or_default().push(transition.to));
     let (mut possible, mut successors) = (HashMap::<u32, HashSet<u32>>::new(), HashMap::<u32, HashSet<u32>>::new());
     let mut work = vec![initial];
@@ -73,6 +78,10 @@ fn possible_states(diagram: &Diagram, initial: ThreadState) -> HashMap<u32, Hash
         let locals = possible.entry(state.shared).or_default();
         if !locals.insert(state.local) {
             continue;
+        }
+        pairs += 1;
+        if pairs > most_pairs {
+            return None;
         }
         // A thread keeps its local state while others change the shared one.
         let successors = successors.entry(state.shared).or_default();
@@ -84,7 +93,7 @@ fn possible_states(diagram: &Diagram, initial: ThreadState) -> HashMap<u32, Hash
             }
         }
     }
-    possible
+    Some(possible)
 }
 
 /// `None` if the target cannot be covered, with any number of threads that start in `initial`.
@@ -94,13 +103,34 @@ pub fn cover(
     target: &Target,
     most_needs: usize,
 ) -> Result<Option<Schedule>, TooHard> {
-    let possible = possible_states(diagram, initial);
-    let is_possible = |shared, locals: &[u32]| {
+    let mut possible = possible_states(diagram, initial, MOST_CHEAP_PAIRS);
+    if possible.is_none() {
+        // A search that does not branch needs no estimate at all.
+        if let Ok(answer) = search(diagram, initial, target, most_needs.min(2 * diagram.transitions.len()), |_, _| true)
+        {
+            return Ok(answer);
+        }
+        possible = possible_states(diagram, initial, usize::MAX);
+    }
+    let possible = possible.unwrap_or_default();
+    search(diagram, initial, target, most_needs, |shared, locals| {
         possible.get(&shared).is_some_and(|possible| locals.iter().all(|local| possible.contains(local)))
-    };
-    let mut entering: HashMap<u32, Vec<Transition>> = HashMap::new();
+    })
+}
+
+/// `is_possible` may rule out threads in these local states, while the shared state is that one.
+fn search(
+    diagram: &Diagram,
+    initial: ThreadState,
+    target: &Target,
+    most_needs: usize,
+    is_possible: impl Fn(u32, &[u32]) -> bool,
+) -> Result<Option<Schedule>, TooHard> {
+    // A transition that keeps the shared state helps only a need for the local state that it leads to.
+    let mut entering: HashMap<(u32, Option<u32>), Vec<Transition>> = HashMap::new();
     for transition in diagram.transitions.iter().filter(|it| is_possible(it.from.shared, &[it.from.local])) {
-        entering.entry(transition.to.shared).or_default().push(*transition);
+        let only_for = (transition.from.shared == transition.to.shared).then_some(transition.to.local);
+        entering.entry((transition.to.shared, only_for)).or_default().push(*transition);
     }
     let mut needs = vec![Need::new(target.shared, target.locals.clone(), initial, None)];
     let mut minimal: HashMap<u32, Vec<usize>> = [(target.shared, vec![0])].into();
@@ -114,7 +144,8 @@ pub fn cover(
         if !minimal[&shared].contains(&index) {
             continue;
         }
-        for &transition in entering.get(&shared).into_iter().flatten() {
+        let keys: Vec<_> = needs[index].locals.iter().copied().map(Some).chain([None]).collect();
+        for &transition in keys.into_iter().filter_map(|local| entering.get(&(shared, local))).flatten() {
             let need =
                 Need::new(transition.from.shared, needs[index].before(transition), initial, Some((transition, index)));
             let known = minimal.entry(need.shared).or_default();
@@ -152,13 +183,15 @@ fn schedule(needs: &[Need], first: usize, initial: ThreadState, target: &Target)
     let idle = threads.iter().filter(|(local, _)| *local == initial.local).count();
     let wanted = target.locals.iter().filter(|local| **local == initial.local).count();
     let count = threads.iter().filter(|(_, is_spawned)| !is_spawned).count() + wanted.saturating_sub(idle);
-    let number = |thread: usize| {
-        let earlier = threads[..=thread].iter().filter(|other| other.1 == threads[thread].1).count();
-        if threads[thread].1 { count + earlier } else { earlier }
-    };
+    let (mut numbers, mut first, mut spawned) = (Vec::new(), 0, count);
+    for (_, is_spawned) in &threads {
+        let last = if *is_spawned { &mut spawned } else { &mut first };
+        *last += 1;
+        numbers.push(*last);
+    }
     Schedule {
         threads: count,
-        steps: steps.into_iter().map(|(thread, transition)| (number(thread), transition)).collect(),
+        steps: steps.into_iter().map(|(thread, transition)| (numbers[thread], transition)).collect(),
     }
 }
 
