@@ -145,6 +145,8 @@ impl Analyzer {
         let path = self.folder_of_helpers().map_or(String::new(), |helpers| {
             format!("; PATH={}:$PATH", shell_words::quote(&helpers.to_string_lossy()))
         });
-        format!("cd -- \"$(dirname -- \"$0\")\" || exit{path}\n{}\n", steps.join(" && "))
+        // A file of the caller's must be found again from the finding's folder.
+        let own_file = r#"[ ! -e "${1-}" ] || set -- "$(realpath -s -- "$1")""#;
+        format!("{own_file}; cd -- \"$(dirname -- \"$0\")\" || exit{path}\n{}\n", steps.join(" && "))
     }
 }

@@ -18,7 +18,12 @@ pub struct SeedFile {
 }
 
 fn is_seed(path: &Path) -> bool {
-    path.extension().is_some_and(|end| end == "c" || end == "i" || end == "ttd")
+    // `.C` is C++.
+    path.extension().is_some_and(|end| end == "c" || end == "i") || is_diagram(path)
+}
+
+fn is_diagram(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ttd"))
 }
 
 /// A run in the seed folder itself must not take its own findings for seeds.
@@ -65,7 +70,7 @@ impl SeedFile {
     }
 
     pub(crate) fn is_diagram(&self) -> bool {
-        self.path.extension().is_some_and(|end| end == "ttd")
+        is_diagram(&self.path)
     }
 
     /// Whether `path` could be a seed under `folder`, or hold some.
