@@ -37,6 +37,8 @@ mod tools;
 #[cfg(test)]
 mod fuzzing;
 #[cfg(test)]
+mod stand_ins;
+#[cfg(test)]
 mod testing;
 
 pub use campaign::{Plan, Share, Summary, run};

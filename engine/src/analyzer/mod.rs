@@ -251,7 +251,7 @@ impl Analyzer {
 
 impl Exec {
     #[cfg(test)]
-    fn of(reply: Reply) -> Self {
+    pub fn of(reply: Reply) -> Self {
         let (input, arguments, output, wall) = Default::default();
         Self { reply, input, arguments, output, wall, has_objected: false }
     }

@@ -1,1 +1,234 @@
+//! The pipeline on a real folder, with functions for the analyzer and the compilers.
 
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::variety::MOST_EXAMPLES;
+use super::*;
+use crate::analyzer::Analyzer;
+use crate::interrogate::Claim;
+use crate::native::RunOutcome;
+use crate::process::{Context, Ending};
+use crate::reduce::Effort;
+use crate::stand_ins::{Runs, c_analyzer, for_each_assertion, program_case};
+use crate::store::{Bundle, Label, Origin, Stage, Store, StoredCase, Task};
+use crate::trial::{Bench, Case, Reason};
+
+const FILLER: &str = "int other = 4; if (other > 9) { other = other * 3; }";
+
+struct Folder {
+    root: TempDir,
+    store: Store,
+    task: Task,
+}
+
+/// It crashes, always in the same way, on a program that holds all the words of one of these causes.
+fn crashing_on(build: &str, causes: &'static [&'static str]) -> Analyzer {
+    c_analyzer(build, move |input| {
+        if causes.iter().any(|cause| cause.split(' ').all(|word| input.contains(word))) {
+            return (Ending::Signalled(libc::SIGSEGV), String::new());
+        }
+        for_each_assertion(input, "refuted")
+    })
+}
+
+fn crash(statements: &str) -> Case {
+    Case::Program(program_case(Claim::Crash("killed by SIGSEGV".into()), &format!("{FILLER} {statements}@"), "1"))
+}
+
+fn with_bench<T>(analyzer: &Analyzer, work: impl FnOnce(&Bench) -> T) -> T {
+    let native = Runs(|_: &str, _| RunOutcome::Fails(0));
+    work(&Bench::new(analyzer, &native, Duration::from_secs(5), &Context::default()).trusting(true))
+}
+
+impl Folder {
+    fn new() -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let store = Store::at(root.path());
+        Self { task: store.open_task("toy").unwrap(), store, root }
+    }
+
+    fn admit(&self, case: Case, analyzer: &Analyzer) -> Result<u64, Reason> {
+        let hit = with_bench(analyzer, |bench| admit(&[case], "toy", Origin::default(), bench, &self.task).unwrap());
+        hit.map(|(number, _)| number).map_err(|dismissal| dismissal.reason)
+    }
+
+    fn reduce_with(&self, hit: StoredHit, analyzer: &Analyzer, effort: Effort) -> Fate {
+        with_bench(analyzer, |bench| {
+            let pipeline = Pipeline {
+                store: &self.store,
+                bench,
+                adapter: "toy",
+                log: Some(&self.task.log),
+                reducers: Reducers::BUILT_IN,
+                effort,
+                shows_progress: false,
+                spares_labelled_findings: true,
+            };
+            pipeline.reduce_and_file(hit).unwrap()
+        })
+    }
+
+    fn reduce(&self, hit: u64, analyzer: &Analyzer) -> Fate {
+        self.reduce_with(StoredHit::Pending(&self.task, hit), analyzer, EFFORT)
+    }
+
+    /// Returns the finding's id.
+    fn file(&self, case: Case, analyzer: &Analyzer) -> u64 {
+        match self.reduce(self.admit(case, analyzer).unwrap(), analyzer) {
+            Fate::Filed { id, .. } => id,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    fn examples(&self, id: u64) -> Vec<Bundle> {
+        let examples = self.store.finding(id).unwrap().examples().unwrap();
+        examples.iter().map(|example| Bundle::read(&self.root.path().join(&example.dir)).unwrap()).collect()
+    }
+
+    fn programs(&self, id: u64) -> Vec<String> {
+        self.examples(id).iter().map(|bundle| String::from_utf8_lossy(bundle.program()).into_owned()).collect()
+    }
+
+    fn dismissals(&self) -> Vec<(String, u64, u64)> {
+        self.task.write_counts().unwrap();
+        self.store.dismissals().unwrap().into_iter().map(|it| (it.reason, it.hits, it.suspicions)).collect()
+    }
+}
+
+const EFFORT: Effort = Effort { workers: 1, deadline: None, on_progress: &|_, _| {} };
+
+#[test]
+fn a_different_bug_with_a_known_signature_is_kept_as_an_example_even_if_that_finding_is_ignored() {
+    let (folder, analyzer) = (Folder::new(), crashing_on("a", &["union", "switch goto"]));
+    assert_eq!(folder.file(crash("switch (1) { default: goto out; } out: ;"), &analyzer), 1);
+    folder.store.triage(1, Label::Ignored, None).unwrap();
+    for _ in 0..2 {
+        assert_eq!(folder.file(crash("union { int m; } u;"), &analyzer), 1);
+    }
+    let [best, other] = &folder.programs(1)[..] else { panic!("{:?}", folder.programs(1)) };
+    assert!(best.contains("goto") && other.contains("union") && !other.contains('*'), "{best}{other}");
+    assert_eq!((folder.store.finding(1).unwrap().hits, folder.store.pending_count().unwrap()), (3, 0));
+}
+
+#[test]
+fn a_smaller_example_becomes_the_best_and_the_one_that_it_replaces_is_kept() {
+    let (folder, analyzer) = (Folder::new(), crashing_on("a", &["~", "switch goto"]));
+    folder.file(crash("switch (1) { default: goto out; } out: ;"), &analyzer);
+    folder.file(crash("return ~1;"), &analyzer);
+    let [best, other] = &folder.programs(1)[..] else { panic!("{:?}", folder.programs(1)) };
+    assert!(best.contains('~') && other.contains("goto"), "{best}{other}");
+    let original = Bundle::read(&folder.root.path().join("bug_files/1/examples/1/original")).unwrap();
+    assert!(String::from_utf8_lossy(original.program()).contains("other * 3"));
+}
+
+#[test]
+fn each_build_has_its_example_up_to_the_bound_and_a_rare_cause_outlasts_them() {
+    let folder = Folder::new();
+    let build = |night: usize| crashing_on(&night.to_string(), &["~", "switch goto"]);
+    for night in 0..2 * MOST_EXAMPLES {
+        folder.file(crash("return ~1;"), &build(night));
+        if night == MOST_EXAMPLES {
+            folder.file(crash("switch (1) { default: goto out; } out: ;"), &build(night));
+        }
+    }
+    let (examples, programs) = (folder.examples(1), folder.programs(1));
+    assert_eq!((examples.len(), programs.iter().filter(|text| text.contains("goto")).count()), (MOST_EXAMPLES, 1));
+    assert_ne!(examples[0].record.build, examples[1].record.build);
+}
+
+#[test]
+fn a_reduction_that_is_cut_short_is_neither_dismissed_nor_filed_and_is_taken_up_again() {
+    let (folder, analyzer) = (Folder::new(), c_analyzer("a", |input| for_each_assertion(input, "proved")));
+    let doubtful = program_case(Claim::WrongProof, &format!("{FILLER} int *restrict p = 0;@"), "other != 4");
+    let hit = folder.admit(Case::Program(doubtful), &analyzer).unwrap();
+    let late = Effort { deadline: Some(Instant::now() - Duration::from_secs(1)), ..EFFORT };
+    assert!(matches!(folder.reduce_with(StoredHit::Pending(&folder.task, hit), &analyzer, late), Fate::CutShort(_)));
+    let [(_, record)] = &folder.task.pending().unwrap()[..] else { panic!() };
+    assert_eq!((&record.stage, record.reduced, record.evidence.doubts.len()), (&Stage::CutShort, false, 1));
+    assert!(folder.store.findings().unwrap().is_empty() && folder.dismissals().is_empty());
+
+    assert!(matches!(folder.reduce(hit, &analyzer), Fate::Filed { id: 1, is_new: true, .. }));
+    let original = Bundle::read(&folder.root.path().join("bug_files/1/original")).unwrap();
+    assert!(original.record.stage == Stage::Confirmed && !folder.programs(1)[0].contains("restrict"));
+}
+
+#[test]
+fn a_dismissal_leaves_its_reason_and_its_program_up_to_a_bound() {
+    let proves = |input: &str| for_each_assertion(input, if input.contains("restrict") { "proved" } else { "refuted" });
+    let (folder, analyzer) = (Folder::new(), c_analyzer("a", proves));
+    let case = |statements| Case::Program(program_case(Claim::WrongProof, statements, "0"));
+    for _ in 0..22 {
+        let hit = folder.admit(case("int *restrict p;@"), &analyzer).unwrap();
+        assert!(matches!(folder.reduce(hit, &analyzer), Fate::Dismissed(it) if it.reason == Reason::Doubted));
+        assert_eq!(folder.admit(case("int *p;@"), &analyzer), Err(Reason::OracleHolds));
+    }
+    let reasons = ["it may break the promise of a `restrict`", "the analyzer does not prove the assertion"];
+    assert_eq!(folder.dismissals(), [(reasons[0].into(), 22, 0), (reasons[1].into(), 0, 22)]);
+    for (kept, count, latest) in [
+        ("hits/it-may-break-the-promise-of-a-restrict", 20, "22"),
+        ("suspicions/the-analyzer-does-not-prove-the-assertion", 5, "5"),
+    ] {
+        let kept = folder.root.path().join("campaigns/toy/dismissed").join(kept);
+        let record = StoredCase::read(&kept.join(latest)).unwrap().record.unwrap();
+        assert!(kept.read_dir().unwrap().count() == count && matches!(record.stage, Stage::Dismissed(_)));
+    }
+}
+
+#[test]
+fn another_build_with_the_same_version_cannot_dismiss_a_hit() {
+    let folder = Folder::new();
+    let hit = folder.admit(crash("return ~1;"), &crashing_on("a", &["~"])).unwrap();
+    assert!(matches!(folder.reduce(hit, &crashing_on("mended", &[])), Fate::Postponed(_)));
+    assert_eq!(folder.store.pending_count().unwrap(), 1);
+    assert!(matches!(folder.reduce(hit, &crashing_on("a", &[])), Fate::Dismissed(_)));
+}
+
+#[test]
+fn a_hit_that_is_deleted_before_its_reduction_is_counted_and_one_deleted_during_it_is_filed() {
+    let (folder, analyzer) = (Folder::new(), crashing_on("a", &["~"]));
+    let [before, during] = [(); 2].map(|()| folder.admit(crash("return ~1;"), &analyzer).unwrap());
+    std::fs::remove_dir_all(folder.task.folder_of(before)).unwrap();
+    assert!(matches!(folder.reduce(before, &analyzer), Fate::Deleted));
+    assert_eq!(folder.dismissals(), [("its folder was deleted".into(), 1, 0)]);
+
+    let path = folder.task.folder_of(during);
+    let deleting = Effort { on_progress: &|_, _| drop(std::fs::remove_dir_all(&path)), ..EFFORT };
+    let fate = folder.reduce_with(StoredHit::Pending(&folder.task, during), &analyzer, deleting);
+    assert!(matches!(fate, Fate::Filed { id: 1, .. }), "{fate:?}");
+}
+
+#[test]
+fn a_hit_that_was_listed_unreduced_takes_its_count_to_the_finding_that_it_turns_out_to_be() {
+    let (folder, analyzer) = (Folder::new(), c_analyzer("a", |input| for_each_assertion(input, "proved")));
+    let case = || Case::Program(program_case(Claim::WrongProof, &format!("{FILLER}@"), "0"));
+    let listed = list_unreduced(folder.admit(case(), &analyzer).unwrap(), &folder.task, &folder.store).unwrap();
+    assert_eq!((listed, folder.file(case(), &analyzer)), (Some(1), 2));
+    assert!(matches!(folder.reduce_with(StoredHit::Listed(1), &analyzer, EFFORT), Fate::Filed { id: 2, .. }));
+    let [finding] = &folder.store.findings().unwrap()[..] else { panic!() };
+    assert_eq!((finding.id, finding.hits), (2, 2));
+}
+
+#[test]
+fn a_kill_between_the_count_and_the_removal_of_a_hit_does_not_count_it_twice() {
+    let (folder, analyzer) = (Folder::new(), crashing_on("a", &["~"]));
+    let hit = folder.admit(crash("return ~1;"), &analyzer).unwrap();
+    let (pending, record) =
+        (folder.task.folder_of(hit), std::fs::read(folder.task.folder_of(hit).join("finding.toml")).unwrap());
+    folder.reduce(hit, &analyzer);
+    crate::store::write_file(&pending.join("finding.toml"), &record).unwrap();
+    let Folder { store, task, root: _root } = folder;
+    drop(task);
+    assert!(store.open_task("toy").unwrap().pending().unwrap().is_empty());
+    assert_eq!(store.finding(1).unwrap().hits, 1);
+}
+
+#[test]
+fn no_id_comes_again_after_all_findings_are_deleted() {
+    let (folder, analyzer) = (Folder::new(), crashing_on("a", &["~"]));
+    assert_eq!([(); 2].map(|()| folder.file(crash("return ~1;"), &analyzer)), [1, 1]);
+    std::fs::remove_dir_all(folder.root.path().join("bug_files")).unwrap();
+    assert_eq!(folder.file(crash("return ~1;"), &analyzer), 2);
+    assert_eq!(folder.store.finding(2).unwrap().hits, 1);
+}
