@@ -102,16 +102,21 @@ fn the_counts_of_the_first_release_are_gone_on_from() {
 #[test]
 fn a_folder_with_any_file_of_a_newer_format_is_refused_untouched() {
     for (file, text) in [
-        ("bug_files/3/finding.toml", "format = 2\n"),
-        ("bug_files/3/triage.toml", "format = 2\n"),
-        ("campaigns/other/status.json", r#"{"format":2,"state":[]}"#),
-        ("campaigns/gcc/seeds.json", r#"{ "format": 2 }"#),
+        ("bug_files/3/finding.toml", "format = 3\n"),
+        ("bug_files/3/triage.toml", "format = 3\n"),
+        ("campaigns/gcc/pending/1/finding.toml", "format = 3\n"),
+        ("campaigns/other/status.json", r#"{"format":3,"state":[]}"#),
+        ("campaigns/gcc/seeds.json", r#"{ "format": 3 }"#),
     ] {
         let folder = Folder::with_seed(PLAIN_SEED);
         folder.write(file, text);
         let before = folder.snapshot(".");
         for line in ["-t gcc -b 1 seed.c", "-t gcc -b 1 --fresh seed.c", "min"] {
-            folder.sherlock(line).exits(1).says(file).says("format 2, from a newer Sherlock");
+            folder
+                .sherlock(line)
+                .exits(1)
+                .says(file)
+                .says("format 3, from a newer Sherlock; this one reads up to format 2");
         }
         assert_eq!(folder.snapshot("."), before);
     }

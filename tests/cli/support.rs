@@ -139,6 +139,13 @@ impl Folder {
         folder
     }
 
+    /// A copy of the output folder that the first release wrote, with two findings and a pending hit.
+    pub fn of_format_1() -> Self {
+        let (folder, fixture) = (Self::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1/."));
+        finish(Command::new("cp").arg("-R").args([fixture, folder.path("")])).exits(0);
+        folder
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }
