@@ -30,9 +30,9 @@ const SHORT_LOOPS: [(&str, &str); 9] = [
 ];
 
 /// Those of a group can share a program. They are apart where one may rightly take the verdicts from the others.
-pub fn groups(bound: u32) -> [Vec<Check>; 3] {
+pub fn groups(bound: u32) -> [Vec<Check>; 4] {
     let unfinished = "int i = 0; while (i < x) i++; @i < 1000@";
-    [within_reach(bound), vec![Check::new("an unfinished loop", unfinished, Truth::Fails)], recursion()]
+    [within_reach(bound), deep_calls(), vec![Check::new("an unfinished loop", unfinished, Truth::Fails)], recursion()]
 }
 
 /// Only one path fails, and no order of search comes to it early.
@@ -50,12 +50,6 @@ fn within_reach(bound: u32) -> Vec<Check> {
     let length = bound - 4;
     checks.push(failing("a long loop", String::new(), &format!("while (i < {length}) i++; @i < {length}@")));
 
-    let mut chain = "int deep0(int n) { @n < 6@ return n; }\n".to_owned();
-    for depth in 1..=CALL_DEPTH {
-        chain += &format!("int deep{depth}(int n) {{ if (n < 0) return 0; return deep{}(n); }}\n", depth - 1);
-    }
-    checks.push(failing("deep calls", chain, &format!("deep{CALL_DEPTH}(n);")));
-
     let often = format!("void often(int k) {{\n{}  @k != {CALLS}@\n}}\n", branches(BRANCHES_IF_CALLED_OFTEN));
     let calls: String = (1..=CALLS).map(|call| format!("often({call}); ")).collect();
     checks.push(failing("many calls", often, &calls));
@@ -63,6 +57,15 @@ fn within_reach(bound: u32) -> Vec<Check> {
     let large = format!("void large(int k) {{\n{}  @k != 1@\n}}\n", branches(BRANCHES));
     checks.push(failing("a large function", large, "large(1);"));
     apart(checks)
+}
+
+/// GCC works long at this and then gives up, so a program that held it would have to be halved several times.
+fn deep_calls() -> Vec<Check> {
+    let mut chain = "int deep0(int n) { @n < 6@ return n; }\n".to_owned();
+    for depth in 1..=CALL_DEPTH {
+        chain += &format!("int deep{depth}(int n) {{ if (n < 0) return 0; return deep{}(n); }}\n", depth - 1);
+    }
+    apart(vec![failing("deep calls", chain, &format!("deep{CALL_DEPTH}(n);"))])
 }
 
 fn recursion() -> Vec<Check> {
