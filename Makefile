@@ -7,7 +7,7 @@ BENCH_SEEDS := testfiles/casts/sign_extend.c testfiles/arrays/prefix_sums.c test
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 
-.PHONY: run tmux multicore random whatsup min summary show capture bench test test-slurm test-install lint tools releases binaries
+.PHONY: run tmux multicore random whatsup min summary show capture bench test test-slurm test-install test-released lint tools releases binaries
 
 run: tools releases
 	@if [ -t 0 ] && [ -t 1 ] && [ -z '$(if $(ARGS),x)' ]; then $(SHERLOCK)-tui; else $(SHERLOCK) run $(CAMPAIGNS) $(OR_A_BUG); fi
@@ -51,6 +51,10 @@ test-slurm:
 
 test-install: tools
 	scripts/test-install.sh
+
+# Needs the history of the repository.
+test-released:
+	scripts/test-released.sh
 
 lint:
 	@scripts/install-tools.sh lint
