@@ -110,6 +110,8 @@ pub struct Diagrams {
 pub struct VersionQuery {
     pub args: Words,
     pub pattern: Pattern,
+    /// Arguments that make a driver print the path of the program that does its analysis.
+    pub helper: Option<Words>,
 }
 
 /// Arguments that every run gets. `{input}`, `{bound}`, `{target}` and `{dir}` are filled in.

@@ -1,6 +1,6 @@
 //! Which build an analyzer is, whether it is still that one, and whether it gives one answer to one question.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -8,13 +8,14 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Analyzer, Exec, Reply};
-use crate::process::{self, Context, Stamp};
+use crate::process::{self, Child, Context, Stamp};
 
 const UNKNOWN: &str = "unknown";
+const QUERY_LIMIT: Duration = Duration::from_secs(20);
 /// How often an erratic analyzer must repeat an answer. One that tosses a coin does so once in 16 million.
 const REPEATS_IF_ERRATIC: usize = 24;
 
-/// A digest of a program's file. Two builds may print one version, and a build stays itself when it is moved.
+/// Digests of a program's file and of its parts. Two builds may print one version, and a build stays itself when it is moved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BuildId(String);
 
@@ -28,6 +29,19 @@ impl BuildId {
             hasher.update(shell_words::join(wrapper).as_bytes()).update(program.as_os_str().as_encoded_bytes());
         }
         Self(hasher.finalize().to_hex()[..16].to_owned())
+    }
+
+    pub(super) fn with_parts(self, parts: &[PathBuf]) -> Self {
+        if parts.is_empty() {
+            return self;
+        }
+        let digests: String = parts.iter().map(|part| Self::of(&[], part).0).collect();
+        Self(format!("{}+{}", self.0, &blake3::hash(digests.as_bytes()).to_hex()[..16]))
+    }
+
+    /// Whether `program` is this build's own file.
+    pub fn has_program(&self, program: &Path) -> bool {
+        self.0.starts_with(&Self::of(&[], program).0)
     }
 }
 
@@ -57,11 +71,32 @@ impl Analyzer {
         let (query, mut said) = (&self.adapter.version, String::new());
         if !query.pattern.as_str().is_empty() {
             let folder = process::scratch()?;
-            let child = self.child(&self.command(&query.args.0), folder.path(), Duration::from_secs(20), context);
+            let child = self.child(&self.command(&query.args.0), folder.path(), QUERY_LIMIT, context);
             said = child.run(&context.stop, &context.other_cpu)?.text();
         }
         let version = query.pattern.captures(&said).and_then(|found| found.get(1));
         Ok(version.map_or(UNKNOWN, |version| version.as_str()).to_owned())
+    }
+
+    /// The libraries that the program loads, and the helper that its adapter names. The analysis is often in those.
+    pub(super) fn find_parts(&self, context: &Context) -> Result<Vec<PathBuf>> {
+        if !self.adapter.wrapper.0.is_empty() {
+            return Ok(Vec::new());
+        }
+        let folder = process::scratch()?;
+        let output = |child: Child| child.run(&context.stop, &context.other_cpu).map(|run| run.text());
+        let mut parts = Vec::new();
+        if let Some(query) = &self.adapter.version.helper {
+            let said = output(self.child(&self.command(&query.0), folder.path(), QUERY_LIMIT, context))?;
+            parts.push(PathBuf::from(said.trim()));
+        }
+        if let Some(ldd) = process::locate("ldd") {
+            let said = output(Child::new(ldd, folder.path(), QUERY_LIMIT).args([&self.program]))?;
+            let libraries = said.lines().filter_map(|line| line.split_once(" => ")?.1.rsplit_once(" (0x"));
+            parts.extend(libraries.map(|(path, _)| PathBuf::from(path)));
+        }
+        parts.retain(|part| part.is_absolute() && part.is_file());
+        Ok(parts)
     }
 
     pub fn stamp_now(&self) -> Stamp {
@@ -75,7 +110,8 @@ impl Analyzer {
     }
 
     pub(super) fn check_file(&self) -> Result<()> {
-        ensure!(self.stamp_now() == self.stamp, Replaced);
+        let has_its_parts = self.parts.iter().all(|(part, stamp)| Stamp::of(part) == *stamp);
+        ensure!(self.stamp_now() == self.stamp && has_its_parts, Replaced);
         Ok(())
     }
 

@@ -51,6 +51,8 @@ pub struct Analyzer {
     available_options: Vec<usize>,
     /// Of the program's file, when its version was asked for.
     stamp: Stamp,
+    /// The other files that make up this build, as they were then.
+    parts: Vec<(PathBuf, Stamp)>,
     /// Whether it has been seen to give two answers to one question.
     is_erratic: AtomicBool,
     calibrations: calibrate::Calibrations,
@@ -89,6 +91,9 @@ impl Analyzer {
         if let Some(earliest) = analyzer.adapter.earliest.as_ref().filter(|earliest| !analyzer.is_at_least(earliest)) {
             bail!("{} {} is too old: its adapter reads {earliest} and later", analyzer.name(), analyzer.version);
         }
+        let parts = analyzer.find_parts(context)?;
+        analyzer.parts = parts.iter().map(|part| (part.clone(), Stamp::of(part))).collect();
+        analyzer.build = analyzer.build.with_parts(&parts);
         analyzer.available_options = analyzer.find_available_options();
         Ok(analyzer)
     }
@@ -96,6 +101,7 @@ impl Analyzer {
     fn unversioned(adapter: Adapter, program: PathBuf) -> Self {
         Self {
             stamp: identity::stamp_of(&program),
+            parts: Vec::new(),
             build: BuildId::of(&adapter.wrapper.0, &program),
             adapter,
             program,

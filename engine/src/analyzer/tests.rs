@@ -155,3 +155,26 @@ fn what_gccs_front_end_decides_is_told_from_what_its_analyzer_proves() {
     let folds = |id| gcc.folds(&listing, id, &setting, true, LIMIT, &Context::default()).unwrap();
     assert_eq!([folds(0), folds(1)], [Some(true), Some(false)]);
 }
+
+#[test]
+fn a_rebuild_of_only_a_library_is_another_build_and_replaces_the_one_in_use() {
+    let (folder, context) = (tempfile::tempdir().unwrap(), Context::default());
+    let gcc = |source: &str, arguments: &str| {
+        std::fs::write(folder.path().join("source.c"), source).unwrap();
+        let mut command = std::process::Command::new("gcc");
+        assert!(command.arg("source.c").args(arguments.split(' ')).current_dir(&folder).status().unwrap().success());
+    };
+    let open = || Analyzer::open(crate::stand_ins::c_adapter(), Some(&folder.path().join("toy")), &context).unwrap();
+    gcc("int night = 1;", "-shared -fPIC -o libpart.so");
+    gcc("extern int night; int main(void) { return night; }", "-L. -lpart -Wl,-rpath,$ORIGIN -o toy");
+    let first = open();
+    assert_eq!(first.build, open().build);
+    gcc("int night = 2;", "-shared -fPIC -o libpart.so");
+    assert_ne!(first.build, open().build);
+    assert!(first.check_version(&context).unwrap_err().is::<Replaced>());
+}
+
+#[test]
+fn gccs_build_includes_the_compiler_behind_its_driver() {
+    assert!(open("gcc").parts.iter().any(|(part, _)| part.ends_with("cc1")));
+}

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use sherlock_config::Adapter;
 
 use super::record::Record;
-use crate::analyzer::BuildId;
 
 impl Record {
     /// What to name as the analyzer. `root` is the output folder.
@@ -22,7 +21,8 @@ impl Record {
         if self.program.exists() {
             return self.program.clone();
         }
-        let is_the_build = |path: &PathBuf| path.is_file() && self.build == Some(BuildId::of(&[], path));
+        let is_the_build =
+            |path: &PathBuf| path.is_file() && self.build.as_ref().is_some_and(|it| it.has_program(path));
         places_of(&self.program, root).find(is_the_build).unwrap_or(self.program.clone())
     }
 }
