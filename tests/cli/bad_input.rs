@@ -86,7 +86,7 @@ fn a_damaged_file_of_one_finding_hides_no_other_and_triage_mends_it() {
     folder.shell("cp -r bug_files/1 bug_files/2").exits(0);
     folder.write("bug_files/1/triage.toml", "label = 'reported'");
     folder.write("bug_files/2/triage.toml", "label = reported");
-    folder.sherlock("summary").exits(0).says("reported").says("passed over: cannot read ./bug_files/2/triage.toml");
+    folder.sherlock("summary").exits(0).says("reported").says("cannot read ./bug_files/2/triage.toml");
     folder.sherlock("triage 2 ignored").exits(0);
     assert_eq!(folder.findings().len(), 2);
 }

@@ -190,3 +190,17 @@ fn a_lock_on_out_csv_stops_neither_the_heartbeat_nor_the_end() {
     wait_until("the run ends", || run.0.try_wait().unwrap().is_some());
     assert_eq!(folder.read("campaigns/cbmc/out.csv").lines().count(), 1 + 12);
 }
+
+#[test]
+fn a_pending_hit_that_a_sanitizer_now_objects_to_is_neither_listed_nor_counted_as_a_bug() {
+    let folder = Folder::of_format_1();
+    for file in ["initial.c", "strengthen.c"] {
+        let path = format!("campaigns/clang/pending/1/{file}");
+        let overflow = "int big = 2147483647; int unused = (big + 1) > big;";
+        folder.write(&path, folder.read(&path).replace("int unused = 3;", overflow));
+    }
+    folder.write("plain.c", "int main(void) { int x = 0; return x; }\n");
+    folder.sherlock("-t clang -o '' -s 1 -b 1 -w 60 plain.c").exits(0);
+    assert!(folder.read("campaigns/clang/log").contains("signed integer overflow"));
+    assert_eq!((folder.findings().len(), folder.count("clang", "pending")), (2, 1));
+}

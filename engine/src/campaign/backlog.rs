@@ -43,7 +43,7 @@ enum HitState {
     Postponed,
 }
 
-/// Whether the analyzer has repeated a hit as often as it must before the hit is listed as it is.
+/// Whether a hit has passed a full trial in this run, with as many repetitions as it takes to be listed as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vetting {
     NotYet,
@@ -223,6 +223,13 @@ impl Backlog {
         if let Some(hit) = self.get_mut(id) {
             (hit.record, hit.state, hit.vetting) = (record, HitState::Waiting, Vetting::NotYet);
             hit.cuts += 1;
+        }
+    }
+
+    /// For a hit that has failed its latest trial. It is no longer listed as it is, and no longer counts as a bug.
+    pub fn discredit(&mut self, id: HitId) {
+        if let Some(hit) = self.get_mut(id) {
+            hit.vetting = Vetting::Failed;
         }
     }
 

@@ -121,11 +121,8 @@ pub struct EarlierWork {
 impl EarlierWork {
     pub fn read(setup: &Setup, store: &Store, task: &Task) -> Result<Self> {
         let (analyzer, findings) = (&setup.analyzer, store.uncounted_findings()?);
-        // A build that has taken another's place may well have its bugs, and if not, their hits stay as they are.
-        let is_ours = |record: &Record| {
-            let is_its_successor = (&record.version, &record.program) == (&analyzer.version, &analyzer.program);
-            record.is_from(analyzer) || is_its_successor && record.analyzer == analyzer.name()
-        };
+        // A build that has taken another's place may well have its bugs.
+        let is_ours = |record: &Record| record.is_from(analyzer) || record.is_superseded_by(analyzer);
         let mut stored: Vec<_> = task.pending()?.into_iter().map(|(number, it)| (HitId::Pending(number), it)).collect();
         if setup.run.share.as_ref().is_none_or(|share| share.index == 0) {
             let provisional = findings.iter().filter(|finding| finding.is_provisional());

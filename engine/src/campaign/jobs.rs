@@ -260,10 +260,10 @@ impl Tools {
             return Ok(Vetting::Undecided);
         };
         let bench = self.bench(&self.setup.context);
-        Ok(match pipeline::confirm(&case, &bench, Rigor::Quick, Some(Repetitions::ForAnExample))? {
+        Ok(match pipeline::confirm(&case, &bench, Rigor::Full, Some(Repetitions::ForAnExample))? {
             Ok(_) => Vetting::Passed,
-            Err(dismissal) if dismissal.is_final() => Vetting::Failed,
-            Err(_) => Vetting::Undecided,
+            Err(dismissal) if dismissal.reason == Reason::NoAnswer => Vetting::Undecided,
+            Err(_) => Vetting::Failed,
         })
     }
 

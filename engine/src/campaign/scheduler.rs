@@ -152,12 +152,15 @@ impl Scheduler {
         }
     }
 
+    fn has_the_awaited_bug(&self) -> bool {
+        let has_a_bug = |lane: &Lane| lane.campaign.tally.has_found_a_bug();
+        self.config.until_bug && (self.summary.has_found_a_bug || self.lanes.values().any(has_a_bug))
+    }
+
     fn is_over(&self) -> bool {
-        let has_bug =
-            || self.summary.has_found_a_bug || self.lanes.values().any(|lane| lane.campaign.tally.has_found_a_bug());
         self.fatal.is_some()
             || self.config.time.is_some_and(|time| self.started.elapsed() >= time)
-            || self.config.until_bug && has_bug()
+            || self.has_the_awaited_bug()
             || self.lanes.is_empty() && self.waiting.is_empty() && self.changes_under_way == 0
     }
 
@@ -299,6 +302,7 @@ impl Scheduler {
 
     /// Ends each campaign that `is_over`, once it has no job and no chore under way.
     fn end_campaigns(&mut self, state: State, is_over: impl Fn(&Campaign) -> bool) {
+        let had_its_time = !self.has_the_awaited_bug();
         let is_at_rest = |lane: &Lane| lane.busy_workers == 0 && !lane.campaign.is_writing();
         let ended = self.lanes.iter().filter(|(_, lane)| is_at_rest(lane) && is_over(&lane.campaign));
         for number in ended.map(|(number, _)| *number).collect::<Vec<_>>() {
@@ -307,7 +311,10 @@ impl Scheduler {
                 campaign.fail(anyhow!("{error:#}"));
             }
             self.changes_under_way += 1;
-            self.chores.spawn_blocking(move || Chore::Ended { is_latecomer, ended: campaign.finish(state).into() });
+            self.chores.spawn_blocking(move || Chore::Ended {
+                is_latecomer,
+                ended: campaign.finish(state, had_its_time).into(),
+            });
         }
     }
 

@@ -264,7 +264,8 @@ fn a_lock_on_out_csv_holds_nothing_up_and_loses_no_row() {
 fn every_hit_is_accounted_for_through_stops_outages_and_cuts() {
     let (mut run, mut rng) = (Run::new().endless(), rng(13));
     run.limits.reduction = Duration::from_millis(2);
-    for round in 0..16 {
+    // Two workers and a deadline decide which trial a lie falls into, so it may take more rounds to see a dismissal.
+    for round in 0..200 {
         (run.stop, run.campaign.random_seed) = (Stop::default(), Some(round));
         let (stop, last, outage, lie) =
             (run.stop.clone(), rng.random_range(20..900), rng.random_range(3..600), rng.random_range(3..900));
@@ -280,6 +281,9 @@ fn every_hit_is_accounted_for_through_stops_outages_and_cuts() {
         run.with(analyzer).unwrap();
         let (seen, accounted_for) = run.hits_seen_and_accounted_for();
         assert_eq!(seen, accounted_for, "in round {round}:\n{}", run.log());
+        if round >= 16 && seen > 100 && run.store().dismissals().unwrap().iter().any(|it| it.hits > 0) {
+            return;
+        }
     }
-    assert!(run.hits_seen_and_accounted_for().0 > 100 && !run.store().dismissals().unwrap().is_empty());
+    panic!("too few hits were made and dismissed:\n{}", run.log());
 }

@@ -11,9 +11,10 @@ use super::shrink::{Reducers, Shrunk, shrink};
 use crate::native::Rigor;
 use crate::reduce::Effort;
 use crate::store::{Account, Bundle, Log, Record, Stage, Store, StoredCase, Task, read_original};
-use crate::trial::{Bench, Case, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
+use crate::trial::{Bench, Case, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
 
 const DELETED: &str = "its folder was deleted";
+const MENDED: &str = "the build that has replaced its own does not have it";
 
 /// Where a hit waits for its reduction.
 #[derive(Clone, Copy)]
@@ -115,7 +116,7 @@ impl Pipeline<'_> {
         self.show(shrunk.best.case.program());
         let bundle = self.bundle_of(&shrunk, &hit.bundle.record);
         if shrunk.signature.is_none() {
-            return self.keep_progress(&hit, bundle);
+            return self.keep_progress(&hit, &shrunk.best, bundle);
         }
         if let Some(doubt) = shrunk.best.evidence.caveats.doubts.first() {
             return self.dismiss(&hit, &bundle, Dismissal::new(Reason::Doubted, doubt));
@@ -187,10 +188,15 @@ impl Pipeline<'_> {
         self.store.lock_findings(|| self.bench.context.stop.is_raised())
     }
 
-    fn keep_progress(&self, hit: &Loaded, bundle: Bundle) -> Result<Fate> {
+    fn keep_progress(&self, hit: &Loaded, best: &Confirmed, bundle: Bundle) -> Result<Fate> {
         match hit.place {
             StoredHit::Pending(task, number) => task.replace_pending(number, &bundle, &hit.original)?,
             StoredHit::Listed(id) => {
+                // What is listed must be true at every moment.
+                let has_doubts = !best.evidence.caveats.doubts.is_empty();
+                if has_doubts || repeat(best, self.bench, Repetitions::ForAnExample)?.is_err() {
+                    return Ok(Fate::CutShort(hit.bundle.record.clone().into()));
+                }
                 let locked = self.lock()?;
                 match self.store.uncounted_finding(id)? {
                     Some(finding) if finding.is_provisional() => locked.replace_best(&finding, &bundle, None)?,
@@ -205,13 +211,18 @@ impl Pipeline<'_> {
         Ok(Fate::CutShort(bundle.record.into()))
     }
 
-    /// Only the build that showed a hit can dismiss it, since another may just have the fix.
+    /// Another build than the one that showed a hit may just have the fix. It dismisses only a pending hit whose
+    /// own build it has replaced, since that one can never be asked again.
     fn dismiss(&self, hit: &Loaded, as_dismissed: &Bundle, dismissal: Dismissal) -> Result<Fate> {
         // A scheduler that cancels a job signals our children too, whose end then proves nothing.
         self.bench.context.stop.check()?;
-        if !dismissal.is_final() || !hit.bundle.record.is_from(self.bench.analyzer) {
+        let (record, analyzer) = (&hit.bundle.record, self.bench.analyzer);
+        let is_orphaned = matches!(hit.place, StoredHit::Pending(..)) && record.is_superseded_by(analyzer);
+        if !dismissal.is_final() || !(record.is_from(analyzer) || is_orphaned) {
             return Ok(self.postpone(hit.place, dismissal));
         }
+        let is_mended = is_orphaned && dismissal.reason == Reason::OracleHolds;
+        let dismissal = if is_mended { Dismissal::holds(MENDED).with_detail(dismissal.to_string()) } else { dismissal };
         let message = format!("dismissed {} in {}: {dismissal}", hit.place, hit.bundle.record.origin.seed);
         match hit.place {
             StoredHit::Pending(task, number) => {

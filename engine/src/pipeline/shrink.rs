@@ -4,7 +4,13 @@ use anyhow::Result;
 
 use super::signature;
 use crate::reduce::{Aids, Effort, ExternalReducer, Reduction, reduce_diagram, reduce_program};
-use crate::trial::{Bench, Case, Confirmed, ProgramCase, Standard, judge_diagram, judge_program, wrong_proof_behind};
+use crate::trial::{
+    Bench, Case, Confirmed, DiagramCase, Judgement, ProgramCase, Standard, judge_diagram, judge_program,
+    wrong_proof_behind,
+};
+
+/// How often a reduction in which execs have timed out goes over its result again.
+const MOST_SECOND_LOOKS: usize = 3;
 
 /// Which reducers run on a program. The external one goes on where the built-in one ends.
 #[derive(Clone, Copy)]
@@ -40,12 +46,39 @@ pub fn shrink(
     let shrunk = match case {
         Case::Program(case) => shrink_program(Confirmed { case, evidence }, reducers, bench, effort),
         Case::Diagram(case) => {
-            let reduction = reduce_diagram(Confirmed { case, evidence }, &|case| judge_diagram(case, bench), effort)?;
-            Shrunk::of(reduction, Case::Diagram)
+            let predicate = |case: &DiagramCase| judge_diagram(case, bench);
+            let reduce = |start| reduce_diagram(start, &predicate, effort);
+            Shrunk::of(despite_a_slow_spell(Confirmed { case, evidence }, bench, predicate, reduce)?, Case::Diagram)
         }
     };
     bench.wait_in_full();
     shrunk
+}
+
+/// A step that timed out may only have met a slow spell. So the result is timed anew, and reduced with that patience.
+fn despite_a_slow_spell<C: Clone + PartialEq>(
+    start: Confirmed<C>,
+    bench: &Bench,
+    judge_in_full: impl Fn(&C) -> Result<Judgement>,
+    reduce: impl Fn(Confirmed<C>) -> Result<Reduction<C>>,
+) -> Result<Reduction<C>> {
+    let mut reduction = reduce(start)?;
+    for _ in 0..MOST_SECOND_LOOKS {
+        if !bench.take_time_out() || !reduction.is_at_fixed_point {
+            break;
+        }
+        let case = reduction.best.case.clone();
+        bench.wait_in_full();
+        let Ok(evidence) = judge_in_full(&case)? else {
+            return Ok(Reduction { is_at_fixed_point: false, ..reduction });
+        };
+        bench.wait_no_longer_than_for(&evidence);
+        reduction = reduce(Confirmed { case: case.clone(), evidence })?;
+        if reduction.best.case == case {
+            break;
+        }
+    }
+    Ok(reduction)
 }
 
 fn shrink_program(start: Confirmed<ProgramCase>, reducers: Reducers, bench: &Bench, effort: Effort) -> Result<Shrunk> {
@@ -54,11 +87,14 @@ fn shrink_program(start: Confirmed<ProgramCase>, reducers: Reducers, bench: &Ben
     let aids = Aids { native: bench.native, context: &bench.context, choices_before: &choices_before };
     let mut reduction = Reduction { best: start, is_at_fixed_point: true };
     if reducers.built_in {
-        reduction = reduce_program(reduction.best, &predicate, aids, effort)?;
+        let judge_in_full = |case: &ProgramCase| predicate(case, Standard::FULL);
+        let once = |start| reduce_program(start, &predicate, aids, effort);
+        let reduce = |start| despite_a_slow_spell(start, bench, judge_in_full, once);
+        reduction = reduce(reduction.best)?;
         if let Some(case) = wrong_proof_behind(&reduction.best, bench)?
-            && let Ok(evidence) = predicate(&case, Standard::FULL)?
+            && let Ok(evidence) = judge_in_full(&case)?
         {
-            reduction = reduce_program(Confirmed { case, evidence }, &predicate, aids, effort)?;
+            reduction = reduce(Confirmed { case, evidence })?;
         }
     }
     let Some(external) = reducers.external else { return Shrunk::of(reduction, Case::Program) };

@@ -1,5 +1,7 @@
 //! The pipeline on a real folder, with functions for the analyzer and the compilers.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -13,7 +15,7 @@ use crate::process::{Context, Ending};
 use crate::reduce::Effort;
 use crate::stand_ins::{Runs, c_analyzer, for_each_assertion, program_case};
 use crate::store::{Bundle, Label, Origin, Stage, Store, StoredCase, Task};
-use crate::trial::{Bench, Case, Reason};
+use crate::trial::{Bench, Case, ProgramCase, Reason};
 
 const FILLER: &str = "int other = 4; if (other > 9) { other = other * 3; }";
 
@@ -177,12 +179,52 @@ fn a_dismissal_leaves_its_reason_and_its_program_up_to_a_bound() {
 }
 
 #[test]
-fn another_build_with_the_same_version_cannot_dismiss_a_hit() {
+fn another_build_with_the_same_version_dismisses_a_hit_only_if_it_has_replaced_the_one_that_showed_it() {
     let folder = Folder::new();
     let hit = folder.admit(crash("return ~1;"), &crashing_on("a", &["~"])).unwrap();
-    assert!(matches!(folder.reduce(hit, &crashing_on("mended", &[])), Fate::Postponed(_)));
+    let mut elsewhere = crashing_on("mended", &[]);
+    elsewhere.program = "elsewhere".into();
+    assert!(matches!(folder.reduce(hit, &elsewhere), Fate::Postponed(_)));
     assert_eq!(folder.store.pending_count().unwrap(), 1);
-    assert!(matches!(folder.reduce(hit, &crashing_on("a", &[])), Fate::Dismissed(_)));
+    assert!(matches!(folder.reduce(hit, &crashing_on("mended", &[])), Fate::Dismissed(_)));
+    assert_eq!(folder.dismissals(), [("the build that has replaced its own does not have it".into(), 1, 0)]);
+}
+
+#[test]
+fn steps_that_timed_out_in_a_slow_spell_are_tried_again() {
+    let is_slow = Arc::new(AtomicBool::new(false));
+    let slowness = is_slow.clone();
+    let analyzer = c_analyzer("a", move |input| match (input.contains('~'), input.contains("other * 3")) {
+        (true, false) if slowness.load(Ordering::Relaxed) => (Ending::TimedOut, String::new()),
+        (true, _) => (Ending::Signalled(libc::SIGSEGV), String::new()),
+        (false, _) => for_each_assertion(input, "refuted"),
+    });
+    let folder = Folder::new();
+    let hit = folder.admit(crash("return ~1;"), &analyzer).unwrap();
+    is_slow.store(true, Ordering::Relaxed);
+    let until_the_last_pass = |_: &ProgramCase, pass: &str| {
+        is_slow.fetch_and(pass != "names", Ordering::Relaxed);
+    };
+    let effort = Effort { on_progress: &until_the_last_pass, ..EFFORT };
+    folder.reduce_with(StoredHit::Pending(&folder.task, hit), &analyzer, effort);
+    assert!(!folder.programs(1)[0].contains('*'), "{:?}", folder.programs(1));
+}
+
+#[test]
+fn a_reduction_that_is_cut_short_changes_a_listed_example_only_to_one_that_the_analyzer_repeats() {
+    let is_erratic = Arc::new(AtomicBool::new(false));
+    let (erratic, execs) = (is_erratic.clone(), AtomicU32::new(0));
+    let analyzer = c_analyzer("a", move |input| {
+        let wavers = erratic.load(Ordering::Relaxed) && execs.fetch_add(1, Ordering::Relaxed) >= 5;
+        for_each_assertion(input, if wavers { "refuted" } else { "proved" })
+    });
+    let (folder, case) = (Folder::new(), program_case(Claim::WrongProof, &format!("{FILLER}@"), "0"));
+    list_unreduced(folder.admit(Case::Program(case), &analyzer).unwrap(), &folder.task, &folder.store).unwrap();
+    let before = folder.programs(1);
+    let late = Effort { deadline: Some(Instant::now() - Duration::from_secs(1)), ..EFFORT };
+    is_erratic.store(true, Ordering::Relaxed);
+    assert!(matches!(folder.reduce_with(StoredHit::Listed(1), &analyzer, late), Fate::CutShort(_)));
+    assert_eq!((folder.programs(1), folder.store.finding(1).unwrap().record.stage), (before, Stage::Confirmed));
 }
 
 #[test]
@@ -218,6 +260,9 @@ fn a_kill_between_the_count_and_the_removal_of_a_hit_does_not_count_it_twice() {
         (folder.task.folder_of(hit), std::fs::read(folder.task.folder_of(hit).join("finding.toml")).unwrap());
     folder.reduce(hit, &analyzer);
     crate::store::write_file(&pending.join("finding.toml"), &record).unwrap();
+    let ledger = folder.root.path().join("campaigns/toy/hits.json");
+    let before_the_removal = std::fs::read_to_string(&ledger).unwrap().replace(r#""settled":[]"#, r#""settled":[1]"#);
+    std::fs::write(ledger, before_the_removal).unwrap();
     let Folder { store, task, root: _root } = folder;
     drop(task);
     assert!(store.open_task("toy").unwrap().pending().unwrap().is_empty());

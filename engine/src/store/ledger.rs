@@ -82,6 +82,11 @@ impl Ledger {
         self.settlements.truncate(REMEMBERED_SETTLEMENTS);
     }
 
+    /// For a settled hit whose folder is gone.
+    pub fn note_removal(&mut self, hit: u64) {
+        self.has_changed |= self.settled.remove(&hit);
+    }
+
     pub fn count_dismissed_suspicion(&mut self, why: &str) {
         self.has_changed = true;
         *self.dismissed_suspicions.entry(why.to_owned()).or_default() += 1;

@@ -77,6 +77,12 @@ impl Record {
         is_same_file && self.analyzer == analyzer.name() && self.version == analyzer.version
     }
 
+    /// Whether `analyzer` has taken the place of the build that gave it, under the same version.
+    pub(crate) fn is_superseded_by(&self, analyzer: &Analyzer) -> bool {
+        let is_in_its_place = self.analyzer == analyzer.name() && self.program == analyzer.program;
+        is_in_its_place && self.version == analyzer.version && !self.is_from(analyzer)
+    }
+
     /// Whether it was found with this very build, trusted untried. Any other has to earn that trust.
     pub(crate) fn trusts(&self, analyzer: &Analyzer) -> bool {
         self.origin.skip_calibration && self.is_from(analyzer)

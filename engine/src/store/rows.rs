@@ -80,7 +80,8 @@ fn as_text(cell: &str) -> String {
         if "=+-@".contains(character) && (text.is_empty() || text.ends_with(';')) {
             text.push('\'');
         }
-        if character.is_control() {
+        // A line break is safe, since the cell is then quoted.
+        if character.is_control() && character != '\n' {
             text.extend(character.escape_default());
         } else {
             text.push(character);

@@ -134,7 +134,9 @@ impl Task {
                 files::remove_folder(&hit)?;
             }
         }
-        ledger.settled.clear();
+        for hit in ledger.settled.clone() {
+            ledger.note_removal(hit);
+        }
         Ok(Some(Self { log: Log::in_folder(&folder), ledger: ledger.into(), folder, _lock: lock }))
     }
 
@@ -236,8 +238,9 @@ impl Task {
         ledger.settle(hit, account);
         ledger.write(&self.folder)?;
         files::remove_folder(&self.folder_of(hit))?;
-        ledger.settled.remove(&hit);
-        Ok(())
+        // Otherwise a folder that the user puts back under this number would be taken for a leftover.
+        ledger.note_removal(hit);
+        ledger.write(&self.folder)
     }
 
     /// Settles a pending hit as no bug, and keeps its program with the reason.

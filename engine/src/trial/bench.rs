@@ -31,6 +31,7 @@ pub struct Bench<'a> {
     /// A lower one while a case is reduced.
     limit: Mutex<Duration>,
     was_last_answered: AtomicBool,
+    has_timed_out: AtomicBool,
     answers: Mutex<HashMap<(Listing, Setting, bool), Exec>>,
 }
 
@@ -62,6 +63,7 @@ impl<'a> Bench<'a> {
             full_limit: limit,
             limit: limit.into(),
             was_last_answered: true.into(),
+            has_timed_out: false.into(),
             answers: Mutex::default(),
         }
     }
@@ -83,6 +85,11 @@ impl<'a> Bench<'a> {
 
     pub fn wait_in_full(&self) {
         *locked(&self.limit) = self.full_limit;
+    }
+
+    /// Whether an exec has timed out since this was last called.
+    pub fn take_time_out(&self) -> bool {
+        self.has_timed_out.swap(false, Ordering::Relaxed)
     }
 
     /// A full trial asks afresh, so that an answer that does not repeat is no evidence.
@@ -119,6 +126,7 @@ impl<'a> Bench<'a> {
     fn watching_for_an_outage(&self, setting: &Setting, exec: impl Fn(Duration) -> Result<Exec>) -> Result<Exec> {
         let limit = *locked(&self.limit);
         let first = exec(limit)?;
+        self.has_timed_out.fetch_or(first.reply == Reply::TimedOut, Ordering::Relaxed);
         let was_last_answered = self.was_last_answered.swap(first.reply.is_answer(), Ordering::Relaxed);
         if first.reply.is_answer() || was_last_answered {
             return Ok(first);

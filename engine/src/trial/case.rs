@@ -16,7 +16,7 @@ pub enum Case {
     Diagram(DiagramCase),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiagramCase {
     pub claim: Claim,
     pub problem: Problem,

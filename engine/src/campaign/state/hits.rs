@@ -15,6 +15,7 @@ use crate::campaign::visit;
 use crate::interrogate::{Claim, Ruling};
 use crate::pipeline::Fate;
 use crate::store::{Account, Finding, Record, Row, Status};
+use crate::trial::Reason;
 
 /// A slow analyzer gets so many times its limit for one exec, if that is more than the usual time for a reduction.
 const EXECS_PER_REDUCTION: u32 = 24;
@@ -144,7 +145,12 @@ impl Campaign {
     pub(super) fn take_fate(&mut self, id: HitId, fate: Fate) {
         let filed = match fate {
             Fate::CutShort(record) => return self.backlog.put_back_cut_short(id, *record),
-            Fate::Postponed(_) => return self.postpone(id),
+            Fate::Postponed(dismissal) => {
+                if dismissal.reason != Reason::NoAnswer {
+                    self.backlog.discredit(id);
+                }
+                return self.postpone(id);
+            }
             Fate::Dismissed(_) => {
                 self.tally.status.dismissed += 1;
                 None

@@ -78,6 +78,7 @@ impl Campaign {
             was_told_to_stop: false,
             failure: None,
             was_answered: false,
+            has_left_a_true_bug: false,
             last_silence: None,
             complaint: None,
             tools: Tools { setup: setup.into(), store: store.clone(), task },
@@ -92,14 +93,16 @@ impl Campaign {
     }
 
     /// No job of its own is under way, and no page is being written.
-    pub fn finish(mut self, state: State) -> Ended {
+    ///
+    /// Its analyzer is blamed for a lack of answers only if it `had_its_time`, and no bug elsewhere ended the run.
+    pub fn finish(mut self, state: State, had_its_time: bool) -> Ended {
         for job in std::mem::take(&mut self.held_jobs) {
             self.give_up(job);
         }
         let written = self.write_now().and_then(|()| self.list_what_was_not_reduced());
         let state = if state == State::Finished && self.was_told_to_stop { State::Stopped } else { state };
         let mut fatal = written.err().or(self.lack_of_seeds());
-        if state == State::Finished && fatal.is_none() && self.failure.is_none() {
+        if state == State::Finished && had_its_time && fatal.is_none() && self.failure.is_none() {
             self.failure = self.lack_of_answers();
         }
         let status = &mut self.tally.status;
@@ -110,7 +113,7 @@ impl Campaign {
             None => Entry::Info(status.state.name().into()),
         });
         fatal = fatal.or(self.write_now().err());
-        let has_found_a_bug = self.tally.has_found_a_bug() || self.backlog.has_a_true_bug();
+        let has_found_a_bug = self.tally.has_found_a_bug() || self.backlog.has_a_true_bug() || self.has_left_a_true_bug;
         Ended { status: self.tally.status, has_found_a_bug, failure: self.failure, fatal }
     }
 

@@ -54,6 +54,8 @@ pub struct Campaign {
     failure: Option<anyhow::Error>,
     /// Whether any iteration of this run got an answer.
     was_answered: bool,
+    /// Whether a version that has since been replaced has left a hit that passed its whole trial.
+    has_left_a_true_bug: bool,
     /// What happened at the last exec that got none.
     last_silence: Option<String>,
     /// The last reason for which a seed was left out.

@@ -126,7 +126,8 @@ impl Campaign {
             }
         }
         self.tell(format!("{} was replaced; going on with {}", setup.analyzer.name(), setup.analyzer.version));
-        if setup.analyzer.version != self.tools.setup.analyzer.version && self.backlog.pending_count() > listed.len() {
+        let is_another_version = setup.analyzer.version != self.tools.setup.analyzer.version;
+        if is_another_version && self.backlog.pending_count() > listed.len() {
             self.warn(
                 "the old version's hits stay pending; `sherlock min --bin` with that version reduces them".into(),
             );
@@ -138,6 +139,8 @@ impl Campaign {
             self.queue.put_back(visit.series.seed);
         }
         self.queue.pardon_all();
+        // The new build takes up the hits of the same version, and no others.
+        self.has_left_a_true_bug |= is_another_version && self.backlog.has_a_true_bug();
         (self.backlog, self.duplicates) = (Backlog::default(), Duplicates::default());
         (self.tools.setup, self.is_outdated, self.outage) = (setup.into(), false, None);
         self.take_over(earlier);
