@@ -1,5 +1,6 @@
 //! Which build an analyzer is, whether it is still that one, and whether it gives one answer to one question.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -31,12 +32,16 @@ impl BuildId {
         Self(hasher.finalize().to_hex()[..16].to_owned())
     }
 
+    /// Parts go by their size and time, since Clang's are hundreds of megabytes to read at each start.
     pub(super) fn with_parts(self, parts: &[PathBuf]) -> Self {
         if parts.is_empty() {
             return self;
         }
-        let digests: String = parts.iter().map(|part| Self::of(&[], part).0).collect();
-        Self(format!("{}+{}", self.0, &blake3::hash(digests.as_bytes()).to_hex()[..16]))
+        let mut hasher = blake3::Hasher::new();
+        for file in parts.iter().filter_map(|part| part.metadata().ok()) {
+            hasher.update(format!("{} {}.{}\n", file.len(), file.mtime(), file.mtime_nsec()).as_bytes());
+        }
+        Self(format!("{}+{}", self.0, &hasher.finalize().to_hex()[..16]))
     }
 
     /// Whether `program` is this build's own file.

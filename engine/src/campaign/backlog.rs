@@ -162,8 +162,8 @@ impl Backlog {
         self.active().filter(is_twin).find_map(Hit::pending_number)
     }
 
-    /// The number of a pending hit to vet: the smallest of a kind that `is_wanted` and has none yet.
-    pub fn start_vetting(&mut self, is_wanted: impl Fn(Kind) -> bool) -> Option<u64> {
+    /// A pending hit to vet: the smallest of a kind that `is_wanted` and has none yet.
+    pub fn start_vetting(&mut self, is_wanted: impl Fn(Kind) -> bool) -> Option<&Hit> {
         let covered = self.hits.iter().filter(|hit| matches!(hit.vetting, Vetting::UnderWay | Vetting::Passed));
         let covered: BTreeSet<_> = covered.map(|hit| hit.record.kind).collect();
         let is_fit = |hit: &Hit| {
@@ -174,7 +174,7 @@ impl Backlog {
         };
         let hit = self.hits.iter_mut().filter(|hit| is_fit(hit)).min_by_key(|hit| hit.record.lines)?;
         hit.vetting = Vetting::UnderWay;
-        hit.pending_number()
+        Some(hit)
     }
 
     pub fn end_vetting(&mut self, number: u64, outcome: Vetting) {

@@ -51,7 +51,10 @@ pub enum Job {
     },
     Confirm(Box<Trial>),
     /// Tries a pending hit as an example would be, so that it may be listed if the run ends before its reduction.
-    Vet(u64),
+    Vet {
+        hit: u64,
+        rigor: Rigor,
+    },
     /// A pause raises `stop`, since it could take minutes.
     Reduce {
         hit: HitId,
@@ -154,7 +157,7 @@ impl Job {
                 Report::Answered { visit: *visit, iteration, answered: answered.into(), dropped }
             }
             Self::Confirm(trial) => tools.confirm(trial)?,
-            Self::Vet(hit) => Report::Vetted { hit: *hit, outcome: tools.vet(*hit)? },
+            Self::Vet { hit, rigor } => Report::Vetted { hit: *hit, outcome: tools.vet(*hit, *rigor)? },
             Self::Reduce { hit, workers, time, stop } => {
                 Report::Reduced { hit: *hit, fate: tools.reduce(*hit, *workers, *time, stop)? }
             }
@@ -255,12 +258,12 @@ impl Tools {
     }
 
     /// The hit has had its full trial, so the quick one only fetches the answer that is to be repeated.
-    fn vet(&self, hit: u64) -> Result<Vetting> {
+    fn vet(&self, hit: u64, rigor: Rigor) -> Result<Vetting> {
         let Ok(StoredCase { case, .. }) = StoredCase::read(&self.task.folder_of(hit)) else {
             return Ok(Vetting::Undecided);
         };
         let bench = self.bench(&self.setup.context);
-        Ok(match pipeline::confirm(&case, &bench, Rigor::Full, Some(Repetitions::ForAnExample))? {
+        Ok(match pipeline::confirm(&case, &bench, rigor, Some(Repetitions::ForAnExample))? {
             Ok(_) => Vetting::Passed,
             Err(dismissal) if dismissal.reason == Reason::NoAnswer => Vetting::Undecided,
             Err(_) => Vetting::Failed,

@@ -13,6 +13,7 @@ use crate::campaign::queue::SeedId;
 use crate::campaign::steering::NEW_FINDING;
 use crate::campaign::visit;
 use crate::interrogate::{Claim, Ruling};
+use crate::native::Rigor;
 use crate::pipeline::Fate;
 use crate::store::{Account, Finding, Record, Row, Status};
 use crate::trial::Reason;
@@ -126,7 +127,10 @@ impl Campaign {
     }
 
     pub fn next_vetting(&mut self) -> Option<Job> {
-        self.backlog.start_vetting(|kind| self.tally.lacks(kind)).map(Job::Vet)
+        let hit = self.backlog.start_vetting(|kind| self.tally.lacks(kind))?;
+        // A hit of this run has just passed a full trial. An earlier run may have had fewer sanitizers.
+        let rigor = if hit.profile.is_some() { Rigor::Quick } else { Rigor::Full };
+        Some(Job::Vet { hit: hit.pending_number()?, rigor })
     }
 
     /// The vetted hits of the kinds that this run has no finding of.

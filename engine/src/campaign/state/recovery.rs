@@ -85,7 +85,7 @@ impl Campaign {
     pub(super) fn give_up(&mut self, job: Job) {
         match job {
             Job::Reduce { hit, .. } => self.backlog.put_back(hit),
-            Job::Vet(hit) => self.backlog.end_vetting(hit, Vetting::NotYet),
+            Job::Vet { hit, .. } => self.backlog.end_vetting(hit, Vetting::NotYet),
             Job::Confirm(trial) => self.leave_untried(*trial),
             _ => {}
         }
@@ -109,7 +109,7 @@ impl Campaign {
                 self.warn(format!("left a suspicion in {} untried, for {error}", self.path_of(trial.seed)));
                 self.leave_untried(*trial);
             }
-            Job::Vet(hit) => self.backlog.end_vetting(hit, Vetting::Undecided),
+            Job::Vet { hit, .. } => self.backlog.end_vetting(hit, Vetting::Undecided),
             Job::Reduce { hit, .. } => {
                 self.warn(format!("left a hit unreduced, for {error}"));
                 self.postpone(hit);
