@@ -115,7 +115,8 @@ pub enum Field {
     Condition,
     Consequence,
     Declarator,
-    Field,
+    #[strum(serialize = "field")]
+    Member,
     Function,
     Index,
     Initializer,

@@ -197,7 +197,7 @@ impl<'w, 't> Finder<'w, 't> {
             };
             is_safe.then_some(())?;
         }
-        let is_bit_field = node.field(Field::Field).is_some_and(|f| self.names.bit_fields.contains(f.text()));
+        let is_bit_field = node.field(Field::Member).is_some_and(|f| self.names.bit_fields.contains(f.text()));
         let binds_tightly = !node.is(Construct::BinaryExpression) && !node.is(Construct::ConditionalExpression);
         (variables > 0 && !node.has_effect()).then(|| Term {
             text: if binds_tightly { text.to_owned() } else { format!("({text})") },

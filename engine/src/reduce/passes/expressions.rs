@@ -114,7 +114,7 @@ fn replacements(node: Node) -> Vec<String> {
             let record = address_of(Field::Argument).and_then(|inner| inner.field(Field::Argument));
             Vec::from_iter(
                 record
-                    .zip(node.field(Field::Field))
+                    .zip(node.field(Field::Member))
                     .map(|(record, field)| format!("{}.{}", as_operand(record), field.text())),
             )
         }
