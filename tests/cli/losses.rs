@@ -49,8 +49,7 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
 
 #[test]
 fn a_reduction_that_loses_minutes_is_taken_up_again() {
-    let third_exec = "[ -e HERE/bug_files/0 ] && echo >> HERE/execs && [ $(wc -l < HERE/execs) = 3 ]";
-    let folder = with_wrapper(&format!("{third_exec} && touch HERE/jump\n{CRASH}"));
+    let folder = with_wrapper(&format!("[ -e HERE/bug_files/0 ] && touch HERE/jump\n{CRASH}"));
     folder.write("clock.c", JUMPING_CLOCK);
     folder.shell("gcc -shared -fPIC clock.c -o clock.so").exits(0);
     let mut command = folder.command(&format!("{LINE} -b 1 seed.c"));
@@ -192,15 +191,19 @@ fn a_lock_on_out_csv_stops_neither_the_heartbeat_nor_the_end() {
 }
 
 #[test]
-fn a_pending_hit_that_a_sanitizer_now_objects_to_is_neither_listed_nor_counted_as_a_bug() {
-    let folder = Folder::of_format_1();
-    for file in ["initial.c", "strengthen.c"] {
-        let path = format!("campaigns/clang/pending/1/{file}");
-        let overflow = "int big = 2147483647; int unused = (big + 1) > big;";
-        folder.write(&path, folder.read(&path).replace("int unused = 3;", overflow));
+fn a_pending_hit_that_now_fails_its_trial_is_neither_listed_nor_counted_as_a_bug() {
+    for (change, why, pending) in [
+        ("int big = 2147483647; int unused = (big + 1) > big;", "signed integer overflow", 0),
+        ("int missing(void); int unused = missing();", "left hit 1", 1),
+    ] {
+        let folder = Folder::of_format_1();
+        for file in ["initial.c", "strengthen.c"] {
+            let path = format!("campaigns/clang/pending/1/{file}");
+            folder.write(&path, folder.read(&path).replace("int unused = 3;", change));
+        }
+        folder.write("plain.c", "int main(void) { int x = 0; return x; }\n");
+        folder.sherlock("-t clang -o '' -s 1 -b 1 -w 60 plain.c").exits(0);
+        assert!(folder.read("campaigns/clang/log").contains(why));
+        assert_eq!((folder.findings().len(), folder.count("clang", "pending")), (2, pending));
     }
-    folder.write("plain.c", "int main(void) { int x = 0; return x; }\n");
-    folder.sherlock("-t clang -o '' -s 1 -b 1 -w 60 plain.c").exits(0);
-    assert!(folder.read("campaigns/clang/log").contains("signed integer overflow"));
-    assert_eq!((folder.findings().len(), folder.count("clang", "pending")), (2, 1));
 }

@@ -53,20 +53,31 @@ fn cover_takes_a_long_chain_in_its_stride_and_refuses_an_endless_file() {
 }
 
 #[test]
-fn a_crash_message_and_a_file_name_stay_text_and_the_command_takes_the_callers_file() {
+fn a_crash_message_and_a_file_name_stay_text() {
     let (folder, name) = (Folder::new(), "a;=3+3;\x1b[2J.c");
     folder.write(name, PLAIN_SEED);
-    folder.write("odd.TOML", "extends = 'cbmc'\noutput.crash = ['oops: (.*)']");
+    folder.write("odd.toml", "extends = 'cbmc'\noutput.crash = ['oops: (.*)']");
     let message = r"printf 'oops: <img src=x> [y](z) \033[2J\n'";
     folder.wrap("cbmc", &format!("grep -q -s -- '& 7' \"$@\" && {{ {message}; exit 1; }}\nreal \"$@\""));
-    folder.sherlock(&format!("-t odd.TOML --bin ./wrapper -o '' -b 1 -w 60 '{name}'")).exits(2);
+    folder.sherlock(&format!("-t odd.toml --bin ./wrapper -o '' -b 1 -w 60 '{name}'")).exits(2);
 
     let (report, rows) = (folder.read("bug_files/1/report.md"), folder.read("out.csv"));
     assert!(report.starts_with("# cbmc crashes on a valid program (`<img src=x> [y](z) \\033[2J`)"), "{report}");
     assert!(!report.contains('\x1b') && rows.contains(r#""a;'=3+3;\u{1b}[2J.c""#), "{rows}");
+}
 
-    folder.write("my.c", "int main(void) { return 0; }");
-    folder.shell("sh bug_files/1/command my.c").exits(0).says("VERIFICATION SUCCESSFUL");
+#[test]
+fn a_findings_command_takes_the_callers_file() {
+    let folder = Folder::with_clang_finding();
+    folder.write("my.c", "int main(void) { int zero = 0; return 1 / zero; }");
+    folder.shell("sh bug_files/1/command my.c 2>&1").exits(0).says("Division by zero");
+}
+
+#[test]
+fn an_adapters_file_may_end_in_capitals() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    folder.write("odd.TOML", "extends = 'cbmc'");
+    folder.sherlock("-t odd.TOML -o '' -b 1 -w 60 seed.c").exits(0);
 }
 
 #[test]

@@ -29,3 +29,8 @@ pub(super) fn named_by(report: &str) -> Option<Fault> {
     static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| RegexSet::new(SIGNS.map(|sign| sign.0)).unwrap());
     PATTERNS.matches(report).iter().next().map(|index| SIGNS[index].1)
 }
+
+/// Whether a sanitizer's report is of the program, rather than of the sanitizer's own trouble on this machine.
+pub fn blames_the_program(report: &str) -> bool {
+    report.contains("runtime error:") || report.contains("use-of-uninitialized-value") || named_by(report).is_some()
+}

@@ -17,6 +17,7 @@ mod watch;
 mod witness;
 
 pub use compilers::{Compilers, Native};
+pub use faults::blames_the_program;
 pub use inputs::{Inputs, input_type};
 pub use replay::{Replay, Rigor, RunOutcome};
 pub use subject::Subject;

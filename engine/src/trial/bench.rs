@@ -12,7 +12,7 @@ use super::dismissal::{Dismissal, Reason, unfit_if};
 use super::evidence::{Caveats, Evidence, Reproduction, Standard};
 use crate::analyzer::{Analyzer, Exec, Reply, Setting};
 use crate::interrogate::Claim;
-use crate::native::{Native, Replay, RunOutcome, survey};
+use crate::native::{Native, Replay, RunOutcome, blames_the_program, survey};
 use crate::process::Context;
 use crate::question::{Listing, Rewrite, Side};
 
@@ -163,7 +163,8 @@ impl<'a> Bench<'a> {
         replay.allowed_warnings = standard.allowed.map(|allowed| allowed.warnings.clone());
         let (outcome, compiled, builds) = self.native.run(&replay, standard.rigor, &self.context)?;
         if let RunOutcome::Undefined(why) | RunOutcome::Spoilt(why) = outcome {
-            return Ok(Err(Dismissal::new(Reason::NoWitness, "the native run is no witness").with_detail(why)));
+            let reason = if blames_the_program(&why) { Reason::Undefined } else { Reason::NoWitness };
+            return Ok(Err(Dismissal::new(reason, "the native run is no witness").with_detail(why)));
         }
         if let Some(what) = self.analyzer.unmodelled(&listing.code, &compiled) {
             return Ok(Err(Dismissal::unfit("the analyzer need not follow this program").with_detail(what)));

@@ -18,7 +18,9 @@ pub enum Reason {
     /// The analyzer timed out, or refused the input.
     NoAnswer,
     GaveUp,
-    /// The native run is undefined, or differs from build to build.
+    /// A sanitizer has found undefined behaviour in the native run.
+    Undefined,
+    /// The native run fails otherwise, or differs from build to build.
     NoWitness,
     /// The case is not one that this oracle can judge with this analyzer.
     Unfit,
@@ -57,7 +59,7 @@ impl Dismissal {
 
     /// For a hit that has stood its trial before, any other reason may be the fault of the machine or the moment.
     pub fn is_final(&self) -> bool {
-        matches!(self.reason, Reason::OracleHolds | Reason::Erratic | Reason::Doubted)
+        matches!(self.reason, Reason::OracleHolds | Reason::Erratic | Reason::Doubted | Reason::Undefined)
     }
 }
 

@@ -36,7 +36,8 @@ fn a_wrong_proof_needs_a_complete_proof_and_a_defined_run_that_fails() {
         ("proved", RunOutcome::Passes, Reason::OracleHolds),
         ("proved, but cut", RunOutcome::Fails(0), Reason::Unfit),
         ("proved, and gave up", RunOutcome::Fails(0), Reason::GaveUp),
-        ("proved", RunOutcome::Undefined("an overflow".into()), Reason::NoWitness),
+        ("proved", RunOutcome::Undefined("runtime error: an overflow".into()), Reason::Undefined),
+        ("proved", RunOutcome::Undefined("AddressSanitizer: out of memory".into()), Reason::NoWitness),
     ] {
         assert_eq!(judged(&case, verdict, outcome).unwrap_err().reason, reason, "{verdict}");
     }
