@@ -1,6 +1,6 @@
 //! What a run does with its seeds, its budget and its configuration, and what it writes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::support::{CAST_SEED, Folder, PLAIN_SEED};
 
@@ -112,21 +112,4 @@ fn every_built_in_seed_is_usable_and_witnessed() {
     let seeds = seeds.as_array().unwrap();
     assert!(seeds.len() >= 60);
     assert!(seeds.iter().all(|seed| seed["usable"] == true && seed["witnessed"] == true), "{seeds:?}");
-}
-
-#[test]
-fn a_seed_is_left_at_its_first_bug_unless_told_to_go_on() {
-    let folder = Folder::with_clang_finding();
-    let results: Vec<_> = folder.rows().iter().map(|row| row["PASS/FAIL"].clone()).collect();
-    assert!(results.len() < 20 && results.iter().position(|result| result == "FAIL") == Some(results.len() - 1));
-
-    folder.sherlock("-t clang -o '' -s 1 -b 4 -w 60 -c seed.c").exits(2);
-    assert_eq!(folder.rows().len(), results.len() + 4);
-    // The same bug, met again by another run, is counted and not listed again.
-    let findings = folder.findings();
-    assert_eq!(
-        findings.iter().map(|finding| finding["signature"].as_str()).collect::<BTreeSet<_>>().len(),
-        findings.len()
-    );
-    assert!(findings.iter().any(|finding| finding["id"] == 1 && finding["hits"].as_u64() >= Some(2)), "{findings:?}");
 }

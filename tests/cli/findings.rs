@@ -1,6 +1,6 @@
 //! A finding's folder, and the commands that show and label it.
 
-use crate::support::{CAST_SEED, Folder, INPUT};
+use crate::support::{CAST_SEED, Folder};
 
 #[test]
 fn a_finding_is_small_true_and_complete() {
@@ -44,35 +44,12 @@ fn a_finding_is_small_true_and_complete() {
 }
 
 #[test]
-fn a_smaller_example_replaces_a_larger_one_until_the_user_has_labelled_it() {
-    let run = |folder: &Folder, words: usize| {
-        // The wrapper crashes only while all of the seed's `kept` variables are there.
-        let variables: String = (0..words).map(|n| format!("int kept{n};\n")).collect();
-        folder.write("seed.c", format!("{INPUT}{variables}int main(void) {{ return 0; }}"));
-        folder.wrap("cbmc", &format!("[ $(grep -c kept input.c) = {words} ] && kill -SEGV $$; real \"$@\""));
-        folder.sherlock("-t cbmc --bin ./wrapper -o '' -b 1 -w 60 seed.c").exits(2);
-    };
-    let (folder, kept) =
-        (Folder::new(), |folder: &Folder| folder.read("bug_files/1/strengthen.c").matches("kept").count());
-    run(&folder, 3);
-    assert_eq!(kept(&folder), 3);
-    run(&folder, 2);
-    assert_eq!(kept(&folder), 2);
-
-    folder.sherlock("triage 1 reported --note '-> tracker, #12'").exits(0);
-    run(&folder, 1);
-    assert_eq!(kept(&folder), 2);
-    folder.sherlock("triage 1 confirmed").exits(0);
-    let [finding] = &folder.findings()[..] else { panic!() };
-    assert_eq!(
-        (&finding["hits"], &finding["label"], &finding["note"]),
-        (&3.into(), &"confirmed".into(), &"-> tracker, #12".into())
-    );
-    folder.sherlock("summary").exits(0).says("confirmed").says("killed by SIGSEGV");
-    folder.sherlock("triage 1 fixed").exits(1).says("duplicate");
-
-    // Not even a deleted finding's id is used again.
-    std::fs::remove_dir_all(folder.path("bug_files/1")).unwrap();
-    run(&folder, 1);
-    assert_eq!(folder.findings()[0]["id"], 2);
+fn a_new_label_keeps_the_note_and_an_unknown_one_is_refused() {
+    let folder = Folder::of_format_1();
+    folder.sherlock("triage 2 reported --note '-> tracker, #12'").exits(0);
+    folder.sherlock("triage 2 confirmed").exits(0);
+    let finding = folder.findings().into_iter().find(|finding| finding["id"] == 2).unwrap();
+    assert_eq!((&finding["label"], &finding["note"]), (&"confirmed".into(), &"-> tracker, #12".into()));
+    folder.sherlock("summary").exits(0).says("confirmed");
+    folder.sherlock("triage 2 fixed").exits(1).says("duplicate");
 }

@@ -26,20 +26,6 @@ fn counts_and_coverage_go_on_until_a_fresh_start() {
 }
 
 #[test]
-fn findings_are_counted_on_and_a_fresh_start_deletes_none() {
-    let folder = Folder::with_clang_finding();
-    folder.sherlock("triage 1 reported").exits(0);
-    folder.write("plain.c", "int main(void) { return 0; }");
-    let (findings, files) = (folder.findings(), folder.snapshot("bug_files"));
-    for (flag, bugs) in [("", 1), ("--fresh", 0), ("", 0)] {
-        // The exit code is of this run alone.
-        folder.sherlock(&format!("-t clang -o '' -b 1 -w 60 {flag} plain.c")).exits(0);
-        assert_eq!((folder.count("clang", "bugs"), &folder.findings()), (bugs, &findings));
-    }
-    assert_eq!(folder.snapshot("bug_files"), files);
-}
-
-#[test]
 fn a_pass_that_was_cut_off_goes_on_with_the_seeds_that_are_left() {
     let folder = Folder::new();
     (0..4).for_each(|seed| folder.write(&format!("seeds/{seed}.c"), format!("int seed{seed};\n{PLAIN_SEED}")));

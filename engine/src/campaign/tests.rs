@@ -30,6 +30,7 @@ struct Run {
     campaign: Campaign,
     limits: TimeLimits,
     stop: Stop,
+    is_fresh: bool,
 }
 
 fn refusal() -> Said {
@@ -64,7 +65,7 @@ impl Run {
         (campaign.once, campaign.continue_after_bug, campaign.timeout) = (true, true, Some(Duration::ZERO));
         let limits =
             TimeLimits { reduction: FOR_EVER, first_pause: MOMENT, short_outage: FOR_EVER, long_outage: FOR_EVER };
-        Self { folder, campaign, limits, stop: Stop::default() }
+        Self { folder, campaign, limits, stop: Stop::default(), is_fresh: false }
     }
 
     fn endless(mut self) -> Self {
@@ -97,7 +98,7 @@ impl Run {
                 shared.0(shared.1.fetch_add(1, Ordering::Relaxed), &problem_in(input, arguments))
             }))
         });
-        run(plan, &self.stop, on_progress)
+        run(if self.is_fresh { plan.fresh() } else { plan }, &self.stop, on_progress)
     }
 
     fn read(&self, name: &str) -> String {
@@ -134,6 +135,39 @@ fn undisturbed() -> Run {
     assert!(run.with(|_, problem| faulty(problem)).unwrap().has_found_a_bug);
     assert!(run.signatures().len() >= 2, "{:?}", run.signatures());
     run
+}
+
+#[test]
+fn a_seed_is_left_at_its_first_bug_unless_told_to_go_on() {
+    let mut run = Run::new();
+    run.campaign.continue_after_bug = false;
+    run.with(|_, problem| faulty(problem)).unwrap();
+    let (rows, signatures) = (run.read("out.csv"), run.signatures());
+    for seed in 0..SEEDS {
+        let of_this_seed = rows.lines().filter(|row| row.contains(&format!(",{seed}.ttd,")));
+        let from_the_first_hit = of_this_seed.skip_while(|row| !row.contains(",FAIL,"));
+        assert_eq!(from_the_first_hit.count(), 1, "{rows}");
+    }
+
+    run.campaign.continue_after_bug = true;
+    run.with(|_, problem| faulty(problem)).unwrap();
+    assert_eq!(run.read("out.csv").lines().count() - rows.lines().count(), 30 * SEEDS as usize);
+    assert!(run.signatures().is_superset(&signatures));
+    assert_eq!(run.store().findings().unwrap().len(), run.signatures().len());
+}
+
+#[test]
+fn findings_are_counted_on_and_a_fresh_start_deletes_none() {
+    let mut run = undisturbed();
+    let findings =
+        |run: &Run| Vec::from_iter(run.store().findings().unwrap().into_iter().map(|it| (it.id, it.hits, it.record)));
+    let (before, bugs) = (findings(&run), run.status().bugs);
+    for (is_fresh, bugs) in [(false, bugs), (true, 0), (false, 0)] {
+        run.is_fresh = is_fresh;
+        // The exit code is of this run alone.
+        assert!(!run.with(|_, problem| answer_for(problem)).unwrap().has_found_a_bug);
+        assert_eq!((run.status().bugs, &findings(&run)), (bugs, &before));
+    }
 }
 
 #[test]

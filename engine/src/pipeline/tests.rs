@@ -126,6 +126,16 @@ fn a_smaller_example_becomes_the_best_and_the_one_that_it_replaces_is_kept() {
 }
 
 #[test]
+fn a_labelled_finding_keeps_its_best_example_beside_a_smaller_one() {
+    let (folder, analyzer) = (Folder::new(), crashing_on("a", &["~", "switch goto"]));
+    folder.file(crash("switch (1) { default: goto out; } out: ;"), &analyzer);
+    folder.store.triage(1, Label::Reported, None).unwrap();
+    folder.file(crash("return ~1;"), &analyzer);
+    let [best, other] = &folder.programs(1)[..] else { panic!("{:?}", folder.programs(1)) };
+    assert!(best.contains("goto") && other.contains('~'), "{best}{other}");
+}
+
+#[test]
 fn each_build_has_its_example_up_to_the_bound_and_a_rare_cause_outlasts_them() {
     let folder = Folder::new();
     let build = |night: usize| crashing_on(&night.to_string(), &["~", "switch goto"]);
