@@ -37,11 +37,26 @@ impl BuildId {
         if parts.is_empty() {
             return self;
         }
-        let mut hasher = blake3::Hasher::new();
-        for file in parts.iter().filter_map(|part| part.metadata().ok()) {
-            hasher.update(format!("{} {}.{}\n", file.len(), file.mtime(), file.mtime_nsec()).as_bytes());
+        let (mut places, mut contents) = (blake3::Hasher::new(), blake3::Hasher::new());
+        for (part, file) in parts.iter().filter_map(|part| Some((part, part.metadata().ok()?))) {
+            places.update(part.as_os_str().as_encoded_bytes());
+            contents.update(format!("{} {}.{}\n", file.len(), file.mtime(), file.mtime_nsec()).as_bytes());
         }
-        Self(format!("{}+{}", self.0, &hasher.finalize().to_hex()[..16]))
+        Self(format!("{}+{}@{}", self.0, &contents.finalize().to_hex()[..16], &places.finalize().to_hex()[..8]))
+    }
+
+    /// Whether both take their parts from the same paths.
+    pub fn has_its_parts_where(&self, other: &Self) -> bool {
+        self.places() == other.places()
+    }
+
+    fn places(&self) -> Option<&str> {
+        self.0.split_once('@').map(|(_, places)| places)
+    }
+
+    /// Whether both are of the same files, wherever those are now.
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        self.0.split('@').next() == other.0.split('@').next()
     }
 
     /// Whether `program` is this build's own file.
@@ -102,6 +117,11 @@ impl Analyzer {
         }
         parts.retain(|part| part.is_absolute() && part.is_file());
         Ok(parts)
+    }
+
+    /// Of its file and of each of its parts.
+    pub fn stamps_now(&self) -> Vec<Stamp> {
+        self.parts.iter().map(|(part, _)| Stamp::of(part)).chain([self.stamp_now()]).collect()
     }
 
     pub fn stamp_now(&self) -> Stamp {

@@ -29,6 +29,8 @@ pub struct Hit {
     pub visit: Option<u64>,
     /// False for one that an earlier build of the analyzer left.
     pub is_of_this_build: bool,
+    /// Whether it passed its whole trial in this run, before its build was replaced.
+    has_passed_before_a_rebuild: bool,
     /// How often its reduction has been cut short.
     pub cuts: u32,
     state: HitState,
@@ -64,6 +66,7 @@ impl Hit {
             seed: None,
             visit: None,
             is_of_this_build: true,
+            has_passed_before_a_rebuild: false,
             state: HitState::Waiting,
             vetting: Vetting::NotYet,
         }
@@ -76,10 +79,11 @@ impl Hit {
         }
     }
 
-    /// Whether it is a bug of this build with no doubt left, and is not listed.
+    /// Whether it is a bug of this build or this run with no doubt left, and is not listed.
     fn has_passed_its_whole_trial(&self) -> bool {
         let is_sure = self.record.evidence.doubts.is_empty() && self.vetting != Vetting::Failed;
-        is_sure && self.record.kind.is_bug() && self.is_of_this_build && self.pending_number().is_some()
+        let is_current = self.is_of_this_build || self.has_passed_before_a_rebuild;
+        is_sure && is_current && self.record.kind.is_bug() && self.pending_number().is_some()
     }
 
     fn key(&self) -> Option<DuplicateKey> {
@@ -134,6 +138,15 @@ impl Backlog {
 
     pub fn has_a_true_bug(&self) -> bool {
         self.hits.iter().any(Hit::has_passed_its_whole_trial)
+    }
+
+    /// Keeps what the hits had passed in `earlier`, the backlog of a build that has just been replaced.
+    pub fn inherit(&mut self, earlier: &Self) {
+        for passed in earlier.hits.iter().filter(|hit| hit.has_passed_its_whole_trial()) {
+            if let Some(hit) = self.get_mut(passed.id) {
+                hit.has_passed_before_a_rebuild = true;
+            }
+        }
     }
 
     /// Whether a hit holds up its seed, or is the first of its kind.
@@ -223,6 +236,7 @@ impl Backlog {
         if let Some(hit) = self.get_mut(id) {
             (hit.record, hit.state, hit.vetting) = (record, HitState::Waiting, Vetting::NotYet);
             hit.cuts += 1;
+            hit.is_of_this_build |= hit.pending_number().is_some();
         }
     }
 

@@ -187,11 +187,11 @@ impl Setup {
     /// Fails with an [`Outage`] if the analyzer is missing or does not answer, as in the middle of a rebuild.
     pub fn renewed(&self) -> Result<Self> {
         let context = Context::until(&self.context.stop);
-        let (mut stamp, mut changed) = (self.analyzer.stamp_now(), Instant::now());
+        let (mut stamp, mut changed) = (self.analyzer.stamps_now(), Instant::now());
         loop {
             std::thread::sleep(SETTLING_TIME);
             context.stop.check()?;
-            if std::mem::replace(&mut stamp, self.analyzer.stamp_now()) != stamp {
+            if std::mem::replace(&mut stamp, self.analyzer.stamps_now()) != stamp {
                 changed = Instant::now();
                 continue;
             }

@@ -211,17 +211,27 @@ impl Pipeline<'_> {
         Ok(Fate::CutShort(bundle.record.into()))
     }
 
-    /// Another build than the one that showed a hit may just have the fix. It dismisses only a pending hit whose
-    /// own build it has replaced, since that one can never be asked again.
+    /// Another build than the one that showed a hit may just have the fix, so it has no say unless it has replaced
+    /// that one, which can then never be asked again. Even so, a listed finding was true of its build.
+    fn may_dismiss(&self, hit: &Loaded, dismissal: &Dismissal) -> bool {
+        let (record, analyzer) = (&hit.bundle.record, self.bench.analyzer);
+        match (dismissal.reason, hit.place) {
+            _ if !dismissal.is_final() => false,
+            // That is a fact of the program alone.
+            (Reason::Undefined, _) => true,
+            _ if record.is_from(analyzer) => true,
+            (Reason::Doubted, _) | (_, StoredHit::Pending(..)) => record.is_superseded_by(analyzer),
+            (_, StoredHit::Listed(_)) => false,
+        }
+    }
+
     fn dismiss(&self, hit: &Loaded, as_dismissed: &Bundle, dismissal: Dismissal) -> Result<Fate> {
         // A scheduler that cancels a job signals our children too, whose end then proves nothing.
         self.bench.context.stop.check()?;
-        let (record, analyzer) = (&hit.bundle.record, self.bench.analyzer);
-        let is_orphaned = matches!(hit.place, StoredHit::Pending(..)) && record.is_superseded_by(analyzer);
-        if !dismissal.is_final() || !(record.is_from(analyzer) || is_orphaned) {
+        if !self.may_dismiss(hit, &dismissal) {
             return Ok(self.postpone(hit.place, dismissal));
         }
-        let is_mended = is_orphaned && dismissal.reason == Reason::OracleHolds;
+        let is_mended = dismissal.reason == Reason::OracleHolds && !hit.bundle.record.is_from(self.bench.analyzer);
         let dismissal = if is_mended { Dismissal::holds(MENDED).with_detail(dismissal.to_string()) } else { dismissal };
         let message = format!("dismissed {} in {}: {dismissal}", hit.place, hit.bundle.record.origin.seed);
         match hit.place {

@@ -195,6 +195,9 @@ fn another_build_with_the_same_version_dismisses_a_hit_only_if_it_has_replaced_t
     let mut elsewhere = crashing_on("mended", &[]);
     elsewhere.program = "elsewhere".into();
     assert!(matches!(folder.reduce(hit, &elsewhere), Fate::Postponed(_)));
+    let mut in_a_container = crashing_on("mended", &[]);
+    in_a_container.adapter.wrapper.0 = vec!["container".into()];
+    assert!(matches!(folder.reduce(hit, &in_a_container), Fate::Postponed(_)));
     assert_eq!(folder.store.pending_count().unwrap(), 1);
     assert!(matches!(folder.reduce(hit, &crashing_on("mended", &[])), Fate::Dismissed(_)));
     assert_eq!(folder.dismissals(), [("the build that has replaced its own does not have it".into(), 1, 0)]);

@@ -71,7 +71,7 @@ impl Record {
     /// Whether `analyzer` is the build that gave it.
     pub(crate) fn is_from(&self, analyzer: &Analyzer) -> bool {
         let is_same_file = match &self.build {
-            Some(build) => *build == analyzer.build,
+            Some(build) => build.is_the_same_as(&analyzer.build),
             None => self.program == analyzer.program,
         };
         is_same_file && self.analyzer == analyzer.name() && self.version == analyzer.version
@@ -79,8 +79,14 @@ impl Record {
 
     /// Whether `analyzer` has taken the place of the build that gave it, under the same version.
     pub(crate) fn is_superseded_by(&self, analyzer: &Analyzer) -> bool {
-        let is_in_its_place = self.analyzer == analyzer.name() && self.program == analyzer.program;
-        is_in_its_place && self.version == analyzer.version && !self.is_from(analyzer)
+        // Behind wrappers, such as two containers, builds stand side by side under one path.
+        let is_in_its_place = analyzer.adapter.wrapper.0.is_empty()
+            && self.program == analyzer.program
+            && self.build.as_ref().is_some_and(|build| build.has_its_parts_where(&analyzer.build));
+        is_in_its_place
+            && self.analyzer == analyzer.name()
+            && self.version == analyzer.version
+            && !self.is_from(analyzer)
     }
 
     /// Whether it was found with this very build, trusted untried. Any other has to earn that trust.

@@ -6,7 +6,7 @@ use anyhow::anyhow;
 
 use super::Campaign;
 use crate::analyzer::{Outage, Replaced};
-use crate::campaign::backlog::{Backlog, Vetting};
+use crate::campaign::backlog::Vetting;
 use crate::campaign::books::EarlierWork;
 use crate::campaign::duplicates::Duplicates;
 use crate::campaign::jobs::{Job, Trial};
@@ -141,8 +141,10 @@ impl Campaign {
         self.queue.pardon_all();
         // The new build takes up the hits of the same version, and no others.
         self.has_left_a_true_bug |= is_another_version && self.backlog.has_a_true_bug();
-        (self.backlog, self.duplicates) = (Backlog::default(), Duplicates::default());
+        let old_backlog = std::mem::take(&mut self.backlog);
+        self.duplicates = Duplicates::default();
         (self.tools.setup, self.is_outdated, self.outage) = (setup.into(), false, None);
         self.take_over(earlier);
+        self.backlog.inherit(&old_backlog);
     }
 }
