@@ -123,6 +123,14 @@ fn a_campaign_that_is_killed_again_and_again_loses_nothing() {
     let progress = || ["execs", "verdicts", "iterations"].map(|key| folder.count("goto-analyzer", key));
     for kill in 0..kills {
         let mut run = folder.start("-t fragile.toml --bin ./wrapper -c -s 1 -j 2");
+        // A kill wastes the reduction under way, so every fifth run first has the time to catch up on findings.
+        for count in (known.len() as u64 + 1..=kill * 2 / 9).filter(|_| kill % 5 == 1) {
+            let reduced = || folder.findings().iter().filter(|finding| finding["reduced"] == true).count() as u64;
+            wait_until("there is another finding", || {
+                std::thread::sleep(Duration::from_millis(300));
+                reduced() >= count
+            });
+        }
         // Some kills come while it starts, some just as a finding is written, and the rest at any time.
         let changes = || folder.path("bug_files/.last-id").metadata().and_then(|it| it.modified()).ok();
         match (kill % 5, changes()) {
