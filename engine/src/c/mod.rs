@@ -1,5 +1,6 @@
 //! C as text and as a tree: tokens, edits, scopes and queries. Nothing else knows the parser or its names.
 
+pub mod annotations;
 pub mod conventions;
 pub mod edit;
 pub mod format;
@@ -13,3 +14,13 @@ pub mod source;
 pub mod syntax;
 
 pub use outline::Outline;
+
+/// The flags with which every compiler reads a program. Old benchmarks do what new compilers refuse by default.
+pub const DIALECT: &[&str] = &[
+    "-std=gnu11",
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=return-type",
+];

@@ -22,6 +22,11 @@ pub fn has_csmith_headers() -> bool {
     CSMITH_FOLDERS.iter().any(|folder| Path::new(folder).join("csmith.h").is_file())
 }
 
+/// Those that the user has named, and then Csmith's.
+pub fn header_folders(include: &[PathBuf]) -> Vec<PathBuf> {
+    include.iter().cloned().chain(CSMITH_FOLDERS.map(PathBuf::from)).collect()
+}
+
 /// A device or a pipe tells no size beforehand, and may never end.
 pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
@@ -50,7 +55,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 pub fn self_contained(bytes: &[u8], folder: Option<&Path>, include: &[PathBuf]) -> Result<BString> {
     ensure!(!bytes.contains(&0), "is not C text: it holds NUL bytes");
     let mut paster = Paster {
-        include: include.iter().cloned().chain(CSMITH_FOLDERS.map(PathBuf::from)).collect(),
+        include: header_folders(include),
         open: Vec::new(),
         once: Vec::new(),
         guards: Guards::default(),

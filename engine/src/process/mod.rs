@@ -96,6 +96,7 @@ pub struct Child {
     resources: Vec<(Resource, u64)>,
     /// Zero for none.
     cpu_limit: Duration,
+    output_limit: usize,
     watched_memory: Option<u64>,
     confinement: Option<Confinement>,
     in_new_session: bool,
@@ -113,6 +114,7 @@ impl Child {
             limit,
             resources: vec![(Resource::Core, 0)],
             cpu_limit: Duration::ZERO,
+            output_limit: OUTPUT_LIMIT,
             watched_memory: None,
             confinement: None,
             in_new_session: true,
@@ -132,6 +134,11 @@ impl Child {
 
     pub fn memory(mut self, bytes: u64) -> Self {
         self.resources.push((Resource::Data, bytes));
+        self
+    }
+
+    pub fn output_limit(mut self, bytes: usize) -> Self {
+        self.output_limit = bytes;
         self
     }
 
@@ -177,7 +184,7 @@ impl Child {
             self.spawn().with_context(|| format!("cannot start {}", self.command.get_program().display()))?;
         let pid = Pid::from_child(&child);
         let mut streams = [Stream::new(child.stdout.take()), Stream::new(child.stderr.take())];
-        let cut_short = watch(pid, &mut streams, started + self.limit, self.watched_memory, stop);
+        let cut_short = watch(pid, &mut streams, started + self.limit, self.output_limit, self.watched_memory, stop);
         // The child is not yet reaped, so its id still names its group and its session.
         let _ = os::kill_process_group(pid, Signal::KILL);
         if streams.iter().any(|stream| stream.pipe.is_some()) {
@@ -265,6 +272,7 @@ fn watch(
     pid: Pid,
     streams: &mut [Stream; 2],
     deadline: Instant,
+    output_limit: usize,
     memory: Option<u64>,
     stop: &Stop,
 ) -> io::Result<Option<Ending>> {
@@ -273,7 +281,7 @@ fn watch(
         if stop.is_raised() || Instant::now() >= deadline {
             return Ok(Some(Ending::TimedOut));
         }
-        if streams.iter().any(|stream| stream.bytes.len() > OUTPUT_LIMIT) {
+        if streams.iter().any(|stream| stream.bytes.len() > output_limit) {
             return Ok(Some(Ending::Flooded));
         }
         if let Some(limit) = memory.filter(|_| weighed.elapsed() >= POLL_INTERVAL) {
