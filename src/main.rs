@@ -1,5 +1,6 @@
 //! The `sherlock` command: a file for each subcommand, and no logic of its own.
 
+mod certify;
 mod check;
 mod cover;
 mod doctor;
@@ -62,6 +63,8 @@ enum Command {
     Min(min::Args),
     /// Try findings again. Exits 0 if the oracle is violated, 17 if it holds, 124 on an error
     Check(check::Args),
+    /// Run a closed C program in the checking interpreter. Exits 0 if defined, 2 undefined, 3 unspecified, 4 unsupported
+    Certify(certify::Args),
     /// Pad INITIAL so that the lines it shares with TRANSFORMED have the same numbers
     Equalize { initial: PathBuf, transformed: PathBuf },
     /// Say which seeds are usable, and why the others are not
@@ -82,10 +85,19 @@ enum Command {
 
 impl Command {
     fn starts_children(&self) -> bool {
-        use Command::{Check, Doctor, Generate, Get, Min, Report, Run, Seeds, Submit};
+        use Command::{Certify, Check, Doctor, Generate, Get, Min, Report, Run, Seeds, Submit};
         matches!(
             self,
-            Run(_) | Submit(_) | Report { .. } | Min(_) | Check(_) | Seeds(_) | Generate(_) | Doctor(_) | Get(_)
+            Run(_)
+                | Submit(_)
+                | Report { .. }
+                | Min(_)
+                | Check(_)
+                | Certify(_)
+                | Seeds(_)
+                | Generate(_)
+                | Doctor(_)
+                | Get(_)
         )
     }
 }
@@ -108,6 +120,7 @@ impl Cli {
         let finding = |id| Store::existing(&self.out)?.finding(id);
         match self.command {
             Command::Check(args) => return check::main(&args),
+            Command::Certify(args) => return certify::main(args),
             Command::Run(args) => return run::main(*args, &self.out),
             Command::Get(args) => return get::main(args),
             Command::Doctor(args) => return doctor::main(&args),

@@ -8,6 +8,8 @@ mod release;
 
 mod c;
 
+mod semantics;
+
 mod seed;
 
 mod diagram;

@@ -1,5 +1,6 @@
 //! What the user does outside a campaign: look at seeds, and check, shrink and report findings.
 
+mod certify;
 mod check;
 mod cover;
 mod doctor;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub use certify::{Certified, Certify, Definedness};
 pub use check::{Check, Checked, Outcome};
 pub use cover::cover;
 pub use doctor::{Diagnosis, diagnose};

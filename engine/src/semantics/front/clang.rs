@@ -1,0 +1,107 @@
+//! Has Clang parse a program and write its syntax tree.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use bstr::BString;
+
+use crate::c::edit::{self, Edit};
+use crate::c::grammar::{Construct, Field};
+use crate::c::query::{ancestors, is_literal};
+use crate::c::syntax::{Node, Tree};
+use crate::c::{DIALECT, lexer};
+use crate::process::{self, Child, Context, Ending};
+use crate::release::Package;
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// A program may include an endless file, or expand without end.
+const MEMORY_LIMIT: u64 = 4 << 30;
+/// The start of the typedefs that show the length of an array.
+pub const LENGTH_OF: &str = "__sherlock_length_";
+
+/// The tree has no value for these, but it does have the length of an array.
+const MACROS: [&str; 2] = [
+    "-D__builtin_offsetof(...)=(sizeof(char[__builtin_offsetof(__VA_ARGS__)+1])-1)",
+    "-D__builtin_types_compatible_p(...)=((int)sizeof(char[__builtin_types_compatible_p(__VA_ARGS__)+1])-1)",
+];
+
+#[derive(Clone, Debug)]
+pub struct Clang(PathBuf);
+
+/// A program, and how to compile it.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub text: &'a [u8],
+    /// The name that `__FILE__` and messages give it. Clang must not take it for an option.
+    pub name: &'a str,
+    pub flags: &'a [String],
+}
+
+pub enum Dump {
+    Tree {
+        json: String,
+        warnings: String,
+    },
+    TooLarge,
+    /// With Clang's messages.
+    Refused(String),
+}
+
+impl Clang {
+    /// The machine's own, or else the newest release that `sherlock get` has installed.
+    pub fn locate() -> Option<Self> {
+        let installed = || Some(Package::of("clang")?.installed().pop()?.program("clang"));
+        process::locate("clang").or_else(installed).map(Self)
+    }
+
+    #[cfg(test)]
+    pub fn at(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn dump(&self, source: Source, most_bytes: usize, context: &Context) -> Result<Dump> {
+        let folder = process::scratch()?;
+        std::fs::write(folder.path().join(source.name), showing_lengths(source.text))?;
+        let child = Child::new(&self.0, folder.path(), TIME_LIMIT).memory(MEMORY_LIMIT).output_limit(most_bytes);
+        let child = child.args(DIALECT).args(MACROS).args(["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]);
+        let child = child.args(source.flags).args(["-Xclang", "-ast-dump=json", "-x", "c", source.name]);
+        let run = child.run(&context.stop, &context.other_cpu)?;
+        let messages = run.errors();
+        Ok(match run.ending {
+            Ending::Exited(0) => Dump::Tree { json: String::from_utf8(run.stdout)?, warnings: messages },
+            Ending::Flooded | Ending::TimedOut => Dump::TooLarge,
+            ending if messages.is_empty() => Dump::Refused(format!("Clang ended with {ending:?}")),
+            _ => Dump::Refused(messages),
+        })
+    }
+}
+
+/// The tree leaves out the length of a variable array, except in a typedef. So each gets one, on its own line.
+fn showing_lengths(text: &[u8]) -> BString {
+    let tokens = lexer::tokens(text);
+    let may_vary = |three: &[lexer::Token]| three[0].is("[") && !three[1].is("]") && !three[2].is("]");
+    let has_a_name = |two: &[lexer::Token]| two[0].is("[") && two[1].class == lexer::Class::Word;
+    if !tokens.windows(3).any(may_vary) && !tokens.windows(2).any(has_a_name) {
+        return text.into();
+    }
+    let Ok(tree) = Tree::parse(text) else { return text.into() };
+    let arrays = tree.root().descendants().filter(|node| node.is(Construct::ArrayDeclarator));
+    let arrays = arrays.filter(|array| array.field(Field::Size).is_some_and(|size| !is_literal(size)));
+    let edits = arrays.filter_map(|array| {
+        let is_declarator = |node: &Node| node.kind().is_pointer_declarator() || node.is(Construct::ArrayDeclarator);
+        let declaration = ancestors(array).find(|outer| !is_declarator(outer))?;
+        let is_local = declaration
+            .parent()
+            .is_some_and(|parent| matches!(parent.kind(), Construct::CompoundStatement | Construct::CaseStatement));
+        let is_plain = declaration.is(Construct::Declaration) && !declaration.has_error();
+        let name = array.declared_name().filter(|_| is_local && is_plain)?.text();
+        let typedef = format!(" typedef __typeof__({name}) {LENGTH_OF}{} __attribute__((unused));", array.end());
+        Some(Edit::insert(declaration.end(), typedef))
+    });
+    edit::apply(text, edits.collect())
+}

@@ -1,0 +1,52 @@
+//! What the interpreter does not know, or cannot afford, is unsupported and never defined.
+
+use super::{SETTINGS, answer, answer_with};
+use crate::semantics::{Answer, Settings};
+
+#[track_caller]
+fn is_unsupported(answer: Answer, words: &str) {
+    assert!(matches!(&answer, Answer::Unsupported { construct, .. } if construct.contains(words)), "{answer}");
+}
+
+#[test]
+fn a_construct_that_is_not_known_is_named() {
+    for (text, words) in [
+        ("long double x = 1; return x > 0;", "long double"),
+        ("__asm__(\"\");", "inline assembly"),
+        ("double sin(double); :: return sin(1) > 0;", "`sin`"),
+        ("extern int elsewhere; :: return elsewhere;", "`elsewhere`"),
+        ("int g; __attribute__((const)) int f(void) { return g++; } :: f();", "attribute Const"),
+        ("int g; __attribute__((constructor)) void f(void) { g = 1; } :: return g;", "before or after main"),
+        ("void f(int *p) {} :: __attribute__((cleanup(f))) int x = 0;", "attribute Cleanup"),
+        ("void f(int a[static 2]) {} :: int x; f(&x);", "`static`"),
+        ("int f(int n, int a[n++]) { return n; } :: return f(1, 0);", "side effect"),
+        ("inline int f(void) { return 0; } :: return f();", "external definition"),
+        ("int abs(int x) { return 7; } :: return abs(1);", "the library's `abs`"),
+        ("struct { int *restrict p; } s = {0}; return s.p != 0;", "`restrict` member"),
+        ("struct { long a : 40; } s = {1}; return s.a;", "wider than int"),
+        ("int n = 2, a[n][n]; a[1][1] = 0;", "variable"),
+        ("struct s { int a; } x; :: struct s { char a; } y; return sizeof x;", "struct s"),
+    ] {
+        is_unsupported(answer(text), words);
+    }
+}
+
+#[test]
+fn a_construct_that_the_run_never_comes_to_does_not_matter() {
+    assert_eq!(
+        answer("long double g = 1; :: if (0) __asm__(\"\"); return sizeof g;").to_string(),
+        "defined: it exits with 16"
+    );
+}
+
+#[test]
+fn each_limit_is_named() {
+    is_unsupported(answer_with("for (;;) {}", Settings { most_steps: 1000, ..SETTINGS }), "more than 1000 steps");
+    is_unsupported(answer("void f(void) { f(); } :: f();"), "2000 deep");
+    is_unsupported(answer(&format!("int f(void) {{ return {}f(); }} :: f();", "!".repeat(100))), "too deep");
+    is_unsupported(answer("malloc(-1);"), "8 MiB");
+    is_unsupported(answer("char a[1L << 40]; :: return a[0];"), "8 MiB");
+    is_unsupported(answer_with("", Settings { most_tree_bytes: 100, ..SETTINGS }), "too large");
+    let settings = Settings { allocations_may_fail: true, ..SETTINGS };
+    is_unsupported(answer_with("for (int i = 0; i < 9; i++) free(malloc(1));", settings), "64 ways");
+}
