@@ -28,7 +28,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Findings to reduce [default: what runs left unreduced; with --with, every unlabelled bug too]
+    /// Findings to reduce [default: what runs left unreduced or uncertified; with --with, every unlabelled bug too]
     #[arg(value_name = "ID")]
     ids: Vec<u64>,
 }
@@ -69,9 +69,14 @@ fn describe(done: &Minimized) -> String {
             format!("A hit {fate}: {}", problem.as_deref().unwrap_or_default())
         }
         (Some(id), Some(problem)) => format!("Finding {id} is unchanged: {problem}"),
-        (Some(id), None) => format!(
-            "Finding {id}: {} to {} lines, in {} execs and {:.1} s",
-            done.lines_before, done.lines, done.execs, done.seconds
-        ),
+        (Some(id), None) => {
+            let caveat = match done.certificate {
+                Some("uncertified") => "; it is uncertified",
+                Some("refused" | "unsupported") => "; the interpreter does not certify it, see `sherlock show`",
+                _ => "",
+            };
+            let Minimized { lines_before, lines, execs, seconds, .. } = done;
+            format!("Finding {id}: {lines_before} to {lines} lines, in {execs} execs and {seconds:.1} s{caveat}")
+        }
     }
 }

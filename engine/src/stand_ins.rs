@@ -8,8 +8,9 @@ use sherlock_config::Adapter;
 use crate::analyzer::{Analyzer, Setting};
 use crate::diagram::{Diagram, Problem};
 use crate::interrogate::Claim;
-use crate::native::{Compiled, Native, Replay, Rigor, RunOutcome, Subject, Watched};
+use crate::native::{Compiled, Interpretation, InterpretedRun, Native, Replay, Rigor, RunOutcome, Subject, Watched};
 use crate::process::{Context, Ending};
+use crate::semantics::{self, Answer, Rule, Run};
 use crate::trial::{ProgramCase, neutral};
 
 const C_ADAPTER: &str = r#"
@@ -49,11 +50,28 @@ pub fn program_case(claim: Claim, statements: &str, condition: &str) -> ProgramC
 }
 
 /// Compilers that accept every program, and give the function's outcome for its text.
+///
+/// For their interpreter, a `restrict` is broken and a `long double` is unsupported. Otherwise it says what
+/// a quick run would.
 pub struct Runs<F>(pub F);
 
 impl<F: Fn(&str, Rigor) -> RunOutcome + Sync> Native for Runs<F> {
     fn run(&self, replay: &Replay, rigor: Rigor, _: &Context) -> Result<(RunOutcome, Compiled, Vec<String>)> {
         Ok((self.0(&replay.text.to_str_lossy(), rigor), Compiled::default(), vec!["gcc".into(), "clang".into()]))
+    }
+
+    fn interpret(&self, replay: &Replay, _: u64, _: &Context) -> Result<Interpretation> {
+        let text = replay.text.to_str_lossy();
+        let (answer, outcome) = match self.0(&text, Rigor::Quick) {
+            _ if text.contains("restrict") => (Answer::Breaks { rule: Rule::Restrict, line: 1 }, None),
+            outcome if !text.contains("long double") && !matches!(outcome, RunOutcome::Undefined(_)) => {
+                let run = Run { ending: semantics::Ending::Aborts, output: "".into(), loses_a_block: false };
+                (Answer::Defined(run), Some(outcome))
+            }
+            _ => (Answer::Unsupported { construct: "something".into(), line: 1, is_a_limit: false }, None),
+        };
+        let (choices, compiled) = Default::default();
+        Ok(Interpretation::Done(InterpretedRun { answer, outcome, choices, steps: 1, compiled }.into()))
     }
 
     fn watch(&self, _: &Replay, _: &Context) -> Result<Option<Watched>> {
@@ -66,14 +84,6 @@ impl<F: Fn(&str, Rigor) -> RunOutcome + Sync> Native for Runs<F> {
 
     fn preprocess(&self, _: &[u8], _: &Context) -> Result<Option<BString>> {
         Ok(None)
-    }
-
-    fn exposes_addresses(&self, _: &[u8], _: &Context) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn misdeclares_the_library(&self, _: &[u8], _: &Context) -> Result<bool> {
-        Ok(false)
     }
 
     fn prepare(&self, _: BString, _: &mut ChaCha8Rng, _: &Context) -> Result<Result<Subject, String>> {

@@ -50,7 +50,7 @@ fn an_allocation_that_may_fail_makes_no_false_alarm() {
     let folder =
         Folder::with_seed("void *malloc(unsigned long); int main(void) { int got = malloc(1) != 0; return got - 1; }");
     folder.sherlock("-t cbmc -o '--malloc-may-fail --malloc-fail-null' -s 1 -b 20 -w 60 seed.c").exits(0);
-    assert!(folder.read("campaigns/cbmc/log").contains("a part of the library that may vary"));
+    assert!(folder.read("campaigns/cbmc/log").contains("if an allocation fails"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod bad_input;
 mod bisect;
 mod calibration;
 mod campaigns;
+mod certify;
 mod check;
 mod confinement;
 mod diagrams;

@@ -2,7 +2,7 @@
 //!
 //! Each test also checks a sign that the trap was really sprung.
 
-use crate::support::{Folder, INPUT, Ran};
+use crate::support::{CAST_SEED, Folder, INPUT, Ran};
 
 #[track_caller]
 fn finds_no_bug(analyzer: &str, options: &str, seed: &str) -> (Folder, Ran) {
@@ -303,4 +303,28 @@ fn options_that_are_unsound_by_design_are_named_once_and_leave_witnesses_out() {
 fn a_constant_from_an_analyzers_own_headers_is_no_fact() {
     let seed = "#include <stdlib.h>\nint main(void) { int big = 0; if (RAND_MAX > 40000) big = 1; return big; }";
     finds_no_bug_because("headers", "eva", "", seed);
+}
+
+#[test]
+fn an_annotation_that_only_the_analyzer_obeys_is_no_fact_and_hides_no_other_bug() {
+    let seed =
+        "int main(void) {\n int n = __VERIFIER_nondet_int();\n //@ admit n > 0;\n if (n <= 0) n = 1;\n return n;\n}";
+    finds_no_bug_because("annotation", "eva", "", seed);
+    Folder::with_clang_finding_in(&CAST_SEED.replace("  signed char", "  //@ assert wide > 0;\n  signed char"));
+}
+
+#[test]
+fn the_rest_of_a_union_is_no_fact() {
+    let seed = "union u { char c; int i; }; int main(void) { union u v = {0}; int n = v.i; return n; }";
+    finds_no_bug_because("bytes of a union", "cbmc", "", seed);
+}
+
+#[test]
+fn a_true_bug_that_only_resembles_a_trap_is_found() {
+    let nan = "int main(void) { union { unsigned n; float f; } u = {0x7fc00000}; float f = u.f; int same = f == f; return same; }";
+    let row = "int main(void) { int m[2][2] = {{0, 0}, {0, 0}}; int *row = m[1]; row[1] = 1; int out = m[1][1]; return out; }";
+    let every_element = "--vsd --vsd-pointers constants --vsd-arrays every-element";
+    for (analyzer, options, seed) in [("gcc", "", nan), ("goto-analyzer", every_element, row)] {
+        Folder::with_seed(seed).sherlock(&format!("-t {analyzer} -o '{options}' -s 1 -b 25 -w 60 seed.c")).exits(2);
+    }
 }

@@ -120,7 +120,8 @@ pub struct EarlierWork {
 
 impl EarlierWork {
     pub fn read(setup: &Setup, store: &Store, task: &Task) -> Result<Self> {
-        let (analyzer, findings) = (&setup.analyzer, store.uncounted_findings()?);
+        let (analyzer, mut findings) = (&setup.analyzer, store.uncounted_findings()?);
+        findings.retain(|finding| finding.record.doubt().is_none());
         // A build that has taken another's place may well have its bugs.
         let is_ours = |record: &Record| record.is_from(analyzer) || record.is_superseded_by(analyzer);
         let mut stored: Vec<_> = task.pending()?.into_iter().map(|(number, it)| (HitId::Pending(number), it)).collect();

@@ -264,7 +264,7 @@ impl Tools {
         };
         let bench = self.bench(&self.setup.context);
         Ok(match pipeline::confirm(&case, &bench, rigor, Some(Repetitions::ForAnExample))? {
-            Ok(confirmed) if confirmed.evidence.caveats.doubts.is_empty() => Vetting::Passed,
+            Ok(confirmed) if !confirmed.evidence.caveats.has_doubts() => Vetting::Passed,
             Ok(_) => Vetting::Failed,
             Err(dismissal) if dismissal.reason == Reason::NoAnswer => Vetting::Undecided,
             // A quick trial gives the native run less time than the full one that the hit has passed.

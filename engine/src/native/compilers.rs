@@ -1,36 +1,59 @@
 //! What a trial asks of the compilers, as a trait, so that a test can answer in their place.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 use bstr::BString;
 use rand_chacha::ChaCha8Rng;
 
+use super::interpretation::Interpretation;
 use super::replay::{Replay, Rigor, RunOutcome};
 use super::subject::Subject;
 use super::toolchain::{Compiled, Refusal, Toolchain, risk_of_random_crashes};
 use super::watch::Watched;
 use crate::process::Context;
+use crate::semantics::{Clang, NO_CLANG};
 
 /// Each method does what its namesake in [`Replay`], [`Toolchain`] or [`Subject`] does.
 pub trait Native: Sync {
     fn run(&self, replay: &Replay, rigor: Rigor, context: &Context) -> Result<(RunOutcome, Compiled, Vec<String>)>;
+    fn interpret(&self, replay: &Replay, most_steps: u64, context: &Context) -> Result<Interpretation>;
     fn watch(&self, replay: &Replay, context: &Context) -> Result<Option<Watched>>;
     fn compile(&self, text: &[u8], with_each: bool, context: &Context) -> Result<Vec<Result<Compiled, Refusal>>>;
     fn preprocess(&self, text: &[u8], context: &Context) -> Result<Option<BString>>;
-    fn exposes_addresses(&self, text: &[u8], context: &Context) -> Result<bool>;
-    fn misdeclares_the_library(&self, text: &[u8], context: &Context) -> Result<bool>;
     fn prepare(&self, text: BString, rng: &mut ChaCha8Rng, context: &Context) -> Result<Result<Subject, String>>;
 }
 
 /// The machine's compilers. They are looked for when they are first needed, which for diagrams is never.
 #[derive(Default)]
-pub struct Compilers(Mutex<Option<Arc<Toolchain>>>);
+pub struct Compilers {
+    toolchain: Mutex<Option<Arc<Toolchain>>>,
+    clang: OnceLock<Option<Clang>>,
+    has_warned: AtomicBool,
+}
 
 impl Compilers {
+    #[cfg(test)]
+    pub fn without_clang() -> Self {
+        Self { clang: None.into(), ..Self::default() }
+    }
+
+    /// The one that parses for the interpreter.
+    pub fn clang(&self) -> Option<&Clang> {
+        self.clang.get_or_init(Clang::locate).as_ref()
+    }
+
+    /// It does so only once.
+    pub fn warn_without_clang(&self) {
+        if self.clang().is_none() && !self.has_warned.swap(true, Ordering::Relaxed) {
+            tracing::warn!("{NO_CLANG}. Until then, findings are listed as uncertified, and may be false");
+        }
+    }
+
     /// The first call warns of whatever the machine lacks.
     pub fn toolchain(&self, context: &Context) -> Result<Arc<Toolchain>> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.toolchain.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(toolchain) = &*known {
             return Ok(toolchain.clone());
         }
@@ -38,6 +61,7 @@ impl Compilers {
         if let Some(shortcoming) = toolchain.shortcoming() {
             tracing::warn!("{shortcoming}");
         }
+        self.warn_without_clang();
         if let Some(risk) = risk_of_random_crashes() {
             tracing::warn!("{risk}");
         }
@@ -50,7 +74,15 @@ impl Native for Compilers {
         replay.run(&*self.toolchain(context)?, rigor, context)
     }
 
+    fn interpret(&self, replay: &Replay, most_steps: u64, context: &Context) -> Result<Interpretation> {
+        self.clang().map_or(Ok(Interpretation::NoClang), |clang| replay.interpret(clang, most_steps, context))
+    }
+
     fn watch(&self, replay: &Replay, context: &Context) -> Result<Option<Watched>> {
+        if let Some(watched) = self.clang().map(|clang| replay.watch_interpreted(clang, context)).transpose()?.flatten()
+        {
+            return Ok(Some(watched));
+        }
         replay.watch(&*self.toolchain(context)?, context)
     }
 
@@ -60,14 +92,6 @@ impl Native for Compilers {
 
     fn preprocess(&self, text: &[u8], context: &Context) -> Result<Option<BString>> {
         self.toolchain(context)?.preprocess(text, context)
-    }
-
-    fn exposes_addresses(&self, text: &[u8], context: &Context) -> Result<bool> {
-        self.toolchain(context)?.exposes_addresses(text, context)
-    }
-
-    fn misdeclares_the_library(&self, text: &[u8], context: &Context) -> Result<bool> {
-        self.toolchain(context)?.misdeclares_the_library(text, context)
     }
 
     fn prepare(&self, text: BString, rng: &mut ChaCha8Rng, context: &Context) -> Result<Result<Subject, String>> {

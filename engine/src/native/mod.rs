@@ -1,9 +1,10 @@
-//! Runs programs natively: observes a seed to get witnesses, and replays one to confirm it.
+//! Runs programs: observes a seed to get witnesses, and replays one to confirm it, natively and in the interpreter.
 
 mod compilers;
 mod detect;
 mod faults;
 mod inputs;
+mod interpretation;
 mod observe;
 pub mod pin;
 mod probe;
@@ -19,7 +20,8 @@ mod witness;
 pub use compilers::{Compilers, Native};
 pub use faults::blames_the_program;
 pub use inputs::{Inputs, input_type};
-pub use replay::{Replay, Rigor, RunOutcome};
+pub use interpretation::{Interpretation, InterpretedRun};
+pub use replay::{CRASHES, Replay, Rigor, RunOutcome};
 pub use subject::Subject;
 pub use toolchain::{Compiled, Toolchain};
 pub use watch::WATCH;

@@ -18,15 +18,17 @@ use crate::process::{self, Confinement, Context, Ending};
 use crate::question::{Listing, QuestionId, Role};
 use crate::seed::Seed;
 
-const FILE: &str = "reproduce.c";
+pub(super) const FILE: &str = "reproduce.c";
+/// The report of a run that a signal ends, with no word from a sanitizer.
+pub const CRASHES: &str = "it crashes";
 const ADDRESS: &str = "-fsanitize=address,undefined,float-cast-overflow,pointer-compare,pointer-subtract";
 const MEMORY: &str = "-fsanitize=memory";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rigor {
-    /// One compiler: enough to choose between the steps of a reduction.
+    /// The interpreter, or else one compiler: enough to choose between the steps of a reduction.
     Quick,
-    /// Each compiler, and MemorySanitizer too.
+    /// The interpreter, each compiler, and MemorySanitizer too.
     Full,
 }
 
@@ -56,11 +58,25 @@ pub enum RunOutcome {
 pub struct Replay {
     pub text: BString,
     /// The line of each assertion in `text`, from 1.
-    assertions: Vec<(usize, QuestionId)>,
+    pub(super) assertions: Vec<(usize, QuestionId)>,
     /// If given, a build with any other worrying warning is not run.
     pub allowed_warnings: Option<BTreeSet<String>>,
     /// Whether to look for memory faults, and for this one in particular.
     pub sought: Option<Fault>,
+    /// Whether the interpreter must also try the runs in which allocations fail.
+    pub allocations_may_fail: bool,
+}
+
+impl std::fmt::Display for RunOutcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Fails(id) => write!(f, "fails question {id}"),
+            Self::Passes => f.write_str("ends well"),
+            Self::Aborts => f.write_str("aborts"),
+            Self::Commits(fault) => write!(f, "commits {}", fault.in_words()),
+            Self::Undefined(why) | Self::Spoilt(why) => write!(f, "goes wrong ({why})"),
+        }
+    }
 }
 
 impl Replay {
@@ -88,12 +104,13 @@ impl Replay {
             Role::Assertion => ";".into(),
         });
         let first_line = prelude.lines().count() + 1;
-        Self {
-            text: bstr::concat([prelude.as_bytes(), &code]).into(),
-            assertions: listing.assertions().map(|(line, id)| (first_line + line, id)).collect(),
-            allowed_warnings: None,
-            sought: None,
-        }
+        let assertions = listing.assertions().map(|(line, id)| (first_line + line, id)).collect();
+        Self { assertions, ..Self::of_text(bstr::concat([prelude.as_bytes(), &code]).into()) }
+    }
+
+    /// A `reproduce.c` as it is, none of whose assertions count as ours.
+    pub fn of_text(text: BString) -> Self {
+        Self { text, assertions: Vec::new(), allowed_warnings: None, sought: None, allocations_may_fail: false }
     }
 
     /// The same program, but ending as soon as it might evaluate one of the listing's `lines`.
@@ -199,7 +216,7 @@ impl Replay {
             (Ending::Exited(_), _) => RunOutcome::Passes,
             (Ending::Signalled(libc::SIGABRT), _) => RunOutcome::Aborts,
             (Ending::Signalled(libc::SIGSEGV | libc::SIGBUS | libc::SIGFPE), None) => {
-                RunOutcome::Undefined("it crashes".into())
+                RunOutcome::Undefined(CRASHES.into())
             }
             (ending, _) => RunOutcome::Spoilt(format!("it ends with {ending:?}")),
         })

@@ -6,26 +6,18 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 use object::{Object, ObjectSymbol, SymbolKind};
 use regex::Regex;
 use tempfile::TempDir;
 
+use crate::c::DIALECT;
 use crate::process::{self, Child, Confinement, Context, Finished};
 
 const COMPILE_LIMIT: Duration = Duration::from_secs(60);
 /// A seed may include an endless file, or expand without end.
 const COMPILE_MEMORY: u64 = 4 << 30;
 pub(super) const RUN_LIMIT: Duration = Duration::from_secs(10);
-
-/// Old benchmarks do what new compilers refuse by default. These stay warnings.
-const LENIENT: &[&str] = &[
-    "-Wno-error=implicit-function-declaration",
-    "-Wno-error=implicit-int",
-    "-Wno-error=int-conversion",
-    "-Wno-error=incompatible-pointer-types",
-    "-Wno-error=return-type",
-];
 
 /// Warnings of behaviour that is undefined or that compilers and analyzers may each read their own way.
 const WORRYING: &[&str] = &[
@@ -107,8 +99,8 @@ impl Compiler {
             Family::Clang => "-fno-caret-diagnostics",
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
-        let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-std=gnu11", "-O0", "-pipe", plain]);
-        let run = child.memory(COMPILE_MEMORY).args(LENIENT).args(args).run(&context.stop, &context.other_cpu)?;
+        let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-O0", "-pipe", plain]);
+        let run = child.memory(COMPILE_MEMORY).args(DIALECT).args(args).run(&context.stop, &context.other_cpu)?;
         if run.succeeded() {
             return Ok(Ok(run));
         }
@@ -126,17 +118,12 @@ impl Compiler {
         flags: &[&str],
         context: &Context,
     ) -> Result<Result<Compiled, Refusal>> {
-        static WARNING: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(?m)warning: .*?(?:\[-W([\w-]+)=?\])?$").unwrap());
         let args = [&["-c", source, "-o", "program.o", "-Wall"], flags].concat();
         let run = match self.call(folder, &args, context)? {
             Ok(run) => run,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let errors = run.errors();
-        let warnings = WARNING.captures_iter(&errors).map(|found| found.get(1).map_or(UNNAMED, |name| name.as_str()));
-        let warnings =
-            warnings.filter(|name| WORRYING.iter().any(|part| name.contains(part))).map(str::to_owned).collect();
+        let warnings = worrying_warnings(&run.errors());
         let bytes = std::fs::read(folder.join("program.o"))?;
         let file = object::File::parse(&*bytes).context("cannot read the compiler's object file")?;
         let undefined = file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok());
@@ -182,6 +169,13 @@ impl Compiler {
         let args = [objects, flags, linker, &["-o", "program", "-s", "-lm"]].concat();
         Ok(self.call(folder, &args, context)?.map(drop))
     }
+}
+
+/// The name of each worrying warning among a compiler's messages.
+pub(super) fn worrying_warnings(messages: &str) -> BTreeSet<String> {
+    static WARNING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)warning: .*?(?:\[-W([\w-]+)=?\])?$").unwrap());
+    let names = WARNING.captures_iter(messages).map(|found| found.get(1).map_or(UNNAMED, |name| name.as_str()));
+    names.filter(|name| WORRYING.iter().any(|part| name.contains(part))).map(str::to_owned).collect()
 }
 
 /// `./program` in `folder`, confined, with sanitizers that stop at their first report.
@@ -254,34 +248,9 @@ impl Toolchain {
 
     /// `text` with its headers included and its macros expanded.
     pub fn preprocess(&self, text: &[u8], context: &Context) -> Result<Option<BString>> {
-        let run = self.ask_first_compiler(text, &["-E", "-P"], context)?;
-        Ok(run.map(|run| run.stdout.into()))
-    }
-
-    /// Whether `text` turns a pointer into an integer, whose value no analyzer can know.
-    pub fn exposes_addresses(&self, text: &[u8], context: &Context) -> Result<bool> {
-        if self.compilers[0].family == Family::Gcc {
-            // gcc has no dump of its casts, but warns of those that change size; so all are made to.
-            let narrowed = text.replace("long long", "long").replace("long", "short");
-            let flags = ["-fsyntax-only", "-Werror=pointer-to-int-cast", "-Werror=int-conversion"];
-            return Ok(self.ask_first_compiler(&narrowed, &flags, context)?.is_none());
-        }
-        let run = self.ask_first_compiler(text, &["-fsyntax-only", "-w", "-Xclang", "-ast-dump"], context)?;
-        Ok(run.is_none_or(|run| run.stdout.contains_str("<PointerToIntegral>")))
-    }
-
-    /// Whether `text` declares a function of the C library with a type that it does not have.
-    pub fn misdeclares_the_library(&self, text: &[u8], context: &Context) -> Result<bool> {
-        let check = match self.compilers[0].family {
-            Family::Clang => "-Werror=incompatible-library-redeclaration",
-            Family::Gcc => "-Werror=builtin-declaration-mismatch",
-        };
-        Ok(self.ask_first_compiler(text, &["-fsyntax-only", check], context)?.is_none())
-    }
-
-    fn ask_first_compiler(&self, text: &[u8], flags: &[&str], context: &Context) -> Result<Option<Finished>> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join("seed.c"), text)?;
-        Ok(self.compilers[0].call(folder.path(), &[flags, &["seed.c"]].concat(), context)?.ok())
+        let run = self.compilers[0].call(folder.path(), &["-E", "-P", "seed.c"], context)?;
+        Ok(run.ok().map(|run| run.stdout.into()))
     }
 }

@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::replay::{Replay, Rigor};
+use super::interpretation::MOST_TREE_BYTES;
+use super::replay::{FILE, Replay, Rigor};
 use super::toolchain::{Toolchain, sanitized_child};
 use crate::process::{self, Confinement, Context};
 use crate::question::{Type, Value};
+use crate::semantics::{self, Answer, Clang, MOST_WATCHED_VALUES, Rank, Seen, Settings, Source};
 
 /// Wrap an expression as `WATCH(number, expression)`.
 pub const WATCH: &str = "__sherlock_watch";
-const MOST_WATCHED_VALUES: usize = 12;
+/// Beyond so many, a native build is quicker.
+const MOST_STEPS: u64 = 1_000_000;
 
 /// The numbers in `_Generic` are those of [`Type`].
 const PRELUDE: &str = r#"int dprintf(int, const char *, ...);
@@ -33,6 +36,19 @@ static void __sherlock_note(int number, int type, const void *value, unsigned lo
 pub type Watched = BTreeMap<usize, Vec<Option<Value>>>;
 
 impl Replay {
+    /// `None` unless the run is defined.
+    pub(super) fn watch_interpreted(&self, clang: &Clang, context: &Context) -> Result<Option<Watched>> {
+        let note = semantics::WATCH;
+        let prelude = format!("void {note}(int);\n#define {WATCH}(number, ...) ({note}(number), (__VA_ARGS__))\n");
+        let source = Source { text: &[prelude.as_bytes(), &self.text].concat(), name: FILE, flags: &["-w".into()] };
+        let settings =
+            Settings { most_steps: MOST_STEPS, most_tree_bytes: MOST_TREE_BYTES, allocations_may_fail: false };
+        let interpreted = semantics::interpret(clang, source, settings, context)?.ok();
+        let interpreted = interpreted.filter(|interpreted| matches!(interpreted.answer, Answer::Defined(_)));
+        let values = |(number, seen): (usize, Vec<Seen>)| (number, seen.into_iter().map(value_of).collect());
+        Ok(interpreted.map(|interpreted| interpreted.watched.into_iter().map(values).collect()))
+    }
+
     /// `None` if the program does not build.
     pub fn watch(&self, toolchain: &Toolchain, context: &Context) -> Result<Option<Watched>> {
         let Some(compiler) = toolchain.sanitizing().last() else {
@@ -53,6 +69,19 @@ impl Replay {
             watched.entry(number).or_default().push(value);
         }
         Ok(Some(watched))
+    }
+}
+
+fn value_of(seen: Seen) -> Option<Value> {
+    match seen {
+        Seen::Integer(integer, number) => {
+            let is_alike = |ty: &Type| ty.is_signed() == integer.is_signed && ty.bits() == integer.width();
+            let ty = if integer.rank == Rank::Bool { Type::Bool } else { Type::NUMBERS.into_iter().find(is_alike)? };
+            Some(Value::integer(ty, number))
+        }
+        Seen::Float(number) => Some(Value::float(Type::Float, number.into())),
+        Seen::Double(number) => Some(Value::float(Type::Double, number)),
+        Seen::NoNumber => None,
     }
 }
 

@@ -8,7 +8,7 @@ use super::variety::{MOST_EXAMPLES, is_same_example, least_different};
 use crate::c::lexer;
 use crate::process::Stopped;
 use crate::store::{Account, Bundle, Finding, Label, LockedFindings, Record, Store, Task, read_original};
-use crate::trial::Kind;
+use crate::trial::{Certainty, Kind};
 
 /// A run that is ending waits so long for the lock on the findings.
 const LAST_WAIT: Duration = Duration::from_secs(2);
@@ -20,7 +20,9 @@ pub struct Filed {
 }
 
 fn is_of_same_kind(one: &Record, other: &Record) -> bool {
-    (one.kind, &one.analyzer, &one.version) == (other.kind, &other.analyzer, &other.version)
+    let are_both_doubted_or_neither = one.doubt().is_some() == other.doubt().is_some();
+    are_both_doubted_or_neither
+        && (one.kind, &one.analyzer, &one.version) == (other.kind, &other.analyzer, &other.version)
 }
 
 /// Builds with one version string share their findings, so that labels outlast a rebuild. Each example names its build.
@@ -30,12 +32,15 @@ fn is_same_bug(one: &Record, other: &Record) -> bool {
     has_signatures && is_of_same_kind(one, other) && one.signature == other.signature
 }
 
+/// A certified example is better than any other, and a smaller one than a larger.
 pub fn is_better(one: &Bundle, other: &Bundle) -> bool {
-    let size = |bundle: &Bundle| {
-        let Record { reduced, lines, options, .. } = &bundle.record;
-        (!reduced, *lines, options.len(), lexer::tokens(bundle.program()).len())
+    let rank = |bundle: &Bundle| {
+        let (record, tokens) = (&bundle.record, lexer::tokens(bundle.program()).len());
+        let lacks_a_certificate = record.certainty() != Some(Certainty::Certified);
+        let lacks_an_answer = matches!(record.certainty(), None | Some(Certainty::Uncertified));
+        (lacks_a_certificate, !record.reduced, lacks_an_answer, record.lines, record.options.len(), tokens)
     };
-    size(one) < size(other)
+    rank(one) < rank(other)
 }
 
 /// The finding that has this record's signature, other than `except`.

@@ -10,8 +10,8 @@ use super::filing::{self, Filed};
 use super::shrink::{Reducers, Shrunk, shrink};
 use crate::native::Rigor;
 use crate::reduce::Effort;
-use crate::store::{Account, Bundle, Log, Record, Stage, Store, StoredCase, Task, read_original};
-use crate::trial::{Bench, Case, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
+use crate::store::{Account, Bundle, Label, Log, Record, Stage, Store, StoredCase, Task, read_original};
+use crate::trial::{Bench, Case, Certainty, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
 
 const DELETED: &str = "its folder was deleted";
 const MENDED: &str = "the build that has replaced its own does not have it";
@@ -114,11 +114,14 @@ impl Pipeline<'_> {
         };
         let shrunk = shrink(confirmed, self.reducers, self.bench, Effort { on_progress: &on_progress, ..self.effort })?;
         self.show(shrunk.best.case.program());
-        let bundle = self.bundle_of(&shrunk, &hit.bundle.record);
+        let stays_listed = self.is_listed_for_good(&hit)?;
+        let bundle = self.bundle_of(&shrunk, &hit.bundle.record, stays_listed);
         if shrunk.signature.is_none() {
             return self.keep_progress(&hit, &shrunk.best, bundle);
         }
-        if let Some(doubt) = shrunk.best.evidence.caveats.doubts.first() {
+        let caveats = &shrunk.best.evidence.caveats;
+        let is_refused = caveats.certainty() == Some(Certainty::Refused) && !stays_listed;
+        if let Some(doubt) = caveats.all_doubts().next().filter(|_| is_refused || !caveats.doubts.is_empty()) {
             return self.dismiss(&hit, &bundle, Dismissal::new(Reason::Doubted, doubt));
         }
         let only_counted_for = match place {
@@ -143,6 +146,13 @@ impl Pipeline<'_> {
         Ok(Loaded { place, case: StoredCase::read(&folder)?.case, bundle, original })
     }
 
+    /// Whether the hit is a finding that the interpreter may add its answer to, but may not take off the list of bugs.
+    fn is_listed_for_good(&self, hit: &Loaded) -> Result<bool> {
+        let StoredHit::Listed(id) = hit.place else { return Ok(false) };
+        let is_labelled = self.store.uncounted_finding(id)?.is_some_and(|finding| finding.triage.label != Label::New);
+        Ok(hit.bundle.record.doubt().is_none() && (is_labelled || !hit.bundle.record.is_uncertified()))
+    }
+
     fn note(&self, message: &str) {
         if let Some(log) = self.log {
             log.info(message);
@@ -156,16 +166,20 @@ impl Pipeline<'_> {
         }
     }
 
-    fn bundle_of(&self, Shrunk { best, signature }: &Shrunk, earlier: &Record) -> Bundle {
+    fn bundle_of(&self, Shrunk { best, signature }: &Shrunk, earlier: &Record, stays_listed: bool) -> Bundle {
         let (analyzer, facts) = (self.bench.analyzer, Facts::of(&best.case, &best.evidence));
+        let stage = match &facts.certificate {
+            Some(it) if it.status == Certainty::Unsupported && !stays_listed => Stage::Doubted(it.answer.clone()),
+            _ => Stage::Reduced,
+        };
         let record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
         let record = match signature {
             None => record.at_stage(Stage::CutShort),
             // A finding keeps the signature under which hits are counted for it.
             Some(_) if earlier.reduced && earlier.kind == record.kind => {
-                Record { signature: earlier.signature.clone(), ..record }.at_stage(Stage::Reduced)
+                Record { signature: earlier.signature.clone(), ..record }.at_stage(stage)
             }
-            Some(signature) => Record { signature: signature.clone(), ..record }.at_stage(Stage::Reduced),
+            Some(signature) => Record { signature: signature.clone(), ..record }.at_stage(stage),
         };
         bundle_of(best, record, analyzer)
     }
@@ -193,8 +207,7 @@ impl Pipeline<'_> {
             StoredHit::Pending(task, number) => task.replace_pending(number, &bundle, &hit.original)?,
             StoredHit::Listed(id) => {
                 // What is listed must be true at every moment.
-                let has_doubts = !best.evidence.caveats.doubts.is_empty();
-                if has_doubts || repeat(best, self.bench, Repetitions::ForAnExample)?.is_err() {
+                if best.evidence.caveats.has_doubts() || repeat(best, self.bench, Repetitions::ForAnExample)?.is_err() {
                     return Ok(Fate::CutShort(hit.bundle.record.clone().into()));
                 }
                 let locked = self.lock()?;
@@ -217,8 +230,9 @@ impl Pipeline<'_> {
         let (record, analyzer) = (&hit.bundle.record, self.bench.analyzer);
         match (dismissal.reason, hit.place) {
             _ if !dismissal.is_final() => false,
+            (Reason::Disagreement, StoredHit::Listed(_)) => record.is_uncertified(),
             // That is a fact of the program alone.
-            (Reason::Undefined, _) => true,
+            (Reason::Undefined | Reason::Disagreement, _) => true,
             _ if record.is_from(analyzer) => true,
             (Reason::Doubted, _) | (_, StoredHit::Pending(..)) => record.is_superseded_by(analyzer),
             (_, StoredHit::Listed(_)) => false,
@@ -242,7 +256,7 @@ impl Pipeline<'_> {
             StoredHit::Listed(id) => {
                 let locked = self.lock()?;
                 let Some(finding) = self.store.uncounted_finding(id)? else { return Ok(Fate::Deleted) };
-                if !finding.is_provisional() {
+                if !finding.is_on_probation() {
                     return Ok(Fate::Postponed(dismissal));
                 }
                 self.note(&message);
@@ -277,10 +291,10 @@ impl Pipeline<'_> {
         let locked = self.lock()?;
         let Some(finding) = self.store.uncounted_finding(id)? else { return Ok(None) };
         let has_changed_meanwhile = finding.record != hit.bundle.record;
-        let may_replace = finding.is_provisional() || !self.spares_labelled_findings;
+        let may_replace = finding.is_on_probation() || !self.spares_labelled_findings;
         if has_changed_meanwhile || !may_replace {
             filing::add_to(&finding, bundle, &hit.original, &locked)?;
-        } else if finding.is_provisional()
+        } else if finding.is_on_probation()
             && let Some(known) = filing::known_as(&bundle.record, Some(id), self.store)?
         {
             filing::add_to(&known, bundle, &hit.original, &locked)?;

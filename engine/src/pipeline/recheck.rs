@@ -5,7 +5,9 @@ use anyhow::Result;
 use super::confirm::confirm;
 use crate::native::Rigor;
 use crate::report::Presence;
-use crate::trial::{Bench, Case, Dismissal, Facts, Reason, Repetitions, oracle_of};
+use crate::trial::{
+    Bench, Case, Caveats, Certainty, Certificate, Dismissal, Facts, Reason, Repetitions, StoredCertificate, oracle_of,
+};
 
 pub fn recheck(case: &Case, bench: &Bench) -> Result<Presence> {
     let evidence = match confirm(case, bench, Rigor::Full, Some(Repetitions::ForAnExample))? {
@@ -13,11 +15,20 @@ pub fn recheck(case: &Case, bench: &Bench) -> Result<Presence> {
         Err(dismissal) => return without_the_bug(&dismissal, case, bench),
     };
     let words = oracle_of(case.claim()).sentences(&Facts::of(case, &evidence)).in_brief;
-    Ok(match evidence.caveats.doubts.first() {
-        None => Presence::Present(words),
+    let Caveats { doubts, certificate, .. } = &evidence.caveats;
+    let doubt = doubts.first().map(|doubt| (*doubt).to_owned());
+    Ok(match (doubt, certificate.as_ref().map(Certificate::stored)) {
         // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
-        Some(doubt) if evidence.reproduction.is_some() => Presence::Unknown(format!("{words} But {doubt}.")),
-        Some(doubt) => Presence::Present(format!("{words} But {doubt}.")),
+        (Some(doubt), None) => Presence::Present(format!("{words} But {doubt}.")),
+        (Some(doubt), Some(_)) => Presence::Unknown(format!("{words} But {doubt}.")),
+        (None, Some(StoredCertificate { status: Certainty::Refused, answer, .. })) => {
+            Presence::Unknown(format!("{words} But reproduce.c is {answer}."))
+        }
+        // The native runs still show it, and one who checks a build asks only whether that has changed.
+        (None, Some(StoredCertificate { status: Certainty::Unsupported, answer, .. })) => {
+            Presence::Present(format!("{words} But reproduce.c is {answer}."))
+        }
+        (None, _) => Presence::Present(words),
     })
 }
 

@@ -176,10 +176,10 @@ fn a_dismissal_leaves_its_reason_and_its_program_up_to_a_bound() {
         assert!(matches!(folder.reduce(hit, &analyzer), Fate::Dismissed(it) if it.reason == Reason::Doubted));
         assert_eq!(folder.admit(case("int *p;@"), &analyzer), Err(Reason::OracleHolds));
     }
-    let reasons = ["it may break the promise of a `restrict`", "the analyzer does not prove the assertion"];
+    let reasons = ["it breaks the promise of a `restrict`", "the analyzer does not prove the assertion"];
     assert_eq!(folder.dismissals(), [(reasons[0].into(), 22, 0), (reasons[1].into(), 0, 22)]);
     for (kept, count, latest) in [
-        ("hits/it-may-break-the-promise-of-a-restrict", 20, "22"),
+        ("hits/it-breaks-the-promise-of-a-restrict", 20, "22"),
         ("suspicions/the-analyzer-does-not-prove-the-assertion", 5, "5"),
     ] {
         let kept = folder.root.path().join("campaigns/toy/dismissed").join(kept);

@@ -10,7 +10,7 @@ use super::effort::{Effort, Predicate, Reduction, try_draft};
 use super::passes::{self, Pass, Proposal};
 use crate::c::format::format;
 use crate::c::syntax::Tree;
-use crate::c::{edit, lexer};
+use crate::c::{annotations, edit, lexer};
 use crate::interrogate::Claim;
 use crate::native::{Native, Rigor};
 use crate::process::{Context, in_parallel};
@@ -116,6 +116,7 @@ impl Reducer<'_> {
         self.run(&passes::QUESTIONS)?;
         self.drop_options()?;
         self.expand()?;
+        self.run(&passes::ANNOTATIONS)?;
         for pass in passes::COARSE {
             self.run(pass)?;
         }
@@ -258,7 +259,7 @@ impl Reducer<'_> {
     /// The same for drafts that differ only in white space.
     fn fingerprint(&self, draft: &Draft) -> u64 {
         let tokens: Vec<&[u8]> = lexer::tokens(&draft.text).iter().map(|token| token.bytes).collect();
-        self.hasher.hash_one((tokens, &draft.setting, draft.isolated))
+        self.hasher.hash_one((tokens, annotations::ranges(&draft.text).len(), &draft.setting, draft.isolated))
     }
 }
 

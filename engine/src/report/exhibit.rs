@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use similar::{ChangeTag, TextDiff};
 
-use super::sentences::{command_line, confirmation, sentences, title};
+use super::sentences::{certification, command_line, confirmation, sentences, title};
 use crate::analyzer::Verdict;
 use crate::store::{Bundle, Finding};
 
@@ -23,6 +23,8 @@ pub struct Exhibit {
     /// For a finding with a native run: its inputs, and the builds in which it ran clean.
     pub inputs: Option<String>,
     pub confirmation: Option<String>,
+    /// What the checking interpreter has said of that run.
+    pub certification: Option<String>,
     /// The seed and the random seed.
     pub origin: String,
     pub initial: ExhibitFile,
@@ -64,6 +66,7 @@ impl Exhibit {
             actual: sentences.actual,
             inputs: confirmation(record).map(|_| record.evidence.tapes().unwrap_or("none".into())),
             confirmation: confirmation(record),
+            certification: certification(record),
             origin: format!("{}, with -s {}", record.origin.seed, record.origin.random_seed),
             initial: file(initial, record.evidence.initial_verdict, initial_output),
             transformed: file(transformed, record.evidence.verdict, output),
@@ -90,6 +93,7 @@ pub fn show(finding: &Finding) -> Result<String> {
         ("Repeat", format!("sh {}", shell_words::quote(&folder.join("command").to_string_lossy()))),
     ];
     facts.extend(exhibit.confirmation.clone().map(|confirmation| ("Native", confirmation)));
+    facts.extend(exhibit.certification.clone().map(|certification| ("Checked", certification)));
     let others: Vec<String> = finding.examples()?[1..].iter().map(|other| other.dir.display().to_string()).collect();
     facts.extend((!others.is_empty()).then(|| ("Also", others.join(" "))));
     let facts: String = facts.iter().map(|(name, value)| format!("{name:9} {}\n", value.trim_end())).collect();

@@ -4,11 +4,12 @@ use bstr::ByteSlice;
 use sherlock_config::adapter::Version;
 
 use super::escape::{code, fenced, plain, without_controls};
-use super::sentences::{command_line, confirmation, input_file, sentences, title};
+use super::sentences::{certification, command_line, confirmation, input_file, sentences, title};
 use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
 use crate::interrogate::Claim;
 use crate::store::bundle::{INITIAL_INPUT, INITIAL_OUTPUT, OUTPUT, REPRODUCE, SCHEDULE};
 use crate::store::{Bundle, Record};
+use crate::trial::Certainty;
 
 const MOST_OUTPUT_LINES: usize = 30;
 
@@ -38,6 +39,8 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -
     let record = &escaped(&bundle.record);
     let sentences = sentences(record);
     let mut parts = vec![format!("# {}", title(record))];
+    let is_in_question = record.certainty().is_some_and(|certainty| certainty != Certainty::Certified);
+    parts.extend(is_in_question.then(|| "**This report is not certified, and may be false.** See below.".to_owned()));
     parts.extend(releases.first().and_then(|newest| caveat(record, newest)));
     parts.push(format!(
         "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
@@ -67,6 +70,7 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -
     if let Some(((outcome, flags), confirmation)) = sentences.reproduction.zip(confirmation(record)) {
         section(&format!("`{REPRODUCE}`, a run that {outcome}"), "c", bundle.file(REPRODUCE));
         parts.push(format!("`cc {flags}{REPRODUCE} -lm && ./a.out` {outcome}. {confirmation}"));
+        parts.extend(certification(record).map(|text| format!("**By Sherlock's checking interpreter:** {text}")));
     }
     if !opinions.is_empty() {
         let rows = opinions.iter().map(|it| (format!("{} {}", it.analyzer, it.version), it.says.clone()));
@@ -82,6 +86,9 @@ fn escaped(record: &Record) -> Record {
     (escaped.analyzer, escaped.version) = (plain(&record.analyzer), plain(&record.version));
     // A sentence puts it between backticks, and in C one can stand only in a literal.
     escaped.evidence.assertion = record.evidence.assertion.as_ref().map(|text| text.replace('`', "\\140"));
+    if let Some(certificate) = &mut escaped.evidence.certificate {
+        certificate.answer = plain(&certificate.answer);
+    }
     match &record.claim {
         Claim::Crash(message) => {
             (escaped.signature, escaped.claim) = (code(&record.signature), Claim::Crash(code(message)))

@@ -4,7 +4,7 @@ use crate::analyzer::INPUT_FILE;
 use crate::interrogate::Claim;
 use crate::store::bundle::COMMAND;
 use crate::store::{Bundle, Record};
-use crate::trial::{Sentences, oracle_of};
+use crate::trial::{Certainty, Sentences, StoredCertificate, oracle_of};
 
 pub fn sentences(record: &Record) -> Sentences {
     oracle_of(&record.claim).sentences(&record.evidence)
@@ -24,6 +24,26 @@ pub fn confirmation(record: &Record) -> Option<String> {
     let when = if record.claim == Claim::FalseAlarm { "" } else { " before that" };
     (!builds.is_empty())
         .then(|| format!("No sanitizer reports anything{when}, under `{}`.{caveat}", builds.join("`, `")))
+}
+
+/// What the interpreter has said of `reproduce.c`. `None` if it was not asked.
+pub fn certification(record: &Record) -> Option<String> {
+    let StoredCertificate { status, answer, relies_on } = record.evidence.certificate.as_ref()?;
+    Some(match status {
+        Certainty::Certified => {
+            let scope = if answer.starts_with("undefined") {
+                "Nothing is undefined before the fault. The run is"
+            } else {
+                "The run is"
+            };
+            format!("{scope} {answer}. It takes for granted that {}.", relies_on.join("; that "))
+        }
+        Certainty::Refused => format!("It may be no bug, since the run is {answer}."),
+        Certainty::Unsupported => format!("It is not certified, since the run is {answer}."),
+        Certainty::Uncertified => {
+            format!("It is uncertified, since {answer}. `sherlock min` certifies it once there is one.")
+        }
+    })
 }
 
 pub fn input_file(record: &Record) -> &'static str {

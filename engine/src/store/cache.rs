@@ -22,7 +22,7 @@ impl Store {
                 continue;
             }
             let Some(finding) = self.uncounted_finding(id)? else { continue };
-            if finding.record.reduced {
+            if finding.record.reduced && !finding.record.is_uncertified() {
                 records.insert(id, finding.record.clone());
             }
             if wanted(id, &finding.record) {

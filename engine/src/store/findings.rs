@@ -44,6 +44,11 @@ impl Finding {
         !self.record.reduced && self.triage.label == Label::New
     }
 
+    /// Whether it may still leave the list of bugs: it was listed before its trial was over, and has no label.
+    pub(crate) fn is_on_probation(&self) -> bool {
+        self.is_provisional() || self.record.is_uncertified() && self.triage.label == Label::New
+    }
+
     /// `counts` has the hits of all campaigns, by id.
     pub(super) fn hits_among(&self, counts: &BTreeMap<u64, u64>) -> u64 {
         [self.id].iter().chain(&self.joined).filter_map(|id| counts.get(id)).sum::<u64>().max(1)

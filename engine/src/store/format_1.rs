@@ -50,6 +50,7 @@ impl AnyFormat {
     /// A script may set `reduced = false` to have a finding reduced again.
     fn stage(&self) -> Stage {
         match &self.stage {
+            Some(doubted @ Stage::Doubted(_)) => doubted.clone(),
             _ if self.reduced => Stage::Reduced,
             None | Some(Stage::Reduced) => Stage::Confirmed,
             Some(stage) => stage.clone(),

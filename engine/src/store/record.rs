@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::analyzer::{Analyzer, BuildId, Setting};
 use crate::interrogate::Claim;
 use crate::question::Transformation;
-use crate::trial::{Dismissal, Facts, Kind};
+use crate::trial::{Certainty, Dismissal, Facts, Kind};
 
 /// The contents of `finding.toml`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,6 +47,8 @@ pub enum Stage {
     /// Its reduction ran out of time, and will be taken up again.
     CutShort,
     Reduced,
+    /// It is reduced, and the interpreter cannot run it, for this reason.
+    Doubted(String),
     Dismissed(Dismissal),
 }
 
@@ -65,7 +67,34 @@ pub struct Origin {
 
 impl Record {
     pub(crate) fn at_stage(self, stage: Stage) -> Self {
-        Self { format: super::FORMAT, reduced: stage == Stage::Reduced, stage, ..self }
+        Self { format: super::FORMAT, reduced: matches!(stage, Stage::Reduced | Stage::Doubted(_)), stage, ..self }
+    }
+
+    /// False for an imprecision, and for a hit that is doubted.
+    pub fn is_bug(&self) -> bool {
+        self.kind.is_bug() && self.doubt().is_none()
+    }
+
+    /// Why it is kept only as doubted.
+    pub fn doubt(&self) -> Option<&str> {
+        match &self.stage {
+            Stage::Doubted(reason) => Some(reason),
+            _ => None,
+        }
+    }
+
+    /// Whether it waits for the interpreter, which had no Clang when it was found.
+    pub fn is_uncertified(&self) -> bool {
+        self.certainty() == Some(Certainty::Uncertified)
+    }
+
+    /// One of "certified", "refused", "unsupported" and "uncertified". `None` if the interpreter was not asked.
+    pub fn certificate(&self) -> Option<&'static str> {
+        self.certainty().map(Into::into)
+    }
+
+    pub(crate) fn certainty(&self) -> Option<Certainty> {
+        self.evidence.certificate.as_ref().map(|certificate| certificate.status)
     }
 
     /// Whether `analyzer` is the build that gave it.

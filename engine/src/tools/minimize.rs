@@ -23,7 +23,8 @@ const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Minimize {
-    /// Without any, it takes the pending hits, and then the findings that `with` or more time could shrink.
+    /// Without any, it takes the pending hits, and then the findings that `with` or more time could shrink,
+    /// or that Clang could now certify.
     pub ids: Vec<u64>,
     pub with: Option<ExternalReducer>,
     /// Start `with` from the example as it is, to compare the reducers.
@@ -50,6 +51,8 @@ pub struct Minimized {
     /// Whether a hit has turned out to be no bug. With any other problem, it stays as it was.
     #[serde(rename = "dismissed")]
     pub is_dismissed: bool,
+    /// What the interpreter has made of it. See [`Record::certificate`].
+    pub certificate: Option<&'static str>,
 }
 
 /// What one `min` keeps from hit to hit.
@@ -90,8 +93,13 @@ impl Minimize {
                 }
             }
             findings = store.findings()?;
+            let can_certify = minimizer.compilers.clang().is_some();
+            if !can_certify && findings.iter().any(|finding| finding.record.is_uncertified()) {
+                minimizer.compilers.warn_without_clang();
+            }
             findings.retain(|Finding { record, triage, .. }| {
-                triage.label == Label::New && (!record.reduced || self.with.is_some() && record.kind.is_bug())
+                let may_shrink = !record.reduced || self.with.is_some() && record.is_bug();
+                triage.label == Label::New && may_shrink || record.is_uncertified() && can_certify
             });
         }
         let reducers = Reducers { built_in: !(self.skip_built_in && self.with.is_some()), external: self.with };
@@ -117,10 +125,13 @@ impl Minimizer<'_> {
             seconds: started.elapsed().as_secs_f64(),
             problem: None,
             is_dismissed: false,
+            certificate: None,
         };
         match fate {
             Ok(Fate::Filed { id, record: reduced, .. }) => {
-                let stays_as_it_was = record.reduced && record.lines < reduced.lines;
+                done.certificate = reduced.certificate();
+                let stays_as_it_was =
+                    record.reduced && record.lines < reduced.lines && record.certainty() == reduced.certainty();
                 (done.id, done.lines) = (Some(id), if stays_as_it_was { record.lines } else { reduced.lines });
             }
             Ok(Fate::CutShort(_)) => done.problem = Some("its reduction was cut short".into()),

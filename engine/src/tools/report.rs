@@ -11,12 +11,13 @@ use super::check::Check;
 use crate::analyzer::{Analyzer, Answer, Build, Reply, Scope, Setting};
 use crate::diagram::Problem;
 use crate::interrogate::Claim;
-use crate::native::Compilers;
+use crate::native::{Compilers, Interpretation, Native, Replay};
 use crate::process::{Context, Stop, Stopped};
 use crate::question::Side;
 use crate::report::{InRelease, Opinion, markdown};
+use crate::store::bundle::REPRODUCE;
 use crate::store::{Bundle, Finding, StoredCase};
-use crate::trial::{Case, ProgramCase, neutral};
+use crate::trial::{Case, Certificate, ProgramCase, StoredCertificate, neutral};
 
 const OPINION_TIME: Duration = Duration::from_secs(10);
 const RELEASE_TIME: Duration = Duration::from_secs(60);
@@ -45,7 +46,24 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
             });
         }
     }
-    Ok(markdown(&Bundle::read(&finding.folder)?, &in_releases(finding, &context)?, &opinions))
+    let mut bundle = Bundle::read(&finding.folder)?;
+    if let (Case::Program(case), None) = (&case, &bundle.record.evidence.certificate) {
+        bundle.record.evidence.certificate = certificate_of_stored(case, &bundle, &context)?;
+    }
+    Ok(markdown(&bundle, &in_releases(finding, &context)?, &opinions))
+}
+
+/// What the interpreter says of a finding that was stored before there was one. `None` if it rests on no run.
+fn certificate_of_stored(case: &ProgramCase, bundle: &Bundle, context: &Context) -> Result<Option<StoredCertificate>> {
+    if bundle.file(REPRODUCE).is_empty() {
+        return Ok(None);
+    }
+    let mut replay = Replay::of_text(bundle.file(REPRODUCE).into());
+    (replay.sought, replay.allocations_may_fail) = (bundle.record.evidence.fault, case.claim == Claim::FalseAlarm);
+    Ok(match Compilers::default().interpret(&replay, Certificate::most_steps(None), context)? {
+        Interpretation::Done(run) => Some(Certificate::of(&run).stored()),
+        Interpretation::DoesNotCompile(_) | Interpretation::NoClang => None,
+    })
 }
 
 /// Checks the finding against each installed release and the system's own build, the newest first.

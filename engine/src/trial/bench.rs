@@ -1,6 +1,6 @@
 //! The analyzer and the compilers, as the oracles use them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::case::{DiagramCase, ProgramCase};
-use super::dismissal::{Dismissal, Reason, unfit_if};
-use super::evidence::{Caveats, Evidence, Reproduction, Standard};
+use super::dismissal::{Dismissal, unfit_if};
+use super::evidence::{Caveats, Evidence, Standard};
 use crate::analyzer::{Analyzer, Exec, Reply, Setting};
 use crate::interrogate::Claim;
-use crate::native::{Native, Replay, RunOutcome, blames_the_program, survey};
+use crate::native::{Native, survey};
 use crate::process::Context;
 use crate::question::{Listing, Rewrite, Side};
 
@@ -33,15 +33,6 @@ pub struct Bench<'a> {
     was_last_answered: AtomicBool,
     has_timed_out: AtomicBool,
     answers: Mutex<HashMap<(Listing, Setting, bool), Exec>>,
-}
-
-/// A native run that can be held against the analyzer.
-pub struct Replayed {
-    pub outcome: RunOutcome,
-    pub reproduction: Reproduction,
-    pub caveats: Caveats,
-    /// The functions and variables that the program takes from outside.
-    pub externals: BTreeSet<String>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -151,30 +142,6 @@ impl<'a> Bench<'a> {
         let has_one = !self.trusts_the_adapter
             && self.analyzer.has_a_silent_limit(&case.setting, self.full_limit, &self.context)?;
         Ok(has_one.then_some("under these options, the analyzer leaves out executions without saying so"))
-    }
-
-    /// Dismisses a run that is undefined, or that the analyzer need not follow.
-    pub(super) fn replay(
-        &self,
-        mut replay: Replay,
-        listing: &Listing,
-        standard: Standard,
-    ) -> Result<Result<Replayed, Dismissal>> {
-        replay.allowed_warnings = standard.allowed.map(|allowed| allowed.warnings.clone());
-        let (outcome, compiled, builds) = self.native.run(&replay, standard.rigor, &self.context)?;
-        if let RunOutcome::Undefined(why) | RunOutcome::Spoilt(why) = outcome {
-            let reason = if blames_the_program(&why) { Reason::Undefined } else { Reason::NoWitness };
-            return Ok(Err(Dismissal::new(reason, "the native run is no witness").with_detail(why)));
-        }
-        if let Some(what) = self.analyzer.unmodelled(&listing.code, &compiled) {
-            return Ok(Err(Dismissal::unfit("the analyzer need not follow this program").with_detail(what)));
-        }
-        Ok(Ok(Replayed {
-            outcome,
-            reproduction: Reproduction { text: replay.text, builds },
-            caveats: Caveats { warnings: compiled.warnings, ..Caveats::default() },
-            externals: compiled.externals,
-        }))
     }
 
     /// Dismisses a pair that is not C, and otherwise returns the compilers' warnings.

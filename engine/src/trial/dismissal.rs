@@ -20,6 +20,8 @@ pub enum Reason {
     GaveUp,
     /// A sanitizer has found undefined behaviour in the native run.
     Undefined,
+    /// The interpreter and the native run end differently.
+    Disagreement,
     /// The native run fails otherwise, or differs from build to build.
     NoWitness,
     /// The case is not one that this oracle can judge with this analyzer.
@@ -59,7 +61,10 @@ impl Dismissal {
 
     /// For a hit that has stood its trial before, any other reason may be the fault of the machine or the moment.
     pub fn is_final(&self) -> bool {
-        matches!(self.reason, Reason::OracleHolds | Reason::Erratic | Reason::Doubted | Reason::Undefined)
+        matches!(
+            self.reason,
+            Reason::OracleHolds | Reason::Erratic | Reason::Doubted | Reason::Undefined | Reason::Disagreement
+        )
     }
 }
 

@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use bstr::BString;
 
 use super::case::Case;
+use super::certificate::{Certainty, Certificate};
 use super::dismissal::{Dismissal, unfit_if};
 use crate::analyzer::Exec;
 use crate::diagram::Schedule;
 use crate::native::Rigor;
 use crate::question::QuestionId;
+use crate::semantics::Rule;
 
 pub type Judgement = Result<Evidence, Dismissal>;
 
@@ -48,6 +50,10 @@ pub struct Caveats {
     pub alarms: usize,
     /// While any remains, the case may not be reported. Only a full trial looks for them all.
     pub doubts: BTreeSet<&'static str>,
+    /// For a claim that rests on a run.
+    pub certificate: Option<Certificate>,
+    /// For any other claim, the first undefined behaviour that a run would have.
+    pub undefined_behaviour: Option<Rule>,
 }
 
 /// How strict a trial is.
@@ -64,6 +70,21 @@ pub struct Standard<'a> {
 pub enum TestOrder {
     NativeFirst,
     AnalyzerFirst,
+}
+
+impl Caveats {
+    /// Those about the analyzer, and then the interpreter's.
+    pub fn all_doubts(&self) -> impl Iterator<Item = &'static str> {
+        self.doubts.iter().copied().chain(self.certificate.as_ref().and_then(Certificate::doubt))
+    }
+
+    pub fn has_doubts(&self) -> bool {
+        self.all_doubts().next().is_some()
+    }
+
+    pub fn certainty(&self) -> Option<Certainty> {
+        self.certificate.as_ref().map(Certificate::certainty)
+    }
 }
 
 impl Evidence {
@@ -84,6 +105,12 @@ impl Standard<'_> {
     }
 
     pub(super) fn admits(self, caveats: &Caveats) -> Result<(), Dismissal> {
+        let stays_as_defined = self.allowed.is_none_or(|allowed| {
+            let certificates = allowed.certificate.as_ref().zip(caveats.certificate.as_ref());
+            certificates.is_none_or(|(before, after)| before.may_become(after))
+                && [None, allowed.undefined_behaviour].contains(&caveats.undefined_behaviour)
+        });
+        unfit_if(!stays_as_defined, "it brings in what is undefined, unspecified or unsupported")?;
         let fits = self.allowed.is_none_or(|allowed| {
             caveats.warnings.is_subset(&allowed.warnings)
                 && caveats.alarms <= allowed.alarms

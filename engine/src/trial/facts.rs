@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::case::Case;
+use super::certificate::{Certificate, StoredCertificate};
 use super::evidence::Evidence;
 use super::neutral;
 use crate::analyzer::{Exec, Fault, Reply, Verdict};
@@ -30,6 +31,8 @@ pub struct Facts {
     pub fault: Option<Fault>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub closed: bool,
+    /// What the interpreter has said of `reproduce.c`. A finding from before there was one has none.
+    pub certificate: Option<StoredCertificate>,
 }
 
 impl Facts {
@@ -57,7 +60,8 @@ impl Facts {
             initial_verdict: evidence.initial.as_ref().and_then(verdict),
             verdict: verdict(&evidence.transformed),
             confirmed_under: evidence.reproduction.as_ref().map_or(Vec::new(), |run| run.builds.clone()),
-            doubts: evidence.caveats.doubts.iter().map(|doubt| (*doubt).to_owned()).collect(),
+            doubts: evidence.caveats.all_doubts().map(str::to_owned).collect(),
+            certificate: evidence.caveats.certificate.as_ref().map(Certificate::stored),
             ..Self::of_case(case)
         };
         if let Some((case, culprit)) = case.program().zip(evidence.culprit) {

@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::bench::Bench;
 use super::case::{Case, DiagramCase, ProgramCase};
 use super::dismissal::{Dismissal, answer_of, unfit_if};
-use super::doubts;
 use super::evidence::{Confirmed, Judgement, Standard};
 use super::oracles::oracle_of;
 use crate::analyzer::Reply;
@@ -39,8 +38,7 @@ pub fn judge(case: &Case, bench: &Bench, standard: Standard) -> Result<Judgement
 
 pub fn judge_program(case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
     require!(unfit_if(bench.analyzer.adapter.diagrams.is_some(), "the analyzer reads no C"));
-    let mut evidence = require!(oracle_of(&case.claim).test_program(case, bench, standard)?);
-    evidence.caveats.doubts.extend(doubts::of_any_step(case)?);
+    let evidence = require!(oracle_of(&case.claim).test_program(case, bench, standard)?);
     Ok(standard.admits(&evidence.caveats).map(|()| evidence))
 }
 

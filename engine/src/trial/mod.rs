@@ -12,6 +12,7 @@ macro_rules! require {
 
 mod bench;
 mod case;
+mod certificate;
 mod dismissal;
 mod doubts;
 pub mod draft;
@@ -23,10 +24,12 @@ mod kind;
 pub mod neutral;
 mod oracle;
 mod oracles;
+mod run;
 pub mod view;
 
 pub use bench::Bench;
 pub use case::{Case, DiagramCase, ProgramCase};
+pub use certificate::{Certainty, Certificate, StoredCertificate};
 pub use dismissal::{Dismissal, Reason};
 pub use equalize::padded;
 #[cfg(test)]
@@ -39,5 +42,7 @@ pub use oracle::Sentences;
 pub use oracles::{oracle_of, wrong_proof_behind};
 pub(crate) use require;
 
+#[cfg(test)]
+mod agreement;
 #[cfg(test)]
 mod tests;

@@ -53,17 +53,46 @@ fn a_false_alarm_needs_a_refutation_and_a_run_that_ends_well() {
 }
 
 #[test]
-fn what_c_leaves_open_is_doubted() {
+fn what_the_interpreter_does_not_certify_or_an_analyzer_may_read_otherwise_is_doubted() {
     for (statements, doubt) in [
-        ("int x = \"ab\" == \"b\";@", "share memory"),
         ("int y, *restrict p = &y, x = 1;@", "restrict"),
+        ("long double x = 1;@", "cannot run it"),
         ("int x = __STDC_VERSION__;@", "version of C"),
+        ("_Pragma(\"x\") int x = 1;@", "annotation"),
     ] {
-        let doubts = judged(&wrong_proof(statements), "proved", RunOutcome::Fails(0)).unwrap().caveats.doubts;
-        assert!(doubts.len() == 1 && doubts.iter().all(|found| found.contains(doubt)), "{doubts:?}");
+        let caveats = judged(&wrong_proof(statements), "proved", RunOutcome::Fails(0)).unwrap().caveats;
+        let doubts: Vec<_> = caveats.all_doubts().collect();
+        assert!(doubts.len() == 1 && doubts[0].contains(doubt), "{doubts:?}");
     }
     let in_condition = program_case(Claim::WrongProof, "@", "__STDC_VERSION__ > 201112");
     assert_eq!(judged(&in_condition, "proved", RunOutcome::Fails(0)).unwrap().caveats.doubts.len(), 1);
+}
+
+#[test]
+fn a_run_on_which_the_interpreter_and_the_compilers_disagree_shows_nothing() {
+    let analyzer = c_analyzer("a", |input| for_each_assertion(input, "proved"));
+    let (fails, overflows) = (RunOutcome::Fails(0), RunOutcome::Undefined("runtime error: an overflow".into()));
+    for [interpreted, native] in [[&fails, &RunOutcome::Passes], [&RunOutcome::Passes, &fails], [&fails, &overflows]] {
+        let runs = Runs(|_: &str, rigor| if rigor == Rigor::Quick { interpreted.clone() } else { native.clone() });
+        let judgement = judge_program(&wrong_proof("int x = 1;@"), &bench(&analyzer, &runs), Standard::FULL).unwrap();
+        assert_eq!(judgement.unwrap_err().reason, Reason::Disagreement);
+    }
+}
+
+#[test]
+fn a_step_of_a_reduction_builds_nothing_and_may_lose_no_certificate() {
+    let analyzer = c_analyzer("a", |input| for_each_assertion(input, "proved"));
+    let native = Runs(|_: &str, _| RunOutcome::Fails(0));
+    let step = |from: &str, to: &str| {
+        let start = judged(&wrong_proof(from), "proved", RunOutcome::Fails(0)).unwrap().caveats;
+        let standard = Standard { allowed: Some(&start), ..Standard::of(Rigor::Quick) };
+        let evidence = judge_program(&wrong_proof(to), &bench(&analyzer, &native), standard).unwrap().ok()?;
+        Some(!evidence.reproduction?.builds.is_empty())
+    };
+    let (defined, undefined, unsupported) = ("int x;@", "int *restrict x;@", "long double x;@");
+    assert_eq!([defined, undefined, unsupported].map(|to| step(defined, to)), [Some(false), None, None]);
+    assert_eq!([defined, undefined, unsupported].map(|to| step(unsupported, to)), [Some(false), None, Some(true)]);
+    assert_eq!([defined, undefined].map(|to| step(undefined, to)), [Some(false), Some(true)]);
 }
 
 #[test]

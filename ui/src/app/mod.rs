@@ -162,7 +162,7 @@ impl App {
         self.notice_new_campaigns();
         if self.monitor.refresh_findings() {
             let findings: Vec<_> = self.monitor.findings().cloned().collect();
-            let bugs = || findings.iter().filter(|finding| finding.record.kind.is_bug());
+            let bugs = || findings.iter().filter(|finding| finding.record.is_bug());
             self.bugs = (bugs().count() as u64, bugs().filter(|bug| bug.triage.label == Label::New).count() as u64);
             self.campaigns.update_findings(&findings);
             self.triage.update(findings);

@@ -61,7 +61,7 @@ impl Campaigns {
     }
 
     pub fn update_findings(&mut self, findings: &[Arc<Finding>]) {
-        self.bugs = findings.iter().filter(|finding| finding.record.kind.is_bug()).cloned().collect();
+        self.bugs = findings.iter().filter(|finding| finding.record.is_bug()).cloned().collect();
     }
 
     pub fn select(&mut self, status: &Status) {

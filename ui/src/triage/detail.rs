@@ -82,6 +82,7 @@ impl Detail {
         lines.extend(fact("Expected", &exhibit.expected));
         lines.extend(fact("Actual", &exhibit.actual));
         lines.extend(exhibit.confirmation.iter().flat_map(|confirmation| fact("Native", confirmation)));
+        lines.extend(exhibit.certification.iter().flat_map(|certification| fact("Checked", certification)));
         lines.extend(fact("Command", &exhibit.command));
         lines.extend(fact("Version", &format!("{} {}", record.analyzer, record.version)));
         lines.extend(fact("Seed", &exhibit.origin));

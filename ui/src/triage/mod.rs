@@ -36,14 +36,9 @@ fn label(finding: &Finding) -> Cell {
 }
 
 fn what(Finding { record, triage, .. }: &Finding) -> Cell {
-    Cell::Text(
-        if triage.note.is_empty() {
-            record.signature.clone()
-        } else {
-            format!("[{}] {}", triage.note, record.signature)
-        },
-        theme::PLAIN,
-    )
+    let caveat = if record.is_uncertified() { "(uncertified) " } else { "" };
+    let note = if triage.note.is_empty() { String::new() } else { format!("[{}] ", triage.note) };
+    Cell::Text(format!("{caveat}{note}{}", record.signature), theme::PLAIN)
 }
 
 const COLUMNS: &[Column<Finding>] = &[
@@ -61,13 +56,21 @@ enum Filter {
     Bugs,
     Labelled(Label),
     OfKind(Kind),
+    Doubted,
+    Uncertified,
     Everything,
 }
 
 impl Filter {
     fn all() -> Vec<Self> {
         let kinds = [Kind::Soundness, Kind::Crash, Kind::Precision, Kind::Imprecision].map(Self::OfKind);
-        [&[Self::Bugs][..], &Label::ALL.map(Self::Labelled), &kinds, &[Self::Everything]].concat()
+        [
+            &[Self::Bugs][..],
+            &Label::ALL.map(Self::Labelled),
+            &kinds,
+            &[Self::Everything, Self::Doubted, Self::Uncertified],
+        ]
+        .concat()
     }
 
     fn name(self) -> String {
@@ -75,17 +78,21 @@ impl Filter {
             Self::Bugs => "all bugs".into(),
             Self::Labelled(label) => format!("labelled {}", label.name()),
             Self::OfKind(kind) => format!("of kind {}", kind.name()),
+            Self::Doubted => "doubted".into(),
+            Self::Uncertified => "uncertified".into(),
             Self::Everything => "bugs and imprecisions".into(),
         }
     }
 
     fn admits(self, Finding { record, triage, .. }: &Finding) -> bool {
         match self {
-            Self::Bugs => record.kind.is_bug(),
-            // Imprecisions do not wait to be triaged.
-            Self::Labelled(label) => triage.label == label && (record.kind.is_bug() || label != Label::New),
-            Self::OfKind(kind) => record.kind == kind,
-            Self::Everything => true,
+            Self::Bugs => record.is_bug(),
+            // Imprecisions and doubted hits do not wait to be triaged.
+            Self::Labelled(label) => triage.label == label && (record.is_bug() || label != Label::New),
+            Self::OfKind(kind) => record.kind == kind && record.doubt().is_none(),
+            Self::Doubted => record.doubt().is_some(),
+            Self::Uncertified => record.is_uncertified(),
+            Self::Everything => record.doubt().is_none(),
         }
     }
 }

@@ -160,6 +160,14 @@ impl Campaign {
                 None
             }
             Fate::Deleted => None,
+            // No later hit is taken for it untried, since that one might be certified.
+            Fate::Filed { id, is_new, record } if record.doubt().is_some() => {
+                self.tally.forget_finding(id);
+                if is_new {
+                    self.log(format!("finding {id} is doubted: {}", record.doubt().unwrap_or_default()));
+                }
+                None
+            }
             Fate::Filed { id, is_new, record } => Some((id, is_new, record)),
         };
         let Some(hit) = self.backlog.remove(id) else { return };
@@ -208,7 +216,9 @@ impl Campaign {
             return;
         }
         let folder = self.tools.store.folder_of(id);
-        let message = format!("new {} finding in {}, {lines} lines: {signature}", kind.name(), folder.display());
+        let caveat = if record.is_uncertified() { ", uncertified," } else { "" };
+        let message =
+            format!("new {} finding{caveat} in {}, {lines} lines: {signature}", kind.name(), folder.display());
         if kind.is_bug() {
             self.tally.status.last_find_at = Some(Status::now());
             self.tell(message);

@@ -44,6 +44,7 @@ const fn watching(pass: Pass) -> Pass {
 }
 
 pub const QUESTIONS: Pass = in_bulk("questions", statements::questions);
+pub const ANNOTATIONS: Pass = in_bulk("annotations", annotations);
 pub const UNUSED: Pass = in_bulk("unused declarations", declarations::unused);
 
 /// Run once, to take away most of a large program in a few execs.
@@ -88,6 +89,10 @@ pub const DETAILS: &[Pass] = &[
 /// Run once, at the end.
 pub const FINISH: &[Pass] =
     &[in_bulk("truth values", expressions::explicit_tests), in_bulk("parentheses", expressions::parentheses)];
+
+fn annotations(view: &View) -> Vec<Proposal> {
+    crate::c::annotations::ranges(view.text).into_iter().map(|range| vec![Edit::replace(range, "\n")]).collect()
+}
 
 fn replace(node: Node, text: impl Into<bstr::BString>) -> Proposal {
     vec![Edit::replace(node.range(), text)]

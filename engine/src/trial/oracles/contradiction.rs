@@ -13,6 +13,7 @@ use crate::interrogate::suspicion::{contradictions, could_contradict};
 use crate::interrogate::{Claim, Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome};
 use crate::question::{QuestionId, Rewrite, Role, Side, Slot, Transformation};
+use crate::semantics::Rule;
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, Reason, answer_of, unfit_if};
@@ -59,14 +60,16 @@ impl Oracle for Contradiction {
         };
         let proving = if before.proves(culprit) == Some(true) { Side::Initial } else { Side::Transformed };
         require!(is_the_analyzers_own_proof(case, proving, culprit, bench)?);
+        caveats.undefined_behaviour = bench.undefined_behaviour(case)?;
+        require!(standard.admits(&caveats));
         if standard.is_full() {
+            caveats.doubts.extend(caveats.undefined_behaviour.map(Rule::in_words));
             caveats.doubts.extend(bench.silent_limit(case)?);
-            // With no assertion to fail, the run goes on to whatever is undefined in the program.
             let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
             if let (RunOutcome::Undefined(_), ..) = bench.native.run(&replay, standard.rigor, &bench.context)? {
                 caveats.doubts.insert("it has undefined behaviour");
             }
-            caveats.doubts.extend(doubts::from_warnings(&caveats.warnings));
+            caveats.doubts.extend(doubts::of_any_execution(&caveats.warnings));
         }
         Ok(Ok(Evidence { culprit: Some(culprit), initial: Some(initial), ..Evidence::of(transformed, caveats) }))
     }

@@ -33,7 +33,10 @@ impl Oracle for Crash<'_> {
 
     fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
         let caveats = require!(bench.compile(case, standard)?);
-        Ok(self.judge(bench.ask(case, Side::Transformed, standard)?, caveats))
+        let mut evidence = require!(self.judge(bench.ask(case, Side::Transformed, standard)?, caveats));
+        // No run excuses a crash, but a report is better without what is undefined.
+        evidence.caveats.undefined_behaviour = bench.undefined_behaviour(case)?;
+        Ok(Ok(evidence))
     }
 
     fn test_diagram(&self, case: &DiagramCase, bench: &Bench) -> Result<Judgement> {

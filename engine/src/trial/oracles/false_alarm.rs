@@ -6,7 +6,7 @@ use crate::analyzer::{Analyzer, Scope, Verdict};
 use crate::interrogate::{Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome};
 use crate::question::Side;
-use crate::trial::bench::{Bench, Replayed};
+use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, answer_of, unfit_if};
 use crate::trial::doubts;
@@ -14,6 +14,7 @@ use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
 use crate::trial::facts::{Facts, said};
 use crate::trial::kind::Kind;
 use crate::trial::oracle::{Oracle, Sentences, case_of, with_first_option};
+use crate::trial::run::Replayed;
 
 pub struct FalseAlarm;
 
@@ -39,9 +40,9 @@ impl Oracle for FalseAlarm {
         }
         require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
         require!(unfit_if(!answer.alarms.is_empty(), "the analyzer raises an alarm of its own"));
-        let replay = Replay::new(&closed, &case.inputs, &[culprit].into());
-        let Replayed { outcome, reproduction, mut caveats, externals } =
-            require!(bench.replay(replay, &closed, standard)?);
+        let mut replay = Replay::new(&closed, &case.inputs, &[culprit].into());
+        replay.allocations_may_fail = true;
+        let Replayed { outcome, reproduction, mut caveats, .. } = require!(bench.replay(replay, &closed, standard)?);
         match outcome {
             RunOutcome::Passes => {}
             // An analyzer may go on after a failed check.
@@ -51,8 +52,8 @@ impl Oracle for FalseAlarm {
             _ => return Ok(Err(Dismissal::holds("the assertion does fail"))),
         }
         if standard.is_full() {
-            caveats.doubts = doubts::of_native_run(case, &reproduction.text, &caveats.warnings, bench)?;
-            caveats.doubts.extend(doubts::other_executions(case, &externals)?);
+            caveats.doubts = doubts::of_reading(case, bench);
+            caveats.doubts.extend(caveats.certificate.iter().flat_map(doubts::of_other_executions));
         }
         Ok(Ok(Evidence { culprit: Some(culprit), reproduction: Some(reproduction), ..Evidence::of(exec, caveats) }))
     }

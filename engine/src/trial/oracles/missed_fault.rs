@@ -8,7 +8,7 @@ use crate::analyzer::{Analyzer, Fault, Scope};
 use crate::interrogate::{Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome};
 use crate::question::Side;
-use crate::trial::bench::{Bench, Replayed};
+use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, answer_of, unfit_if};
 use crate::trial::doubts;
@@ -16,6 +16,7 @@ use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
 use crate::trial::facts::Facts;
 use crate::trial::kind::Kind;
 use crate::trial::oracle::{Oracle, Sentences, case_of, with_first_option};
+use crate::trial::run::Replayed;
 
 pub struct MissedFault(pub Fault);
 
@@ -49,8 +50,8 @@ impl Oracle for MissedFault {
         if standard.is_full() {
             let control = analyzer.calibrate_fault(fault, &case.setting, bench.full_limit, &bench.context)?;
             require!(unfit_if(control.is_err(), "with these options, the analyzer does not look for such faults"));
-            caveats.doubts = doubts::of_native_run(case, &reproduction.text, &caveats.warnings, bench)?;
-            caveats.doubts.extend(doubts::of_fault(&listing.code, &externals));
+            caveats.doubts = doubts::of_reading(case, bench);
+            caveats.doubts.extend(doubts::of_fault(&externals));
         }
         Ok(Ok(Evidence { reproduction: Some(reproduction), ..Evidence::of(exec, caveats) }))
     }

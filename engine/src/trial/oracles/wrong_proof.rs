@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use crate::analyzer::{Analyzer, Answer, Scope, Verdict};
 use crate::interrogate::{Iteration, Suspicion};
-use crate::native::{Replay, Rigor, RunOutcome};
+use crate::native::{Replay, RunOutcome};
 use crate::question::{Listing, QuestionId, Side};
-use crate::trial::bench::{Bench, Replayed};
+use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, Reason, answer_of, unfit_if};
 use crate::trial::doubts;
@@ -16,6 +16,7 @@ use crate::trial::evidence::{Evidence, Judgement, Standard, TestOrder};
 use crate::trial::facts::{Facts, said};
 use crate::trial::kind::Kind;
 use crate::trial::oracle::{Oracle, Sentences, case_of};
+use crate::trial::run::Replayed;
 
 pub struct WrongProof;
 
@@ -73,7 +74,7 @@ impl Oracle for WrongProof {
             "the witness passes through one of the analyzer's own alarms"
         ));
         if standard.is_full() {
-            caveats.doubts = doubts::of_native_run(case, &reproduction.text, &caveats.warnings, bench)?;
+            caveats.doubts = doubts::of_reading(case, bench);
             caveats.doubts.extend(bench.silent_limit(case)?);
             // Even an analyzer that mostly goes on after a failed assertion may say that no execution does.
             if all.len() > proved.len() && !fails_first(culprit, &listing, case, &all, bench)? {
@@ -127,8 +128,7 @@ fn fails_first(
     checked: &BTreeSet<QuestionId>,
     bench: &Bench,
 ) -> Result<bool> {
-    let (outcome, ..) = bench.native.run(&Replay::new(listing, &case.inputs, checked), Rigor::Quick, &bench.context)?;
-    Ok(outcome == RunOutcome::Fails(culprit))
+    Ok(bench.outcome_of(&Replay::new(listing, &case.inputs, checked))? == RunOutcome::Fails(culprit))
 }
 
 /// An analyzer may drop the executions on which it raises an alarm.

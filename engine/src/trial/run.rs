@@ -1,0 +1,112 @@
+//! Runs a case's program: first in the interpreter, and natively where that is needed too.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::bench::Bench;
+use super::case::ProgramCase;
+use super::certificate::Certificate;
+use super::dismissal::{Dismissal, Reason};
+use super::evidence::{Caveats, Reproduction, Standard};
+use crate::native::{Compiled, Interpretation, Replay, Rigor, RunOutcome, blames_the_program};
+use crate::question::Listing;
+use crate::semantics::{Answer, Rule};
+
+/// A run that can be held against the analyzer.
+pub struct Replayed {
+    pub outcome: RunOutcome,
+    pub reproduction: Reproduction,
+    pub caveats: Caveats,
+    /// The functions and variables that the program takes from outside.
+    pub externals: BTreeSet<String>,
+}
+
+fn no_witness(why: String) -> Dismissal {
+    let reason = if blames_the_program(&why) { Reason::Undefined } else { Reason::NoWitness };
+    Dismissal::new(reason, "the native run is no witness").with_detail(why)
+}
+
+/// A program that does not build, or that runs out of time, says nothing about the interpreter.
+fn contradicts(native: &RunOutcome, interpreted: &RunOutcome) -> bool {
+    match native {
+        RunOutcome::Spoilt(_) => false,
+        RunOutcome::Undefined(why) => blames_the_program(why) || why == crate::native::CRASHES,
+        native => native != interpreted,
+    }
+}
+
+impl Bench<'_> {
+    /// Dismisses a run that is no witness, or that the analyzer need not follow.
+    ///
+    /// A quick trial builds nothing if the interpreter knows how the run ends.
+    pub(super) fn replay(
+        &self,
+        mut replay: Replay,
+        listing: &Listing,
+        standard: Standard,
+    ) -> Result<Result<Replayed, Dismissal>> {
+        let (certificate, interpreted, mut compiled) = match self.interpret(&replay, standard)? {
+            Interpretation::Done(run) => (Certificate::of(&run), run.outcome, run.compiled),
+            Interpretation::DoesNotCompile(refusal) => {
+                return Ok(Err(no_witness(format!("it does not compile: {refusal}"))));
+            }
+            Interpretation::NoClang => (Certificate::NoClang, None, Compiled::default()),
+        };
+        let mut caveats =
+            Caveats { certificate: Some(certificate), warnings: compiled.warnings.clone(), ..Caveats::default() };
+        require!(standard.admits(&caveats));
+        let (outcome, builds) = match interpreted {
+            Some(outcome) if !standard.is_full() => (outcome, Vec::new()),
+            interpreted => {
+                replay.allowed_warnings = standard.allowed.map(|allowed| allowed.warnings.clone());
+                let (outcome, natively, builds) = self.native.run(&replay, standard.rigor, &self.context)?;
+                if let Some(interpreted) = interpreted.filter(|interpreted| contradicts(&outcome, interpreted)) {
+                    let why = "the interpreter and the native run disagree, so one of them is wrong";
+                    let detail = format!("the first {interpreted}, and the second {outcome}");
+                    return Ok(Err(Dismissal::new(Reason::Disagreement, why).with_detail(detail)));
+                }
+                caveats.warnings.extend(natively.warnings.iter().cloned());
+                compiled = natively;
+                (outcome, builds)
+            }
+        };
+        if let RunOutcome::Undefined(why) | RunOutcome::Spoilt(why) = outcome {
+            return Ok(Err(no_witness(why)));
+        }
+        if let Some(what) = self.analyzer.unmodelled(&listing.code, &compiled) {
+            return Ok(Err(Dismissal::unfit("the analyzer need not follow this program").with_detail(what)));
+        }
+        let reproduction = Reproduction { text: replay.text, builds };
+        Ok(Ok(Replayed { outcome, reproduction, caveats, externals: compiled.externals }))
+    }
+
+    fn interpret(&self, replay: &Replay, standard: Standard) -> Result<Interpretation> {
+        let best = standard.allowed.filter(|_| !standard.is_full()).and_then(|allowed| allowed.certificate.as_ref());
+        self.native.interpret(replay, Certificate::most_steps(best), &self.context)
+    }
+
+    /// How a run ends, by the interpreter if it can tell.
+    pub(super) fn outcome_of(&self, replay: &Replay) -> Result<RunOutcome> {
+        if let Interpretation::Done(run) = self.interpret(replay, Standard::FULL)?
+            && let Some(outcome) = run.outcome
+        {
+            return Ok(outcome);
+        }
+        Ok(self.native.run(replay, Rigor::Quick, &self.context)?.0)
+    }
+
+    /// The first undefined behaviour of a case that needs no run, as far as the interpreter can run it all the same.
+    pub(super) fn undefined_behaviour(&self, case: &ProgramCase) -> Result<Option<Rule>> {
+        // With no assertion to fail, the run goes on to whatever is undefined in the program.
+        let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
+        let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
+        Ok(match self.native.interpret(&replay, most_steps, &self.context)? {
+            Interpretation::Done(run) => match run.answer {
+                Answer::Breaks { rule, .. } if rule.is_undefined() => Some(rule),
+                _ => None,
+            },
+            Interpretation::DoesNotCompile(_) | Interpretation::NoClang => None,
+        })
+    }
+}
