@@ -63,6 +63,7 @@ lint:
 	shellcheck -x sherlock.sh scripts/*.sh benchmarks/*.sh .ci/run
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/harness.c -o /dev/null
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/leaks.c -o /dev/null
+	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/process/fork_server.c -o /dev/null
 
 tools:
 	@scripts/install-tools.sh run

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::toolchain::{Compiler, Family, Toolchain, sanitized_child};
-use crate::process::{self, Confinement, Context};
+use super::toolchain::{COMPILE_LIMIT, COMPILE_MEMORY, Compiler, Family, Toolchain, sanitized_child};
+use crate::process::{self, Confinement, Context, ForkServers};
 
 const HARNESS: &str = include_str!("harness.c");
 
@@ -32,7 +32,10 @@ impl Compiler {
 
     /// As it is where everything works.
     fn at_its_best(family: Family, path: PathBuf) -> Self {
-        Self { family, can_sanitize: true, has_memory_sanitizer: family == Family::Clang, links_with_gold: true, path }
+        let (program, is_clang) = (ForkServers::new(path, COMPILE_LIMIT, COMPILE_MEMORY), family == Family::Clang);
+        // gcc's driver only starts other programs.
+        let program = if is_clang { program } else { program.never_forking() };
+        Self { family, can_sanitize: true, has_memory_sanitizer: is_clang, links_with_gold: true, program }
     }
 
     fn try_out(&mut self, folder: &Path, context: &Context) -> Result<()> {
@@ -62,7 +65,10 @@ const REMEMBERED: [&str; 2] = ["harness.o", "program"];
 impl Memo {
     fn for_these(compilers: &[Compiler]) -> Option<Self> {
         let mut hasher = DefaultHasher::new();
-        let tools = compilers.iter().map(|compiler| Some(compiler.path.clone())).chain([process::locate("ld.gold")]);
+        let tools = compilers
+            .iter()
+            .map(|compiler| Some(compiler.program.program().to_owned()))
+            .chain([process::locate("ld.gold")]);
         for path in tools {
             let metadata = path.as_ref()?.metadata().ok()?;
             (path, metadata.len(), metadata.modified().ok()?).hash(&mut hasher);

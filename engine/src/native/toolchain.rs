@@ -12,11 +12,11 @@ use regex::Regex;
 use tempfile::TempDir;
 
 use crate::c::DIALECT;
-use crate::process::{self, Child, Confinement, Context, Finished};
+use crate::process::{self, Child, Confinement, Context, Finished, ForkServers};
 
-const COMPILE_LIMIT: Duration = Duration::from_secs(60);
+pub(super) const COMPILE_LIMIT: Duration = Duration::from_secs(60);
 /// A seed may include an endless file, or expand without end.
-const COMPILE_MEMORY: u64 = 4 << 30;
+pub(super) const COMPILE_MEMORY: u64 = 4 << 30;
 pub(super) const RUN_LIMIT: Duration = Duration::from_secs(10);
 
 /// Warnings of behaviour that is undefined or that compilers and analyzers may each read their own way.
@@ -59,7 +59,7 @@ pub struct Compiler {
     /// Whether programs built with AddressSanitizer run here, confined.
     pub can_sanitize: bool,
     pub has_memory_sanitizer: bool,
-    pub(super) path: PathBuf,
+    pub(super) program: ForkServers,
     /// gold, where binutils still has it, links a sanitized program in a third of the time.
     pub(super) links_with_gold: bool,
 }
@@ -99,8 +99,8 @@ impl Compiler {
             Family::Clang => "-fno-caret-diagnostics",
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
-        let child = Child::new(&self.path, folder, COMPILE_LIMIT).args(["-O0", "-pipe", plain]);
-        let run = child.memory(COMPILE_MEMORY).args(DIALECT).args(args).run(&context.stop, &context.other_cpu)?;
+        let args = [&["-O0", "-pipe", plain], DIALECT, args].concat();
+        let run = self.program.run(folder, &args, process::OUTPUT_LIMIT, context)?;
         if run.succeeded() {
             return Ok(Ok(run));
         }
@@ -241,8 +241,7 @@ impl Toolchain {
     pub fn compile(&self, text: &[u8], with_each: bool, context: &Context) -> Result<Vec<Result<Compiled, Refusal>>> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join("seed.c"), text)?;
-        let skipped = if with_each { 0 } else { self.compilers.len() - 1 };
-        let compilers = self.compilers.iter().skip(skipped);
+        let compilers = self.compilers.iter().take(if with_each { usize::MAX } else { 1 });
         compilers.map(|compiler| compiler.compile(folder.path(), "seed.c", &["-fno-builtin"], context)).collect()
     }
 

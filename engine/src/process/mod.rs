@@ -4,6 +4,7 @@ mod addresses;
 mod confine;
 mod context;
 mod family;
+mod fork_server;
 mod janitor;
 mod lock;
 mod panics;
@@ -27,6 +28,7 @@ use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitId, WaitIdO
 pub use addresses::can_fix_addresses;
 pub use confine::{ALLOW_UNCONFINED, Confinement};
 pub use context::{Context, Counter, Meter};
+pub use fork_server::ForkServers;
 pub use janitor::Janitor;
 pub use lock::MachineLock;
 pub use panics::{Panicked, catch_panic};
@@ -35,7 +37,7 @@ pub use stamp::Stamp;
 pub use stop::{Stop, Stopped};
 pub use threads::{STACK_SIZE, give_back_free_memory, in_parallel, worker_count};
 
-const OUTPUT_LIMIT: usize = 32 << 20;
+pub const OUTPUT_LIMIT: usize = 32 << 20;
 /// How much is kept of output beyond the limit.
 const EXCERPT: usize = 64 << 10;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -49,6 +51,12 @@ pub enum Ending {
     Flooded,
     /// A command that had to come first failed.
     NotStarted,
+}
+
+impl Ending {
+    fn of(status: ExitStatus) -> Self {
+        status.code().map_or_else(|| Self::Signalled(status.signal().unwrap_or_default()), Self::Exited)
+    }
 }
 
 #[derive(Debug)]
@@ -106,6 +114,7 @@ pub struct Child {
 impl Child {
     pub fn new(program: impl AsRef<OsStr>, folder: &Path, limit: Duration) -> Self {
         let mut command = Command::new(program);
+        command.stdin(Stdio::null());
         // Frama-C resolves paths against PWD, and a killed compiler leaves its files in TMPDIR.
         command.current_dir(folder).env("LC_ALL", "C");
         command.env("PWD", folder).env("TMPDIR", folder).env(janitor::BADGE, folder);
@@ -137,7 +146,7 @@ impl Child {
         self
     }
 
-    pub fn output_limit(mut self, bytes: usize) -> Self {
+    fn output_limit(mut self, bytes: usize) -> Self {
         self.output_limit = bytes;
         self
     }
@@ -193,10 +202,7 @@ impl Child {
         let (status, cpu, peak_memory) = reap(pid)?;
         meter.add(cpu);
         stop.check()?;
-        let ending = cut_short?.unwrap_or(match status.code() {
-            Some(code) => Ending::Exited(code),
-            None => Ending::Signalled(status.signal().unwrap_or_default()),
-        });
+        let ending = cut_short?.unwrap_or(Ending::of(status));
         let [stdout, stderr] = streams.map(|Stream { bytes, .. }| match ending {
             Ending::Flooded => bytes[..bytes.len().min(EXCERPT)].to_vec(),
             _ => bytes,
@@ -207,6 +213,12 @@ impl Child {
         let is_near = |&(resource, limit): &(Resource, u64)| resource == Resource::Data && peak_memory > limit / 4;
         let was_short_of_memory = is_its_own_peak && self.resources.iter().any(is_near);
         Ok(Finished { ending, stdout, stderr, wall: started.elapsed(), was_short_of_memory })
+    }
+
+    /// Whoever calls this must watch the child, and end it.
+    fn spawn_with_input(mut self) -> Result<std::process::Child> {
+        self.command.stdin(Stdio::piped());
+        self.spawn()
     }
 
     fn spawn(&mut self) -> Result<std::process::Child> {
@@ -232,7 +244,6 @@ impl Child {
         };
         // SAFETY: between fork and exec, `prepare` only makes system calls.
         unsafe { self.command.pre_exec(prepare) };
-        self.command.stdin(Stdio::null());
         self.command.stdout(Stdio::piped()).stderr(Stdio::piped());
         // A program that we have just written stays busy until other threads' forks have exec'd.
         for _ in 0..50 {
@@ -301,10 +312,10 @@ fn watch(
     }
 }
 
-/// Returns when there is something to read, or else after a moment.
-pub fn wait_until_readable(source: &impl std::os::fd::AsFd) {
+/// Returns true when there is something to read, or else false after a moment.
+pub fn wait_until_readable(source: &impl std::os::fd::AsFd) -> bool {
     let patience = Timespec::try_from(POLL_INTERVAL).ok();
-    let _ = poll(&mut [PollFd::new(source, PollFlags::IN)], patience.as_ref());
+    poll(&mut [PollFd::new(source, PollFlags::IN)], patience.as_ref()).is_ok_and(|ready| ready > 0)
 }
 
 fn read_some(streams: &mut [Stream; 2], patience: Duration) -> io::Result<bool> {

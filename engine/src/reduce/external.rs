@@ -111,7 +111,7 @@ impl Server<'_> {
             match self.listener.accept() {
                 // A reducer kills the tests that it no longer needs, so an error here only means "no".
                 Ok((stream, _)) => drop(self.answer(stream, name, effort)),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => process::wait_until_readable(&self.listener),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => _ = process::wait_until_readable(&self.listener),
                 Err(_) => return,
             }
         }

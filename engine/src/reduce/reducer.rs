@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use anyhow::Result;
 use bstr::BString;
@@ -15,7 +16,7 @@ use crate::interrogate::Claim;
 use crate::native::{Native, Rigor};
 use crate::process::{Context, in_parallel};
 use crate::trial::draft::Draft;
-use crate::trial::view::View;
+use crate::trial::view::{SeenValues, View};
 use crate::trial::{Caveats, Confirmed, ProgramCase, Standard, TestOrder};
 
 /// Passes could undo each other for ever, with ever new names.
@@ -50,6 +51,8 @@ struct Reducer<'a> {
     order: TestOrder,
     tried: HashSet<u64>,
     hasher: RandomState,
+    /// One text and the values of its run, since several passes in a row ask for those.
+    last_watched: Option<(BString, Option<Arc<SeenValues>>)>,
 }
 
 /// The result has no caveat that `start` lacked.
@@ -72,6 +75,7 @@ pub fn reduce_program(
         order: TestOrder::NativeFirst,
         tried: HashSet::new(),
         hasher: RandomState::new(),
+        last_watched: None,
     };
     reducer.run_all_passes()?;
     let (mut best, is_latest) = reducer.last_that_passes_in_full(start)?;
@@ -187,14 +191,14 @@ impl Reducer<'_> {
     /// Returns whether it made progress.
     fn run(&mut self, pass: &Pass) -> Result<bool> {
         let (mut position, mut size, mut progress) = (0, usize::MAX, false);
-        // What a pass takes from a native run is true of that run.
+        // What a pass takes from a run is true of that run.
         self.order = if pass.watches { TestOrder::AnalyzerFirst } else { TestOrder::NativeFirst };
         'text: while !self.is_late() {
             let draft = self.best().clone();
             let tree = Tree::parse(&draft.text)?;
             let mut view = View::new(&draft.text, &tree);
             if pass.watches {
-                view.watch(&draft, &self.claim, self.aids.native, self.aids.context)?;
+                self.watch(&mut view, &draft)?;
             }
             // A step takes along what it leaves unused, unless the bug needs something that is.
             let sweeps = passes::without_unused(&draft.text) == draft.text;
@@ -217,6 +221,15 @@ impl Reducer<'_> {
             }
         }
         Ok(progress)
+    }
+
+    fn watch(&mut self, view: &mut View, draft: &Draft) -> Result<()> {
+        match &self.last_watched {
+            Some((text, values)) if *text == draft.text => view.watched.clone_from(values),
+            _ => view.watch(draft, &self.claim, self.aids.native, self.aids.context)?,
+        }
+        self.last_watched = Some((draft.text.clone(), view.watched.clone()));
+        Ok(())
     }
 
     /// Accepts the first candidate that shows the bug, and returns its index.

@@ -59,7 +59,7 @@ impl Certify {
     /// Fails with the compiler's messages if the program does not compile.
     pub fn run(&self, file: &Path, stop: &Stop) -> Result<Certified> {
         let bytes = source::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        let clang = Clang::locate().context(semantics::NO_CLANG)?;
+        let clang = Clang::locate().context(semantics::NO_CLANG)?.for_one_program();
         let file = std::path::absolute(file)?;
         let mut flags = vec!["-w".to_owned()];
         flags.extend(file.parent().map(|folder| format!("-iquote{}", folder.display())));

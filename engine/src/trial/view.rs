@@ -1,7 +1,8 @@
-//! What a pass or a doubt may know of a draft: its tree, and what its expressions were in the native run.
+//! What a pass may know of a draft: its tree, and what its expressions were in its run.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -21,8 +22,10 @@ pub struct View<'a> {
     /// Every node, parents first. The inside of an input call is left out.
     pub nodes: Vec<Node<'a>>,
     /// By the range of an expression or of a statement in a block; absent until [`View::watch`].
-    watched: Option<HashMap<Range<usize>, Vec<Option<Value>>>>,
+    pub watched: Option<Arc<SeenValues>>,
 }
+
+pub type SeenValues = HashMap<Range<usize>, Vec<Option<Value>>>;
 
 pub fn is_input(node: Node) -> bool {
     callee(node) == Some(draft::INPUT)
@@ -81,7 +84,7 @@ impl<'a> View<'a> {
         operands
     }
 
-    /// Runs the draft natively to learn what [`View::values`] and [`View::never_ran`] tell.
+    /// Runs the draft to learn what [`View::values`] and [`View::never_ran`] tell.
     pub fn watch(&mut self, draft: &Draft, claim: &Claim, native: &dyn Native, context: &Context) -> Result<()> {
         let mut ranges = Vec::new();
         let mut edits = Vec::new();
@@ -107,7 +110,7 @@ impl<'a> View<'a> {
         };
         self.watched = native.watch(&replay, context)?.map(|mut watched| {
             let numbered = ranges.into_iter().enumerate();
-            numbered.map(|(number, range)| (range, watched.remove(&number).unwrap_or_default())).collect()
+            Arc::new(numbered.map(|(number, range)| (range, watched.remove(&number).unwrap_or_default())).collect())
         });
         Ok(())
     }

@@ -11,7 +11,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, is_literal};
 use crate::c::syntax::{Node, Tree};
 use crate::c::{DIALECT, lexer};
-use crate::process::{self, Child, Context, Ending};
+use crate::process::{self, Context, Ending, ForkServers};
 use crate::release::Package;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -26,8 +26,7 @@ const MACROS: [&str; 2] = [
     "-D__builtin_types_compatible_p(...)=((int)sizeof(char[__builtin_types_compatible_p(__VA_ARGS__)+1])-1)",
 ];
 
-#[derive(Clone, Debug)]
-pub struct Clang(PathBuf);
+pub struct Clang(ForkServers);
 
 /// A program, and how to compile it.
 #[derive(Clone, Copy)]
@@ -52,25 +51,28 @@ impl Clang {
     /// The machine's own, or else the newest release that `sherlock get` has installed.
     pub fn locate() -> Option<Self> {
         let installed = || Some(Package::of("clang")?.installed().pop()?.program("clang"));
-        process::locate("clang").or_else(installed).map(Self)
+        process::locate("clang").or_else(installed).map(Self::at)
     }
 
-    #[cfg(test)]
     pub fn at(path: PathBuf) -> Self {
-        Self(path)
+        Self(ForkServers::new(path, TIME_LIMIT, MEMORY_LIMIT))
+    }
+
+    pub fn for_one_program(self) -> Self {
+        Self(self.0.never_forking())
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        self.0.program()
     }
 
     pub fn dump(&self, source: Source, most_bytes: usize, context: &Context) -> Result<Dump> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join(source.name), showing_lengths(source.text))?;
-        let child = Child::new(&self.0, folder.path(), TIME_LIMIT).memory(MEMORY_LIMIT).output_limit(most_bytes);
-        let child = child.args(DIALECT).args(MACROS).args(["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]);
-        let child = child.args(source.flags).args(["-Xclang", "-ast-dump=json", "-x", "c", source.name]);
-        let run = child.run(&context.stop, &context.other_cpu)?;
+        let mut args = [DIALECT, &MACROS, &["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]].concat();
+        args.extend(source.flags.iter().map(String::as_str));
+        args.extend(["-Xclang", "-ast-dump=json", "-x", "c", source.name]);
+        let run = self.0.run(folder.path(), &args, most_bytes, context)?;
         let messages = run.errors();
         Ok(match run.ending {
             Ending::Exited(0) => Dump::Tree { json: String::from_utf8(run.stdout)?, warnings: messages },

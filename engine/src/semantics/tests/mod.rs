@@ -4,6 +4,8 @@ mod limits;
 mod natively;
 mod rules;
 
+use std::sync::LazyLock;
+
 use super::{Answer, Clang, Interpreted, Settings, Source, interpret};
 use crate::process::Context;
 
@@ -28,7 +30,8 @@ fn interpreted_by(clang: &Clang, text: &str, settings: Settings) -> Interpreted 
 }
 
 fn answer_with(text: &str, settings: Settings) -> Answer {
-    interpreted_by(&Clang::locate().unwrap(), &program(text), settings).answer
+    static CLANG: LazyLock<Clang> = LazyLock::new(|| Clang::locate().unwrap());
+    interpreted_by(&CLANG, &program(text), settings).answer
 }
 
 fn answer(text: &str) -> Answer {
