@@ -48,6 +48,9 @@ pub struct Adapter {
     /// For a program that starts a process group itself, which the leader of a session may not.
     #[serde(default)]
     pub leads_a_group: bool,
+    /// For a program that spends most of a small job before its `main`. The steps of a reduction then fork it.
+    #[serde(default)]
+    pub slow_to_load: bool,
     /// For a program that looks in `PATH` for helpers that lie in its own folder.
     #[serde(default)]
     pub helpers_beside: bool,

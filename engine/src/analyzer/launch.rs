@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use sherlock_config::Adapter;
 
 use super::Analyzer;
-use crate::process::{self, Child, Context, Ending, Finished, MachineLock};
+use crate::process::{self, Call, Child, Context, Ending, Finished, ForkServers, MachineLock};
 
 const DIR: &str = "{dir}";
 const LARGEST_REPORT: u64 = 32 << 20;
@@ -21,6 +21,14 @@ pub struct Run {
 
 fn is_plugin(adapter: &Adapter, program: &Path) -> bool {
     adapter.plugin.is_some() && program.extension().is_some_and(|extension| extension == "so")
+}
+
+/// `None` unless the adapter asks for them, and an exec is nothing but a call of `program`.
+pub(super) fn fork_servers(adapter: &Adapter, program: &Path) -> Option<ForkServers> {
+    let is_plain = adapter.wrapper.0.is_empty() && adapter.prepare.is_none() && !is_plugin(adapter, program);
+    let needs_its_own_start = adapter.leads_a_group || adapter.helpers_beside || adapter.memory_gib == 0;
+    (adapter.slow_to_load && is_plain && !needs_its_own_start)
+        .then(|| ForkServers::new(program.to_owned(), u64::from(adapter.memory_gib) << 30))
 }
 
 impl Analyzer {
@@ -67,8 +75,7 @@ impl Analyzer {
         let (commands, mut wall) = (self.commands(arguments), Duration::ZERO);
         let mut run = Run { ending: Ending::TimedOut, output: String::new(), wall, was_short_of_memory: false };
         for (index, command) in commands.iter().enumerate() {
-            let child = self.child(command, folder.path(), limit.saturating_sub(wall), context);
-            let finished = child.run(&context.stop, &context.analyzer_cpu);
+            let finished = self.run(command, folder.path(), limit.saturating_sub(wall), context);
             // Whatever came of it may be the doing of a file that is half written.
             self.check_file()?;
             let finished = finished?;
@@ -91,6 +98,16 @@ impl Analyzer {
         // The folder is gone by the time that anyone reads this, and its name differs in each exec.
         run.output = run.output.replace(&format!("{}/", folder.path().display()), "");
         Ok(run)
+    }
+
+    fn run(&self, command: &[String], folder: &Path, time_limit: Duration, context: &Context) -> Result<Finished> {
+        let Some(servers) = self.fork_servers.as_ref().filter(|_| context.may_fork) else {
+            return self.child(command, folder, time_limit, context).run(&context.stop, &context.analyzer_cpu);
+        };
+        let words: Vec<String> = command[1..].iter().map(|word| word.replace(DIR, &folder.to_string_lossy())).collect();
+        let args = &words.iter().map(String::as_str).collect::<Vec<_>>();
+        let call = Call { folder, args, time_limit, output_limit: process::OUTPUT_LIMIT };
+        servers.run(call, &context.stop, &context.analyzer_cpu)
     }
 
     pub(super) fn child(&self, command: &[String], folder: &Path, limit: Duration, context: &Context) -> Child {

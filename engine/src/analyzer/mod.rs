@@ -35,7 +35,7 @@ pub use outage::Outage;
 pub use vetting::Dropped;
 
 use crate::native::pin;
-use crate::process::{self, Context, Stamp};
+use crate::process::{self, Context, ForkServers, Stamp};
 use crate::question::{Listing, QuestionId, Role};
 
 pub const INPUT_FILE: &str = "input.c";
@@ -57,6 +57,7 @@ pub struct Analyzer {
     is_erratic: AtomicBool,
     calibrations: calibrate::Calibrations,
     vetting: vetting::Vetting,
+    fork_servers: Option<ForkServers>,
     #[cfg(test)]
     stand_in: Option<stand_in::StandIn>,
 }
@@ -100,6 +101,7 @@ impl Analyzer {
 
     fn unversioned(adapter: Adapter, program: PathBuf) -> Self {
         Self {
+            fork_servers: launch::fork_servers(&adapter, &program),
             stamp: identity::stamp_of(&program),
             parts: Vec::new(),
             build: BuildId::of(&adapter.wrapper.0, &program),

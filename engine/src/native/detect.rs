@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::toolchain::{COMPILE_LIMIT, COMPILE_MEMORY, Compiler, Family, Toolchain, sanitized_child};
+use super::toolchain::{COMPILE_MEMORY, Compiler, Family, Toolchain, sanitized_child};
 use crate::process::{self, Confinement, Context, ForkServers};
 
 const HARNESS: &str = include_str!("harness.c");
@@ -32,7 +32,7 @@ impl Compiler {
 
     /// As it is where everything works.
     fn at_its_best(family: Family, path: PathBuf) -> Self {
-        let (program, is_clang) = (ForkServers::new(path, COMPILE_LIMIT, COMPILE_MEMORY), family == Family::Clang);
+        let (program, is_clang) = (ForkServers::new(path, COMPILE_MEMORY), family == Family::Clang);
         // gcc's driver only starts other programs.
         let program = if is_clang { program } else { program.never_forking() };
         Self { family, can_sanitize: true, has_memory_sanitizer: is_clang, links_with_gold: true, program }

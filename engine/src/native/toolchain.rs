@@ -12,9 +12,9 @@ use regex::Regex;
 use tempfile::TempDir;
 
 use crate::c::DIALECT;
-use crate::process::{self, Child, Confinement, Context, Finished, ForkServers};
+use crate::process::{self, Call, Child, Confinement, Context, Finished, ForkServers};
 
-pub(super) const COMPILE_LIMIT: Duration = Duration::from_secs(60);
+const COMPILE_LIMIT: Duration = Duration::from_secs(60);
 /// A seed may include an endless file, or expand without end.
 pub(super) const COMPILE_MEMORY: u64 = 4 << 30;
 pub(super) const RUN_LIMIT: Duration = Duration::from_secs(10);
@@ -100,7 +100,8 @@ impl Compiler {
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
         let args = [&["-O0", "-pipe", plain], DIALECT, args].concat();
-        let run = self.program.run(folder, &args, process::OUTPUT_LIMIT, context)?;
+        let call = Call { folder, args: &args, time_limit: COMPILE_LIMIT, output_limit: process::OUTPUT_LIMIT };
+        let run = self.program.run(call, &context.stop, &context.other_cpu)?;
         if run.succeeded() {
             return Ok(Ok(run));
         }

@@ -17,6 +17,8 @@ pub struct Context {
     pub answers: Counter,
     /// Whether no allocation of the analyzer's may fail for our limit. It is ended instead, which costs more.
     pub spares_allocations: bool,
+    /// Whether an analyzer that is slow to load may be forked, since no report will rest on this answer.
+    pub may_fork: bool,
 }
 
 impl Context {

@@ -16,23 +16,32 @@ use anyhow::Result;
 use rustix::process::{self as os, Pid, Signal};
 use tempfile::TempDir;
 
-use super::{Child, Context, Ending, Finished, scratch, wait_until_readable};
+use super::{Child, Ending, Finished, Meter, Stop, scratch, wait_until_readable};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/fork_server.so"));
 /// The files in its folder to which a call prints.
 const OUTPUTS: [&str; 2] = [".stdout", ".stderr"];
+const START_LIMIT: Duration = Duration::from_secs(10);
 /// What a server answers once it is ready.
 const GREETING: [i64; 2] = [-1, -1];
 
-/// A program that reads no input, with the limits for each call of it.
+/// A program that reads no input, with the limit on memory for each call of it.
 #[derive(Debug)]
 pub struct ForkServers {
     program: PathBuf,
-    time_limit: Duration,
     memory_limit: u64,
     /// There are as many as there have been calls at one time.
     idle: Mutex<Vec<Server>>,
     is_impossible: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    /// It gets two hidden files.
+    pub folder: &'a Path,
+    pub args: &'a [&'a str],
+    pub time_limit: Duration,
+    pub output_limit: usize,
 }
 
 #[derive(Debug)]
@@ -48,8 +57,8 @@ enum Reply {
 }
 
 impl ForkServers {
-    pub fn new(program: PathBuf, time_limit: Duration, memory_limit: u64) -> Self {
-        Self { program, time_limit, memory_limit, idle: Mutex::default(), is_impossible: false.into() }
+    pub fn new(program: PathBuf, memory_limit: u64) -> Self {
+        Self { program, memory_limit, idle: Mutex::default(), is_impossible: false.into() }
     }
 
     /// For a program that starts quickly, or that is called only once.
@@ -61,46 +70,42 @@ impl ForkServers {
         &self.program
     }
 
-    fn child(&self, folder: &Path) -> Child {
-        Child::new(&self.program, folder, self.time_limit).memory(self.memory_limit)
+    fn child(&self, folder: &Path, limit: Duration) -> Child {
+        Child::new(&self.program, folder, limit).memory(self.memory_limit)
     }
 
-    /// As [`Child::run`]. `folder` gets two hidden files.
-    pub fn run(&self, folder: &Path, args: &[&str], output_limit: usize, context: &Context) -> Result<Finished> {
-        context.stop.check()?;
+    /// As [`Child::run`].
+    pub fn run(&self, call: Call, stop: &Stop, meter: &Meter) -> Result<Finished> {
+        stop.check()?;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        if let Some(server) = idle.map_or_else(|| self.start(context), |server| Ok(Some(server)))?
-            && let Some(finished) = self.call(server, &std::path::absolute(folder)?, args, output_limit, context)?
+        if let Some(server) = idle.map_or_else(|| self.start(stop), |server| Ok(Some(server)))?
+            && let Some(finished) = self.fork(server, call, stop, meter)?
         {
             return Ok(finished);
         }
-        self.child(folder).args(args).output_limit(output_limit).run(&context.stop, &context.other_cpu)
+        self.child(call.folder, call.time_limit).args(call.args).output_limit(call.output_limit).run(stop, meter)
     }
 
-    fn start(&self, context: &Context) -> Result<Option<Server>> {
+    fn start(&self, stop: &Stop) -> Result<Option<Server>> {
         if self.is_impossible.load(Ordering::Relaxed) {
             return Ok(None);
         }
         let folder = scratch()?;
         std::fs::write(folder.path().join("fork_server.so"), LIBRARY)?;
-        let Ok(process) = self.child(folder.path()).env("LD_PRELOAD", "./fork_server.so").spawn_with_input() else {
+        let Ok(process) =
+            self.child(folder.path(), START_LIMIT).env("LD_PRELOAD", "./fork_server.so").spawn_with_input()
+        else {
             return Ok(None);
         };
         let mut server = Server { process, _folder: folder };
-        let is_ready = matches!(server.reply(self.time_limit, || false, context)?, Reply::Numbers(GREETING));
+        let is_ready = matches!(server.reply(START_LIMIT, || false, stop)?, Reply::Numbers(GREETING));
         self.is_impossible.store(!is_ready, Ordering::Relaxed);
         Ok(is_ready.then_some(server))
     }
 
     /// `None` if the server has failed, and not the call.
-    fn call(
-        &self,
-        mut server: Server,
-        folder: &Path,
-        args: &[&str],
-        output_limit: usize,
-        context: &Context,
-    ) -> Result<Option<Finished>> {
+    fn fork(&self, mut server: Server, call: Call, stop: &Stop, meter: &Meter) -> Result<Option<Finished>> {
+        let (Call { args, time_limit, output_limit, .. }, folder) = (call, std::path::absolute(call.folder)?);
         let words = std::iter::once(folder.as_os_str().as_bytes()).chain(args.iter().map(|word| word.as_bytes()));
         let request: Vec<u8> = words.flat_map(|word| [word, b"\0"].concat()).collect();
         let (started, outputs) = (Instant::now(), OUTPUTS.map(|name| folder.join(name)));
@@ -110,12 +115,12 @@ impl ForkServers {
         }
         let is_flooded =
             || outputs.iter().any(|path| path.metadata().is_ok_and(|file| file.len() > output_limit as u64));
-        let (ending, [stdout, stderr]) = match server.reply(self.time_limit, is_flooded, context)? {
+        let (ending, [stdout, stderr]) = match server.reply(time_limit, is_flooded, stop)? {
             Reply::Gone => return Ok(None),
             Reply::CutShort(ending) => (ending, Default::default()),
             Reply::Numbers(_) if is_flooded() => (Ending::Flooded, Default::default()),
             Reply::Numbers([status, microseconds]) => {
-                context.other_cpu.add(Duration::from_micros(microseconds as u64));
+                meter.add(Duration::from_micros(microseconds as u64));
                 self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(server);
                 let [Ok(stdout), Ok(stderr)] = outputs.each_ref().map(std::fs::read) else { return Ok(None) };
                 (Ending::of(ExitStatus::from_raw(status as i32)), [stdout, stderr])
@@ -126,10 +131,10 @@ impl ForkServers {
 }
 
 impl Server {
-    fn reply(&mut self, limit: Duration, is_flooded: impl Fn() -> bool, context: &Context) -> Result<Reply> {
+    fn reply(&mut self, limit: Duration, is_flooded: impl Fn() -> bool, stop: &Stop) -> Result<Reply> {
         let (Some(output), started) = (&mut self.process.stdout, Instant::now()) else { return Ok(Reply::Gone) };
         while !wait_until_readable(output) {
-            context.stop.check()?;
+            stop.check()?;
             if started.elapsed() > limit {
                 return Ok(Reply::CutShort(Ending::TimedOut));
             }
@@ -137,7 +142,7 @@ impl Server {
                 return Ok(Reply::CutShort(Ending::Flooded));
             }
         }
-        context.stop.check()?;
+        stop.check()?;
         let mut numbers = [[0; 8]; 2];
         let is_whole = output.read_exact(numbers.as_flattened_mut()).is_ok();
         Ok(if is_whole { Reply::Numbers(numbers.map(i64::from_ne_bytes)) } else { Reply::Gone })
@@ -156,11 +161,14 @@ mod tests {
     use super::*;
 
     fn shell() -> ForkServers {
-        ForkServers::new("/bin/sh".into(), Duration::from_secs(2), 1 << 30)
+        ForkServers::new("/bin/sh".into(), 1 << 30)
     }
 
     fn run(shell: &ForkServers, line: &str) -> Finished {
-        shell.run(scratch().unwrap().path(), &["-c", line], 1000, &Context::default()).unwrap()
+        let (folder, time_limit) =
+            (scratch().unwrap(), Duration::from_secs(if line.contains("sleep") { 1 } else { 60 }));
+        let call = Call { folder: folder.path(), args: &["-c", line], time_limit, output_limit: 1000 };
+        shell.run(call, &Stop::default(), &Meter::default()).unwrap()
     }
 
     #[test]

@@ -28,7 +28,7 @@ use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitId, WaitIdO
 pub use addresses::can_fix_addresses;
 pub use confine::{ALLOW_UNCONFINED, Confinement};
 pub use context::{Context, Counter, Meter};
-pub use fork_server::ForkServers;
+pub use fork_server::{Call, ForkServers};
 pub use janitor::Janitor;
 pub use lock::MachineLock;
 pub use panics::{Panicked, catch_panic};

@@ -21,6 +21,8 @@ use crate::trial::{Caveats, Confirmed, ProgramCase, Standard, TestOrder};
 
 /// Passes could undo each other for ever, with ever new names.
 const MOST_ROUNDS: usize = 12;
+/// From so many bytes on, the time of a step grows with the text, so the largest cuts come first.
+const LONG_TEXT: usize = 4 << 10;
 /// The last pass, which runs however late it is.
 const NAMES: &str = "names";
 
@@ -117,13 +119,15 @@ impl Reducer<'_> {
     }
 
     fn run_all_passes(&mut self) -> Result<()> {
+        if self.best().text.len() > LONG_TEXT {
+            self.expand()?;
+            self.run_each(passes::FIRST_CUTS)?;
+        }
         self.run(&passes::QUESTIONS)?;
         self.drop_options()?;
         self.expand()?;
         self.run(&passes::ANNOTATIONS)?;
-        for pass in passes::COARSE {
-            self.run(pass)?;
-        }
+        self.run_each(passes::COARSE)?;
         for _ in 0..MOST_ROUNDS {
             if !self.run_each(passes::STRUCTURE)?
                 && !self.run_each(passes::DETAILS)?

@@ -89,7 +89,8 @@ impl<'a> Bench<'a> {
         if let Some(known) = locked(&self.answers).get(&key).filter(|_| !standard.is_full()) {
             return Ok(known.clone());
         }
-        let exec = self.exec(&key.0, case)?;
+        let is_a_step = !standard.is_full() && standard.allowed.is_some();
+        let exec = self.exec_within(&key.0, case, &Context { may_fork: is_a_step, ..self.context.clone() })?;
         if exec.reply.is_answer() && exec.input.len() + exec.output.len() < LARGEST_REMEMBERED_EXEC {
             locked(&self.answers).insert(key, exec.clone());
         }
@@ -98,9 +99,13 @@ impl<'a> Bench<'a> {
 
     /// Asks about `listing` in the way that `case` is asked.
     pub(super) fn exec(&self, listing: &Listing, case: &ProgramCase) -> Result<Exec> {
+        self.exec_within(listing, case, &self.context)
+    }
+
+    fn exec_within(&self, listing: &Listing, case: &ProgramCase, context: &Context) -> Result<Exec> {
         self.watching_for_an_outage(&case.setting, |limit| match case.claim {
-            Claim::MissedFault(fault) => self.analyzer.ask_if_safe(listing, fault, &case.setting, limit, &self.context),
-            _ => self.analyzer.ask(listing, &case.setting, case.isolated, limit, &self.context),
+            Claim::MissedFault(fault) => self.analyzer.ask_if_safe(listing, fault, &case.setting, limit, context),
+            _ => self.analyzer.ask(listing, &case.setting, case.isolated, limit, context),
         })
     }
 

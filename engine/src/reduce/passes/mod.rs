@@ -47,15 +47,21 @@ pub const QUESTIONS: Pass = in_bulk("questions", statements::questions);
 pub const ANNOTATIONS: Pass = in_bulk("annotations", annotations);
 pub const UNUSED: Pass = in_bulk("unused declarations", declarations::unused);
 
+const FIRST_VALUES: Pass = one_by_one("first values", variables::all_initialized);
+const NEVER_RAN: Pass = watching(one_by_one("code that never ran", statements::never_ran));
+
+/// Run before the questions are thinned out, which may take many execs.
+pub const FIRST_CUTS: &[Pass] = &[FIRST_VALUES, NEVER_RAN];
+
 /// Run once, to take away most of a large program in a few execs.
 pub const COARSE: &[Pass] = &[
-    one_by_one("first values", variables::all_initialized),
-    watching(one_by_one("code that never ran", statements::never_ran)),
+    FIRST_VALUES,
+    NEVER_RAN,
     one_by_one("what the questions do not depend on", slice::irrelevant),
     watching(one_by_one("the way to the questions", functions::called_directly)),
     in_bulk("function bodies", functions::emptied),
     one_by_one("order of declarations", declarations::tidied),
-    one_by_one("first values", variables::all_initialized),
+    FIRST_VALUES,
 ];
 
 /// Run until none makes progress.

@@ -11,7 +11,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, is_literal};
 use crate::c::syntax::{Node, Tree};
 use crate::c::{DIALECT, lexer};
-use crate::process::{self, Context, Ending, ForkServers};
+use crate::process::{self, Call, Context, Ending, ForkServers};
 use crate::release::Package;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -55,7 +55,7 @@ impl Clang {
     }
 
     pub fn at(path: PathBuf) -> Self {
-        Self(ForkServers::new(path, TIME_LIMIT, MEMORY_LIMIT))
+        Self(ForkServers::new(path, MEMORY_LIMIT))
     }
 
     pub fn for_one_program(self) -> Self {
@@ -72,7 +72,8 @@ impl Clang {
         let mut args = [DIALECT, &MACROS, &["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]].concat();
         args.extend(source.flags.iter().map(String::as_str));
         args.extend(["-Xclang", "-ast-dump=json", "-x", "c", source.name]);
-        let run = self.0.run(folder.path(), &args, most_bytes, context)?;
+        let call = Call { folder: folder.path(), args: &args, time_limit: TIME_LIMIT, output_limit: most_bytes };
+        let run = self.0.run(call, &context.stop, &context.other_cpu)?;
         let messages = run.errors();
         Ok(match run.ending {
             Ending::Exited(0) => Dump::Tree { json: String::from_utf8(run.stdout)?, warnings: messages },
