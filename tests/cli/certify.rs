@@ -76,9 +76,9 @@ fn a_finding_is_certified_and_its_report_says_what_it_relies_on() {
 #[test]
 fn a_hit_that_needs_what_is_unsupported_is_kept_as_doubted_and_is_no_bug() {
     let folder = Folder::with_seed("int main(void) { _Atomic int x = 1; int y = 2; return y; }");
-    let is_after_an_atomic = "tr -d '\\n' <input.c | sed 's/assert(.*//' | grep -q '_Atomic[^;]*='";
-    let lie = "sed -E 's/: (UNKNOWN|FAILURE).*/: SUCCESS/'";
-    folder.wrap("goto-analyzer", &format!("if {is_after_an_atomic}; then real \"$@\" | {lie}; else real \"$@\"; fi"));
+    let first_atomic = "$(grep -n -m 1 '_Atomic.*=' input.c | cut -d : -f 1)";
+    let proves_what_follows = r#"'first && $3 > first { sub(/: (UNKNOWN|FAILURE).*/, ": SUCCESS") } 1'"#;
+    folder.wrap("goto-analyzer", &format!("real \"$@\" | awk -v first={first_atomic} {proves_what_follows}"));
     folder.sherlock("-t goto-analyzer --bin ./wrapper --skip-calibration -o '' -s 1 -b 1 -w 60 seed.c").exits(0);
     assert_eq!(folder.sherlock("summary --json").json(), json!([]));
     folder.sherlock("summary").says("No bugs found.").says("1 doubted finding not shown");
@@ -118,5 +118,6 @@ fn a_finding_from_before_the_interpreter_stays_listed_with_its_answer() {
         folder.sherlock("min 1").exits(0);
         assert_eq!(folder.sherlock("summary --json").json()[0]["certificate"], "refused");
         assert!(folder.read("bug_files/1/report.md").contains("order of evaluation"));
+        folder.sherlock("check cbmc bug_files").exits(0).says("But reproduce.c is unspecified");
     }
 }

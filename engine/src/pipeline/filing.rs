@@ -103,6 +103,13 @@ pub fn add_to(known: &Finding, bundle: &Bundle, original: &Bundle, locked: &Lock
     change.evicted.map_or(Ok(()), |number| locked.remove_example(known, number))
 }
 
+/// Puts another of the finding's examples in the place of its best. Returns whether it had one.
+pub fn promote_next_example(finding: &Finding, locked: &LockedFindings) -> Result<bool> {
+    let Some((number, next)) = finding.other_examples()?.into_iter().next() else { return Ok(false) };
+    locked.replace_best(finding, &next, Some(&read_original(&finding.folder_of_example(number))?))?;
+    locked.remove_example(finding, number).map(|()| true)
+}
+
 /// Lists a pending hit as it is, so that a short run has something to show. Returns the new finding's id.
 ///
 /// The hit stays pending if its analyzer has a finding of that kind, of which it may be one more copy.

@@ -260,6 +260,11 @@ impl Pipeline<'_> {
                     return Ok(Fate::Postponed(dismissal));
                 }
                 self.note(&message);
+                // Without the interpreter, true examples may have been filed with a false one.
+                if finding.record.is_uncertified() && filing::promote_next_example(&finding, &locked)? {
+                    drop(locked);
+                    return self.reduce_and_file(hit.place);
+                }
                 locked.withdraw(&finding, &dismissal)?;
             }
         }

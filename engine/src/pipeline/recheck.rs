@@ -9,7 +9,8 @@ use crate::trial::{
     Bench, Case, Caveats, Certainty, Certificate, Dismissal, Facts, Reason, Repetitions, StoredCertificate, oracle_of,
 };
 
-pub fn recheck(case: &Case, bench: &Bench) -> Result<Presence> {
+/// With `is_listed_for_good`, the interpreter's answer is only a remark, as it is in the finding's report.
+pub fn recheck(case: &Case, is_listed_for_good: bool, bench: &Bench) -> Result<Presence> {
     let evidence = match confirm(case, bench, Rigor::Full, Some(Repetitions::ForAnExample))? {
         Ok(confirmed) => confirmed.evidence,
         Err(dismissal) => return without_the_bug(&dismissal, case, bench),
@@ -21,11 +22,11 @@ pub fn recheck(case: &Case, bench: &Bench) -> Result<Presence> {
         // A contradiction is there whatever the program does, but a doubtful run disproves nothing.
         (Some(doubt), None) => Presence::Present(format!("{words} But {doubt}.")),
         (Some(doubt), Some(_)) => Presence::Unknown(format!("{words} But {doubt}.")),
-        (None, Some(StoredCertificate { status: Certainty::Refused, answer, .. })) => {
+        (None, Some(StoredCertificate { status: Certainty::Refused, answer, .. })) if !is_listed_for_good => {
             Presence::Unknown(format!("{words} But reproduce.c is {answer}."))
         }
         // The native runs still show it, and one who checks a build asks only whether that has changed.
-        (None, Some(StoredCertificate { status: Certainty::Unsupported, answer, .. })) => {
+        (None, Some(StoredCertificate { status: Certainty::Refused | Certainty::Unsupported, answer, .. })) => {
             Presence::Present(format!("{words} But reproduce.c is {answer}."))
         }
         (None, _) => Presence::Present(words),

@@ -15,7 +15,7 @@ use crate::process::{Context, Ending};
 use crate::reduce::Effort;
 use crate::stand_ins::{Runs, c_analyzer, for_each_assertion, program_case};
 use crate::store::{Bundle, Label, Origin, Stage, Store, StoredCase, Task};
-use crate::trial::{Bench, Case, ProgramCase, Reason};
+use crate::trial::{Bench, Case, Certificate, ProgramCase, Reason};
 
 const FILLER: &str = "int other = 4; if (other > 9) { other = other * 3; }";
 
@@ -280,6 +280,26 @@ fn a_kill_between_the_count_and_the_removal_of_a_hit_does_not_count_it_twice() {
     drop(task);
     assert!(store.open_task("toy").unwrap().pending().unwrap().is_empty());
     assert_eq!(store.finding(1).unwrap().hits, 1);
+}
+
+#[test]
+fn an_uncertified_finding_whose_best_example_is_false_goes_on_with_its_next() {
+    let proves = |input: &str| {
+        let has_the_bug = input.contains("restrict") || input.contains("volatile") && input.contains("static");
+        for_each_assertion(input, if has_the_bug { "proved" } else { "refuted" })
+    };
+    let (folder, analyzer) = (Folder::new(), c_analyzer("a", proves));
+    for statements in ["int *restrict p;@", "static volatile int a;@"] {
+        let hit = folder.admit(Case::Program(program_case(Claim::WrongProof, statements, "0")), &analyzer).unwrap();
+        let mut bundle = Bundle::read(&folder.task.folder_of(hit)).unwrap();
+        bundle.record = bundle.record.at_stage(Stage::Reduced);
+        bundle.record.evidence.certificate = Some(Certificate::NoClang.stored());
+        filing::file(&bundle, &bundle, &folder.store, &folder.store.lock_findings(|| false).unwrap()).unwrap();
+    }
+    assert!(folder.programs(1).len() == 2 && folder.programs(1)[0].contains("restrict"));
+    assert!(matches!(folder.reduce_with(StoredHit::Listed(1), &analyzer, EFFORT), Fate::Filed { id: 1, .. }));
+    let [only] = &folder.examples(1)[..] else { panic!() };
+    assert!(only.record.certificate() == Some("certified") && folder.programs(1)[0].contains("volatile"));
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::types::{Qualifiers, TypeId};
+use super::rules::Rule;
+use super::types::{Qualifiers, TypeId, Types};
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -12,6 +13,9 @@ pub struct Layout {
     pub members: Vec<Member>,
     /// The bits that belong to no named member.
     pub padding: Vec<Range<u64>>,
+    /// See [`Types::weight`] and [`Types::qualifiers_within`].
+    pub weight: u64,
+    pub qualifiers_within: Qualifiers,
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +91,7 @@ impl Field {
 }
 
 impl Layout {
-    pub fn of(is_union: bool, fields: &[Field], record: Placement) -> Self {
+    pub fn of(is_union: bool, fields: &[Field], record: Placement, types: &Types) -> Self {
         let (mut members, mut end, mut alignment) = (Vec::new(), 0, record.least_alignment.unwrap_or(1));
         for field in fields {
             let start = field.start_after(if is_union { 0 } else { end }, record);
@@ -107,11 +111,18 @@ impl Layout {
             end = end.max(last);
         }
         let size = end.div_ceil(8).next_multiple_of(alignment);
-        Self { is_union, size, alignment, padding: gaps(&members, 8 * size), members }
+        let weight = fields.iter().map(|field| 1 + types.weight(field.ty)).sum();
+        let qualifiers = fields.iter().map(|field| field.qualifiers.with(types.qualifiers_within(field.ty)));
+        let qualifiers_within = qualifiers.fold(Qualifiers::default(), Qualifiers::with);
+        Self { is_union, size, alignment, padding: gaps(&members, 8 * size), members, weight, qualifiers_within }
     }
 
-    pub fn members_at(&self, offset: u64) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(move |member| (member.offset..member.offset + member.size).contains(&offset))
+    /// The bits that a store into `member` leaves unspecified, if the record starts `offset` bytes into its object.
+    pub fn spoilt_by(&self, member: &Member, offset: i64) -> impl Iterator<Item = (Range<i64>, Rule)> {
+        let rest = (self.is_union && member.size > 0).then(|| (member.bits().end..8 * self.size, Rule::RestOfUnion));
+        let padding = self.padding.iter().filter(|_| !self.is_union).map(|gap| (gap.clone(), Rule::Padding));
+        let spoilt = padding.chain(rest).filter(|(bits, _)| !bits.is_empty());
+        spoilt.map(move |(bits, rule)| (8 * offset + bits.start as i64..8 * offset + bits.end as i64, rule))
     }
 }
 

@@ -9,6 +9,7 @@ mod machine;
 mod program;
 mod routines;
 mod rules;
+mod subobjects;
 mod types;
 
 use std::collections::BTreeSet;
@@ -87,7 +88,7 @@ pub fn interpret(
     let work = move || -> Result<Interpreted> {
         let root = Node::read(&json, source.name)
             .with_context(|| format!("cannot read the syntax tree that {} has written", clang.path().display()))?;
-        Ok(match front::lower(&root, source.text) {
+        Ok(match front::lower(&root, source.text, &warnings) {
             (Ok(program), symbols) => {
                 let Execution { answer, choices, steps, watched, .. } = run(&program, settings, &context.stop);
                 Interpreted { answer, choices, steps, symbols, warnings, watched }
@@ -114,7 +115,8 @@ fn run(program: &Program, settings: Settings, stop: &Stop) -> Execution {
     let mut untried: Vec<Vec<usize>> = (0..plain.allocations).map(|failing| vec![failing]).collect();
     for _ in 0..MOST_RUNS {
         let Some(failing) = untried.pop() else { return plain };
-        let Execution { answer, allocations, .. } = machine::run(program, settings.most_steps, &failing, stop);
+        let Execution { answer, choices, allocations, .. } = machine::run(program, settings.most_steps, &failing, stop);
+        plain.choices.extend(choices.into_iter().filter(|choice| *choice != Choice::AllocationsSucceed));
         match answer {
             Answer::Defined(run) => {
                 if let Ending::FailsAssertion { line, .. } = run.ending {

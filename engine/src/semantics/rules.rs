@@ -137,7 +137,7 @@ impl Rule {
             Self::NoreturnReturns => ("C11 6.7.4p8", "it returns from a function that must not return"),
             Self::Unreachable => ("GNU C", "it reaches what it has declared unreachable"),
             Self::VariableArgument => {
-                ("C11 7.16.1.1p2", "it takes a variable argument that is missing or has another type")
+                ("C11 7.16.1", "it takes a variable argument that is not there with that type, or leaves a list open")
             }
             Self::NullArgument => ("C11 7.1.4p1, 7.24.1p2", "it passes null to the library"),
             Self::OverlappingCopy => ("C11 7.24.2", "it copies between objects that overlap"),

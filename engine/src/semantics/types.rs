@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use fnv::FnvHashMap;
 
-use super::layout::{Layout, Member};
+use super::layout::Layout;
 
 pub const CHAR_IS_SIGNED: bool = std::ffi::c_char::MIN != 0;
 pub const POINTER_SIZE: u64 = 8;
@@ -84,6 +84,16 @@ pub struct Types {
     ids: FnvHashMap<Type, TypeId>,
     /// `None` for a record that is incomplete, or whose layout is not known.
     layouts: Vec<Option<Layout>>,
+}
+
+impl Qualifiers {
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            is_const: self.is_const || other.is_const,
+            is_volatile: self.is_volatile || other.is_volatile,
+            is_restrict: self.is_restrict || other.is_restrict,
+        }
+    }
 }
 
 impl TypeId {
@@ -274,47 +284,5 @@ impl Types {
             (Type::Integer(one), Type::Integer(other)) => one.rank == other.rank,
             _ => self.are_compatible(one, other),
         }
-    }
-
-    /// Whether an object of type `whole` has, `offset` bytes in, one that may be accessed as `part`.
-    pub fn has_at(&self, whole: TypeId, offset: u64, part: TypeId) -> bool {
-        if offset == 0 && self.may_alias(whole, part) {
-            return true;
-        }
-        if let Type::Array(element, _) = self[whole] {
-            let within = self.size(element).and_then(|size| offset.checked_rem(size));
-            return within.is_some_and(|within| self.has_at(element, within, part));
-        }
-        let mut members = self.layout(whole).into_iter().flat_map(|layout| layout.members_at(offset));
-        members.any(|member| member.bit_field.is_none() && self.has_at(member.ty, offset - member.offset, part))
-    }
-
-    /// Whether `part` is `whole`, or lies anywhere within it.
-    pub fn embeds(&self, whole: TypeId, part: TypeId) -> bool {
-        match self[whole] {
-            _ if whole == part => true,
-            Type::Array(element, _) => self.embeds(element, part),
-            _ => self.layout(whole).is_some_and(|layout| layout.members.iter().any(|it| self.embeds(it.ty, part))),
-        }
-    }
-
-    pub fn has_constant_member(&self, whole: TypeId) -> bool {
-        let is_constant = |member: &Member| member.qualifiers.is_const || self.has_constant_member(member.ty);
-        match self[whole] {
-            Type::Array(element, _) => self.has_constant_member(element),
-            _ => self.layout(whole).is_some_and(|layout| layout.members.iter().any(is_constant)),
-        }
-    }
-
-    /// Whether the byte at `offset` lies in a member that is `const`, and in no other.
-    pub fn is_constant_at(&self, whole: TypeId, offset: u64) -> bool {
-        if let Type::Array(element, _) = self[whole] {
-            let within = self.size(element).and_then(|size| offset.checked_rem(size));
-            return within.is_some_and(|within| self.is_constant_at(element, within));
-        }
-        let mut members = self.layout(whole).into_iter().flat_map(|layout| layout.members_at(offset)).peekable();
-        members.peek().is_some()
-            && members
-                .all(|member| member.qualifiers.is_const || self.is_constant_at(member.ty, offset - member.offset))
     }
 }

@@ -24,6 +24,10 @@ pub struct Example {
 }
 
 impl Finding {
+    pub(crate) fn folder_of_example(&self, number: u64) -> PathBuf {
+        self.folder.join(EXAMPLES).join(number.to_string())
+    }
+
     /// The best one comes first.
     pub fn examples(&self) -> Result<Vec<Example>> {
         let example = |folder: &Path, record: &Record| Example {

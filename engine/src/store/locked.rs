@@ -77,7 +77,7 @@ impl LockedFindings<'_> {
     }
 
     pub fn remove_example(&self, finding: &Finding, number: u64) -> Result<()> {
-        files::remove_folder(&finding.folder.join(EXAMPLES).join(number.to_string()))
+        files::remove_folder(&finding.folder_of_example(number))
     }
 
     /// Moves a finding that has turned out to be the `known` one into that one's folder, with its hits.

@@ -93,6 +93,14 @@ impl Record {
         self.certainty().map(Into::into)
     }
 
+    /// Whether it passed as a bug before there was an interpreter, or has been kept since against that one's answer.
+    pub(crate) fn stands_without_a_certificate(&self) -> bool {
+        match self.certainty() {
+            None => self.evidence.doubts.is_empty(),
+            Some(certainty) => certainty == Certainty::Refused && self.stage == Stage::Reduced,
+        }
+    }
+
     pub(crate) fn certainty(&self) -> Option<Certainty> {
         self.evidence.certificate.as_ref().map(|certificate| certificate.status)
     }

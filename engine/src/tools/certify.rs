@@ -61,7 +61,7 @@ impl Certify {
         let bytes = source::read(file).with_context(|| format!("cannot read {}", file.display()))?;
         let clang = Clang::locate().context(semantics::NO_CLANG)?.for_one_program();
         let file = std::path::absolute(file)?;
-        let mut flags = vec!["-w".to_owned()];
+        let mut flags = vec!["-Wno-all".to_owned()];
         flags.extend(file.parent().map(|folder| format!("-iquote{}", folder.display())));
         for folder in source::header_folders(&self.include) {
             flags.push(format!("-I{}", std::path::absolute(folder)?.display()));

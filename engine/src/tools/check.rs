@@ -12,7 +12,7 @@ use crate::native::Compilers;
 use crate::pipeline::recheck;
 use crate::process::{Context, Stop, Stopped};
 use crate::report::Presence;
-use crate::store::{Store, StoredCase};
+use crate::store::{Record, Store, StoredCase};
 use crate::trial::{Bench, Case, Kind};
 
 /// What to check with.
@@ -83,7 +83,8 @@ impl Check {
         let presence = example.and_then(|example| {
             let is_trusted = self.skip_calibration || example.record.as_ref().is_some_and(|it| it.trusts(analyzer));
             let bench = Bench::new(analyzer, compilers, self.timeout, context).trusting(is_trusted);
-            recheck(&self.case_for(analyzer, example), &bench)
+            let is_listed_for_good = example.record.as_ref().is_some_and(Record::stands_without_a_certificate);
+            recheck(&self.case_for(analyzer, example), is_listed_for_good, &bench)
         });
         match presence {
             Err(error) if !error.is::<Stopped>() => Ok(Presence::Unknown(format!("{error:#}"))),

@@ -41,6 +41,15 @@ fn findings_are_filtered_searched_and_sorted() {
 }
 
 #[test]
+fn a_doubted_finding_is_no_bug_and_has_a_filter_of_its_own() {
+    let mut fixture = Fixture::with(80, 24, |out| {
+        let record = std::fs::read_to_string(out.join("bug_files/2/finding.toml")).unwrap();
+        write(out, "bug_files/2/finding.toml", &format!("stage = {{ doubted = 'inline assembly' }}\n{record}"));
+    });
+    fixture.press("2").shows("1/2").lacks("an integer").press("fkkk\n").shows("1/1").shows("(doubted) an integer");
+}
+
+#[test]
 fn changes_by_others_appear_and_the_cursor_stays_on_its_finding() {
     let mut fixture = Fixture::new(80, 24);
     fixture.press("2j").shows(">    3");

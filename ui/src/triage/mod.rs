@@ -36,7 +36,11 @@ fn label(finding: &Finding) -> Cell {
 }
 
 fn what(Finding { record, triage, .. }: &Finding) -> Cell {
-    let caveat = if record.is_uncertified() { "(uncertified) " } else { "" };
+    let caveat = match record.doubt() {
+        Some(_) => "(doubted) ",
+        None if record.is_uncertified() => "(uncertified) ",
+        None => "",
+    };
     let note = if triage.note.is_empty() { String::new() } else { format!("[{}] ", triage.note) };
     Cell::Text(format!("{caveat}{note}{}", record.signature), theme::PLAIN)
 }
@@ -68,7 +72,7 @@ impl Filter {
             &[Self::Bugs][..],
             &Label::ALL.map(Self::Labelled),
             &kinds,
-            &[Self::Everything, Self::Doubted, Self::Uncertified],
+            &[Self::Doubted, Self::Uncertified, Self::Everything],
         ]
         .concat()
     }
@@ -80,7 +84,7 @@ impl Filter {
             Self::OfKind(kind) => format!("of kind {}", kind.name()),
             Self::Doubted => "doubted".into(),
             Self::Uncertified => "uncertified".into(),
-            Self::Everything => "bugs and imprecisions".into(),
+            Self::Everything => "everything".into(),
         }
     }
 
@@ -92,7 +96,7 @@ impl Filter {
             Self::OfKind(kind) => record.kind == kind && record.doubt().is_none(),
             Self::Doubted => record.doubt().is_some(),
             Self::Uncertified => record.is_uncertified(),
-            Self::Everything => record.doubt().is_none(),
+            Self::Everything => true,
         }
     }
 }

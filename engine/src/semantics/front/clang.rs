@@ -84,6 +84,15 @@ impl Clang {
     }
 }
 
+/// What the tree does not show, but a warning does.
+pub fn obstacle_in(warnings: &str) -> Option<String> {
+    let signs = [
+        ("initialization with side effects is here", "an initializer with a side effect that another overrides"),
+        ("[-Wvarargs]", "a `va_start` or `va_arg` that Clang warns of"),
+    ];
+    signs.into_iter().find(|(sign, _)| warnings.contains(sign)).map(|(_, obstacle)| obstacle.to_owned())
+}
+
 /// The tree leaves out the length of a variable array, except in a typedef. So each gets one, on its own line.
 fn showing_lengths(text: &[u8]) -> BString {
     let tokens = lexer::tokens(text);

@@ -63,7 +63,7 @@ impl<'a> Lowering<'a> {
             Some(routine) => {
                 Body::Library(routine, routine.prototype().and_then(|it| self.names.read(it)).map(|it| it.ty))
             }
-            None => Body::Unsupported(format!("a call of `{name}`")),
+            None => Body::Unsupported(format!("the function `{name}`")),
         };
         self.functions.push(Function { name: name.to_owned(), body });
         self.function_numbers.insert(name, self.functions.len() - 1);
@@ -136,6 +136,7 @@ impl<'a> Lowering<'a> {
             ("VarDecl", "static") => self.static_variable(node, false),
             ("VarDecl", "extern") => self.static_variable(node, true),
             ("VarDecl", _) => return self.automatic_variable(node),
+            ("FunctionDecl", _) => _ = attributes::placement(node, None)?,
             ("TypedefDecl", _) if node.name.starts_with(LENGTH_OF) => {}
             ("TypedefDecl", _) => {
                 let ty = self.type_of(node).ty;

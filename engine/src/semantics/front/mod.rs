@@ -79,7 +79,7 @@ struct FunctionState<'a> {
 }
 
 /// The program is an obstacle if something in it acts without the run ever coming to it.
-pub fn lower<'a>(root: &'a Node<'a>, text: &[u8]) -> (Result<Program, Obstacle>, Symbols) {
+pub fn lower<'a>(root: &'a Node<'a>, text: &[u8], warnings: &str) -> (Result<Program, Obstacle>, Symbols) {
     let tokens = lexer::tokens(text);
     let mut lowering = Lowering {
         names: TypeNames::new(),
@@ -98,7 +98,8 @@ pub fn lower<'a>(root: &'a Node<'a>, text: &[u8]) -> (Result<Program, Obstacle>,
     let symbols = lowering.symbols(root);
     let Lowering { names, statics, functions, .. } = lowering;
     let program = Program { types: names.types, statics, functions };
-    (attributes::obstacle_in_program(root, text, &tokens).map_or(Ok(program), Err), symbols)
+    let obstacle = attributes::obstacle_in_program(root, text, &tokens).or_else(|| clang::obstacle_in(warnings));
+    (obstacle.map_or(Ok(program), Err), symbols)
 }
 
 impl<'a> Lowering<'a> {

@@ -8,6 +8,8 @@ use crate::semantics::types::{Integer, Length, Qualified, Rank, Type, TypeId};
 
 /// Nothing larger can be laid out in bits without overflow, and no run could hold it.
 const LARGEST_MEMBER: u64 = 1 << 40;
+/// Unions of unions can have more members in all than could ever be searched.
+const GREATEST_WEIGHT: u64 = 100_000;
 
 impl<'a> Lowering<'a> {
     /// Does nothing for a declaration of anything else.
@@ -26,7 +28,8 @@ impl<'a> Lowering<'a> {
         let ty = self.names.types.id_of(Type::Array(ty, Length::Known(24)));
         let (qualifiers, attributes) = Default::default();
         let field = Field { ty, qualifiers, size: 24, alignment: 8, width: None, is_named: true, attributes };
-        self.names.types.complete(record, Layout::of(false, &[field], Placement::default()));
+        let layout = Layout::of(false, &[field], Placement::default(), self.types());
+        self.names.types.complete(record, layout);
         self.names.declare(Name::Tag("__va_list_tag".into()), record.unqualified());
         self.names.declare(Name::Typedef("__va_list_tag".into()), record.unqualified());
     }
@@ -43,6 +46,7 @@ impl<'a> Lowering<'a> {
         node.inner.iter().for_each(|child| self.type_declaration(child));
         if node.complete_definition
             && let Ok(layout) = self.layout(node, record.ty)
+            && layout.weight <= GREATEST_WEIGHT
         {
             self.names.types.complete(record.ty, layout);
         }
@@ -63,7 +67,7 @@ impl<'a> Lowering<'a> {
             let (is_named, attributes) = (!node.name.is_empty(), attributes::placement(node, None)?);
             fields.push(Field { ty, qualifiers, size, alignment, width, is_named, attributes });
         }
-        Ok(Layout::of(record.tag_used == "union", &fields, attributes::placement(record, self.packing)?))
+        Ok(Layout::of(record.tag_used == "union", &fields, attributes::placement(record, self.packing)?, self.types()))
     }
 
     fn enumeration(&mut self, node: &'a Node<'a>) {

@@ -110,12 +110,7 @@ impl<'a> Reader<'a> {
     fn whole_type(&mut self) -> Option<Qualified> {
         let leading = self.qualifiers(Qualifiers::default());
         let base = self.specifier()?;
-        let qualifiers = Qualifiers {
-            is_const: leading.is_const || base.qualifiers.is_const,
-            is_volatile: leading.is_volatile || base.qualifiers.is_volatile,
-            is_restrict: leading.is_restrict || base.qualifiers.is_restrict,
-        };
-        let qualifiers = self.qualifiers(qualifiers);
+        let qualifiers = self.qualifiers(leading.with(base.qualifiers));
         self.declarator(Qualified { ty: base.ty, qualifiers })
     }
 

@@ -9,7 +9,10 @@ use super::{Halt, Machine, Step, unless};
 use crate::semantics::answer::Choice;
 use crate::semantics::program::Origin;
 use crate::semantics::rules::Rule;
-use crate::semantics::types::TypeId;
+use crate::semantics::types::{Integer, Qualifiers, TypeId};
+
+/// Bits that no block has. In a footprint, they stand for its being alive.
+pub const LIFE: Range<u64> = u64::MAX - 1..u64::MAX;
 
 /// The part of an object that an lvalue covers.
 pub struct Extent {
@@ -25,6 +28,9 @@ fn bits_at(pointer: Pointer, size: u64) -> Range<u64> {
 impl Machine<'_> {
     pub(super) fn extent(&self, lvalue: &Lvalue) -> Step<Extent> {
         let size = match lvalue.bit_field {
+            Some(field) if (Integer::INT.width() + 1..self.integer_type(lvalue.ty)?.width()).contains(&field.width) => {
+                return Err(Halt::Unsupported("a bit-field wider than int, on whose type gcc and clang differ".into()));
+            }
             Some(field) => u64::from(field.first_bit + field.width).div_ceil(8),
             None => self.size_of(lvalue.ty)?,
         };
@@ -43,7 +49,6 @@ impl Machine<'_> {
         self.footprint.check_own_access(since, extent.object, &extent.bits)?;
         self.check_declared_type(lvalue, &extent)?;
         self.check_stored_type(lvalue, extent.size)?;
-        self.note_access(lvalue.pointer, extent.bits, Effect::Read)?;
         if self.arguments.contains(&extent.object) {
             self.relies_on(Choice::NoArguments);
         }
@@ -52,13 +57,17 @@ impl Machine<'_> {
             if self.memory.is_dangling(*pointer) {
                 self.dangling_read.get_or_insert(self.line);
             }
+            // To read a pointer needs its block to live, so this conflicts with a `free` and with nothing else.
+            if let Some(block) = pointer.object().filter(|id| id.is_allocated) {
+                self.footprint.add(block, LIFE, Effect::Read);
+            }
             if lvalue.qualifiers.is_restrict {
                 let basis =
                     self.promises.basis_after(extent.object, pointer.basis).filter(|_| !lvalue.way.is_to_a_part);
                 pointer.basis = basis.ok_or_else(|| Halt::Unsupported("a `restrict` member or element".into()))?;
             }
         }
-        Ok(value)
+        self.note_access(lvalue.pointer, extent.bits, Effect::Read).map(|()| value)
     }
 
     /// Returns the value that the object then has.
@@ -70,9 +79,16 @@ impl Machine<'_> {
         let (value, has_changed) = self.put(lvalue, value)?;
         self.note_access(lvalue.pointer, extent.bits, if has_changed { Effect::Write } else { Effect::IdleWrite })?;
         let Some(object) = self.memory.get_mut(extent.object) else { return Ok(value) };
-        for (bits, rule) in &lvalue.way.spoilt {
+        // A pointer to a member no longer says which records lie around it, but the object's type does.
+        let (part, offset) = lvalue.way.record.unwrap_or((lvalue.ty, lvalue.pointer.offset));
+        let declared = object.declared_as.filter(|_| lvalue.way.is_indirect && !lvalue.pointer.is_bytewise);
+        let path = declared.map_or_else(Vec::new, |declared| self.types.path_to(declared, offset as u64, part));
+        let around = path
+            .into_iter()
+            .filter_map(|(record, offset, member)| Some(self.types.layout(record)?.spoilt_by(member, offset as i64)));
+        for (bits, rule) in lvalue.way.spoilt.iter().cloned().chain(around.flatten()) {
             self.steps += (bits.end - bits.start) as u64 / 64;
-            Byte::forget(&mut object.bytes, bits.clone(), *rule);
+            Byte::forget(&mut object.bytes, bits, rule);
         }
         Ok(value)
     }
@@ -80,8 +96,18 @@ impl Machine<'_> {
     /// Reads bytes as the library does, whatever their type.
     pub(super) fn read_bytes(&mut self, pointer: Pointer, size: u64) -> Step<Vec<Byte>> {
         self.memory.accessible(pointer, size)?;
+        unless(self.is_qualified(pointer, size, |it| it.is_volatile)?, Rule::VolatileAsPlain)?;
         self.note_access(pointer, bits_at(pointer, size), Effect::Read)?;
         Ok(self.memory.bytes(pointer, size).to_vec())
+    }
+
+    /// Gives bytes that start `offset` into a `ty` the types that they have there.
+    pub(super) fn assign_types(&mut self, bytes: &mut [Byte], ty: TypeId, offset: u64) -> Step<()> {
+        self.spend_on_members((8 + self.types.weight(ty)) * bytes.len() as u64)?;
+        for (byte, offset) in bytes.iter_mut().zip(offset..) {
+            byte.stored_as = self.types.scalar_at(ty, offset).unwrap_or(byte.stored_as);
+        }
+        Ok(())
     }
 
     pub(super) fn write_bytes(&mut self, pointer: Pointer, bytes: &[Byte]) -> Step<()> {
@@ -89,6 +115,7 @@ impl Machine<'_> {
         // Only an object without a declared type takes on that of what is copied into it.
         let keeps_its_type = self.memory.accessible(pointer, size)?.1.declared_as.is_some();
         self.check_writable(pointer, size)?;
+        unless(self.is_qualified(pointer, size, |it| it.is_volatile)?, Rule::VolatileAsPlain)?;
         self.note_access(pointer, bits_at(pointer, size), Effect::Write)?;
         for (old, new) in self.memory.bytes_mut(pointer, size).iter_mut().zip(bytes) {
             *old = if keeps_its_type { new.untyped() } else { *new };
@@ -100,32 +127,46 @@ impl Machine<'_> {
         let Some(object) = pointer.object() else { return Ok(()) };
         let bytes = bits.start / 8..bits.end.div_ceil(8);
         self.spend_on_bytes((bytes.end - bytes.start) * (1 + 8 * self.promises.count()))?;
+        if self.promises.would_outgrow(bytes.end - bytes.start) {
+            return Err(Halt::Exceeds("it accesses too many bytes while a `restrict` pointer lives".into()));
+        }
         self.footprint.add(object, bits, effect);
         unless(self.promises.is_broken_by(object, bytes, pointer.basis, effect != Effect::Read), Rule::Restrict)
     }
 
-    /// Members that are `const` are looked for in the next `size` bytes.
-    fn check_writable(&mut self, pointer: Pointer, size: u64) -> Step<()> {
+    /// Whether the object is so qualified, or a member of it within the next `size` bytes.
+    fn is_qualified(&mut self, pointer: Pointer, size: u64, is_so: fn(Qualifiers) -> bool) -> Step<bool> {
         let (_, object) = self.memory.accessible(pointer, 0)?;
-        unless(object.origin == Origin::StringLiteral, Rule::WriteToLiteral)?;
+        let is_so_as_a_whole = is_so(object.qualifiers);
+        let Some(ty) = object.declared_as.filter(|ty| is_so(self.types.qualifiers_within(*ty))) else {
+            return Ok(is_so_as_a_whole);
+        };
+        self.spend_on_members((8 + self.types.weight(ty)) * size)?;
         let mut offsets = (pointer.offset as u64..).take(size as usize);
-        let has_constant_member = object.declared_as.is_some_and(|ty| {
-            self.types.has_constant_member(ty) && offsets.any(|offset| self.types.is_constant_at(ty, offset))
-        });
-        unless(object.qualifiers.is_const || has_constant_member, Rule::WriteToConstant)
+        Ok(is_so_as_a_whole || offsets.any(|offset| self.types.is_qualified_at(ty, offset, is_so)))
+    }
+
+    fn check_writable(&mut self, pointer: Pointer, size: u64) -> Step<()> {
+        unless(self.memory.accessible(pointer, 0)?.1.origin == Origin::StringLiteral, Rule::WriteToLiteral)?;
+        unless(self.is_qualified(pointer, size, |it| it.is_const)?, Rule::WriteToConstant)
     }
 
     fn check_declared_type(&mut self, lvalue: &Lvalue, extent: &Extent) -> Step<()> {
         let Some(object) = self.memory.get(extent.object) else { return Ok(()) };
-        let (is_volatile, origin, declared) = (object.qualifiers.is_volatile, object.origin, object.declared_as);
+        let (origin, declared) = (object.origin, object.declared_as);
+        let is_volatile = lvalue.qualifiers.with(self.types.qualifiers_within(lvalue.ty)).is_volatile;
         // Inputs are built into a replay as volatile literals, and an analyzer sees none of that.
-        if lvalue.qualifiers.is_volatile && origin != Origin::CompoundLiteral {
+        if is_volatile && origin != Origin::CompoundLiteral {
             self.relies_on(Choice::VolatileIsQuiet);
         }
-        let Some(declared) = declared.filter(|_| lvalue.way.is_indirect) else { return Ok(()) };
-        unless(is_volatile && !lvalue.qualifiers.is_volatile, Rule::VolatileAsPlain)?;
         let (ty, offset) = lvalue.way.record.unwrap_or((lvalue.ty, lvalue.pointer.offset));
-        if u64::try_from(offset).is_ok_and(|offset| self.types.has_at(declared, offset, ty)) {
+        self.spend_on_members(self.types.weight(declared.unwrap_or(ty)))?;
+        let Some(declared) = declared.filter(|_| lvalue.way.is_indirect) else { return Ok(()) };
+        unless(
+            !is_volatile && self.is_qualified(lvalue.pointer, extent.size, |it| it.is_volatile)?,
+            Rule::VolatileAsPlain,
+        )?;
+        if u64::try_from(offset).is_ok_and(|offset| self.types.extent_at(declared, offset, ty).is_some()) {
             return Ok(());
         }
         self.relies_on(Choice::Representation);

@@ -13,7 +13,7 @@ use crate::semantics::types::{Rank, Type, TypeId};
 /// A value, with its type.
 pub type Argument = (Value, TypeId);
 
-/// A `va_list` holds the depth of its frame and the number of arguments that were taken, in four bytes each.
+/// A `va_list` holds the serial of its frame and the number of arguments that were taken, in four bytes each.
 const LIST_SIZE: u64 = 8;
 
 impl<'p> Machine<'p> {
@@ -39,7 +39,7 @@ impl<'p> Machine<'p> {
                 let fits = ty.map_or(Ok(true), |ty| self.fits(called_as, ty, &[], &arguments))?;
                 // Clang has guessed the type of a built-in that only gcc has.
                 if !fits && function.name.starts_with("__builtin_") {
-                    return Err(Halt::Unsupported(format!("a call of `{}`", function.name)));
+                    return Err(Halt::Unsupported(format!("the function `{}`", function.name)));
                 }
                 unless(!fits, Rule::LibraryType)?;
                 self.as_body(true, |machine| machine.call_library(*routine, &arguments, result))?
@@ -90,9 +90,18 @@ impl<'p> Machine<'p> {
         let (extra_arguments, locals) =
             (arguments.split_off(function.parameter_count), vec![None; function.locals.len()]);
         self.spend_on_bytes(locals.len() as u64)?;
-        self.frames.push(Frame { function, locals, extra_arguments, blocks: Vec::new() });
+        self.calls = self.calls.wrapping_add(1);
+        self.frames.push(Frame {
+            function,
+            locals,
+            extra_arguments,
+            blocks: Vec::new(),
+            serial: self.calls,
+            open_lists: 0,
+        });
         let flow = self.pass(arguments).and_then(|()| self.execute(&function.body, None));
         self.end_locals(0..function.parameter_count);
+        let has_an_open_list = self.frame()?.open_lists != 0;
         self.frames.pop().into_iter().flat_map(|frame| frame.blocks).for_each(|id| self.memory.remove(id));
         let value = match flow? {
             Flow::Return(value) => value,
@@ -101,6 +110,7 @@ impl<'p> Machine<'p> {
                 return Err(Halt::Unsupported("a jump into an expression".into()));
             }
         };
+        unless(has_an_open_list, Rule::VariableArgument)?;
         unless(function.is_noreturn, Rule::NoreturnReturns).map(|()| value)
     }
 
@@ -118,29 +128,38 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn start_arguments(&mut self, list: &Value) -> Step<()> {
-        self.write_list(list, self.frames.len() as u32 - 1, 0)
+        self.frame()?.open_lists += 1;
+        let serial = self.frame()?.serial;
+        self.write_list(list, serial, 0)
     }
 
     pub(super) fn copy_arguments(&mut self, list: &Value, source: &Value) -> Step<()> {
-        let (depth, taken) = self.read_list(source)?;
-        self.write_list(list, depth, taken)
+        let (serial, taken) = self.read_list(source)?;
+        self.frame()?.open_lists += 1;
+        self.write_list(list, serial, taken)
     }
 
     pub(super) fn end_arguments(&mut self, list: &Value) -> Step<()> {
+        self.read_list(list)?;
+        self.frame()?.open_lists -= 1;
         self.write_bytes(self.pointer(list)?, &[Byte::UNSET; LIST_SIZE as usize])
     }
 
     pub(super) fn next_argument(&mut self, list: &Value, ty: TypeId) -> Step<Value> {
-        let (depth, taken) = self.as_body(true, |machine| {
-            let (depth, taken) = machine.read_list(list)?;
-            machine.write_list(list, depth, taken + 1).map(|()| (depth, taken))
+        let (serial, taken) = self.as_body(true, |machine| {
+            let (serial, taken) = machine.read_list(list)?;
+            machine.write_list(list, serial, taken + 1).map(|()| (serial, taken))
         })?;
-        let argument = self.frames.get(depth as usize).and_then(|frame| frame.extra_arguments.get(taken as usize));
+        let argument = self
+            .frames
+            .iter()
+            .rfind(|frame| frame.serial == serial)
+            .and_then(|frame| frame.extra_arguments.get(taken as usize));
         Ok(argument.filter(|argument| self.may_be_taken_as(argument, ty)).ok_or(Rule::VariableArgument)?.0.clone())
     }
 
-    fn write_list(&mut self, list: &Value, depth: u32, taken: u32) -> Step<()> {
-        let state = u64::from(depth) << 32 | u64::from(taken);
+    fn write_list(&mut self, list: &Value, serial: u32, taken: u32) -> Step<()> {
+        let state = u64::from(serial) << 32 | u64::from(taken);
         self.write_bytes(self.pointer(list)?, &state.to_le_bytes().map(Byte::known))
     }
 

@@ -2,7 +2,7 @@
 
 use super::places::Lvalue;
 use super::value::{Byte, Hidden, Pointer, Symbol, Unknown, Value};
-use super::{Halt, Machine, Step, unless};
+use super::{Machine, Step, unless};
 use crate::semantics::answer::Choice;
 use crate::semantics::layout::BitField;
 use crate::semantics::rules::Rule;
@@ -29,6 +29,8 @@ impl Machine<'_> {
             unless(!self.memory.accessible(lvalue.pointer, size)?.1.is_address_taken, Rule::UnsetValue)?;
         }
         if let Type::Record(_) = ty {
+            // The copy counts for no limit on memory, so its cost in steps must bound it.
+            self.steps += 2 * size;
             // A union has given the bytes the types of this member, whatever they were stored as.
             let as_read = |byte: &Byte| if lvalue.way.is_through_a_union { byte.untyped() } else { *byte };
             return Ok(Value::Record(bytes.iter().map(as_read).collect()));
@@ -71,9 +73,6 @@ impl Machine<'_> {
 
     fn get_bit_field(&mut self, lvalue: &Lvalue, field: BitField, size: u64) -> Step<Value> {
         let integer = self.integer_type(lvalue.ty)?;
-        if (Integer::INT.width() + 1..integer.width()).contains(&field.width) {
-            return Err(Halt::Unsupported("a bit-field wider than int, on whose type gcc and clang differ".into()));
-        }
         let bytes = self.memory.bytes(lvalue.pointer, size);
         if let Some((byte, _)) = bytes.iter().zip(masks(field)).find(|(byte, mask)| byte.known & mask != *mask) {
             return Err(self.memory.rule_against(*byte).into());
@@ -105,18 +104,20 @@ impl Machine<'_> {
             }
             Value::Record(bytes) => bytes.clone(),
         };
+        let has_declared_type = self.memory.accessible(lvalue.pointer, size)?.1.declared_as.is_some();
         if is_record {
-            self.spend_on_bytes(size)?;
+            self.spend_on_members(self.types.weight(lvalue.ty))?;
             self.forget_padding(&mut bytes, lvalue.ty);
         }
-        let has_declared_type = self.memory.accessible(lvalue.pointer, size)?.1.declared_as.is_some();
+        if is_record && (!has_declared_type || lvalue.way.is_through_a_union) {
+            self.assign_types(&mut bytes, lvalue.ty, 0)?;
+        }
         let record = lvalue.way.record.map(|(record, _)| record).or(is_record.then_some(lvalue.ty));
         let scalar = if self.types.is_character(lvalue.ty) { TypeId::VOID } else { lvalue.ty };
         let mut has_changed = false;
         for (old, mut new) in self.memory.bytes_mut(lvalue.pointer, size).iter_mut().zip(bytes) {
             new.stored_as = if is_record { new.stored_as } else { scalar };
             new.stored_within = match record {
-                _ if has_declared_type => TypeId::VOID,
                 Some(record) => record,
                 None if old.stored_as == new.stored_as => old.stored_within,
                 None => TypeId::VOID,

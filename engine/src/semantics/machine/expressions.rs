@@ -4,7 +4,7 @@ use super::value::{Pointer, Target, Value};
 use super::{Halt, Machine, Seen, Step, unless};
 use crate::semantics::MOST_WATCHED_VALUES;
 use crate::semantics::answer::Choice;
-use crate::semantics::program::{Expression, Operation, Place, Update};
+use crate::semantics::program::{Body, Expression, Location, Operation, Place, Update};
 use crate::semantics::rules::Rule;
 use crate::semantics::types::{Type, TypeId};
 
@@ -36,7 +36,11 @@ impl Machine<'_> {
                 self.relies_on(Choice::Layout);
                 Ok(Value::Integer((*bytes).into()))
             }
-            Operation::Function(number) => Ok(Value::Pointer(Pointer::to(Target::Function(*number as u32), 0))),
+            Operation::Function(number) => match &self.program.functions[*number].body {
+                // Even its address is not known, since it may be weak.
+                Body::Unsupported(construct) => Err(Halt::Unsupported(construct.clone())),
+                _ => Ok(Value::Pointer(Pointer::to(Target::Function(*number as u32), 0))),
+            },
             Operation::Load(place) => self.read(place),
             Operation::AddressOf(place) => self.address_of(place, false),
             Operation::Decay(array) => self.address_of(array, true),
@@ -80,6 +84,10 @@ impl Machine<'_> {
     fn address_of(&mut self, place: &Place, is_of_first_element: bool) -> Step<Value> {
         let lvalue = self.locate(place)?;
         let pointer = if is_of_first_element { self.first_element(&lvalue) } else { lvalue.pointer };
+        // The end of an array has an address, but no members and no elements.
+        let needs_its_object = is_of_first_element || matches!(place.location, Location::Member(..));
+        let is_at_the_end = pointer.offset >= pointer.end && self.types.size(lvalue.ty).is_some_and(|size| size > 0);
+        unless(needs_its_object && is_at_the_end, Rule::PointerArithmetic)?;
         self.expose(pointer, &lvalue).map(Value::Pointer)
     }
 

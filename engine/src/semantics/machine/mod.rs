@@ -81,6 +81,7 @@ struct Machine<'p> {
     output: Vec<u8>,
     choices: BTreeSet<Choice>,
     watched: Watched,
+    calls: u32,
     line: u32,
     /// How many statements and expressions are under way, in all frames together.
     depth: usize,
@@ -100,6 +101,10 @@ struct Frame<'p> {
     extra_arguments: Vec<(Value, TypeId)>,
     /// The blocks from `alloca`.
     blocks: Vec<ObjectId>,
+    /// No other call has the same.
+    serial: u32,
+    /// How many `va_list`s it has started and not ended.
+    open_lists: i32,
 }
 
 impl From<Rule> for Halt {
@@ -135,6 +140,7 @@ pub fn run(program: &Program, most_steps: u64, failing_allocations: &[usize], st
         output: Vec::new(),
         choices: [Choice::TypeSizes].into(),
         watched: Watched::new(),
+        calls: 0,
         line: 0,
         depth: 0,
         steps: 0,
@@ -199,6 +205,11 @@ impl<'p> Machine<'p> {
     /// Work on many bytes at once costs about a step for each word.
     fn spend_on_bytes(&mut self, count: u64) -> Step<()> {
         self.spend(count / 8)
+    }
+
+    /// For a search through a type of this [weight](Types::weight).
+    fn spend_on_members(&mut self, weight: u64) -> Step<()> {
+        self.spend(weight / 16)
     }
 
     /// Does `work` one level deeper, at the cost of a step.

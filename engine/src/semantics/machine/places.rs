@@ -121,13 +121,8 @@ impl Machine<'_> {
         way.is_to_a_part = true;
         way.record.get_or_insert((ty, pointer.offset));
         way.is_through_a_union |= layout.is_union;
-        let absolute = |bits: Range<u64>| 8 * pointer.offset + bits.start as i64..8 * pointer.offset + bits.end as i64;
+        way.spoilt.extend(layout.spoilt_by(member, pointer.offset));
         let is_flexible = member.size == 0 && matches!(self.types[member.ty], Type::Array(..));
-        if !layout.is_union {
-            way.spoilt.extend(layout.padding.iter().map(|gap| (absolute(gap.clone()), Rule::Padding)));
-        } else if member.bits().end < 8 * layout.size && !is_flexible {
-            way.spoilt.push((absolute(member.bits().end..8 * layout.size), Rule::RestOfUnion));
-        }
         let has_flexible_end =
             self.types.layout(member.ty).is_some_and(|it| it.members.last().is_some_and(|it| it.size == 0));
         let extent = (!is_flexible && !has_flexible_end).then_some(member.size);

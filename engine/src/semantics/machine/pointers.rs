@@ -8,7 +8,7 @@ use super::{Halt, Machine, Step, unless};
 use crate::semantics::answer::Choice;
 use crate::semantics::program::{Operator, Origin};
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Integer, POINTER_SIZE, Type, TypeId};
+use crate::semantics::types::{Integer, POINTER_SIZE, TypeId};
 
 impl Machine<'_> {
     /// `None` if it does not point into an object.
@@ -49,11 +49,9 @@ impl Machine<'_> {
 
     pub(super) fn distance(&self, left: Pointer, right: Pointer, ty: TypeId) -> Step<Value> {
         let (bytes, stride) = (left.offset.wrapping_sub(right.offset), self.stride(ty)? as i64);
-        let reaches = |bounds: Option<(i64, i64)>, other: Pointer| {
-            bounds.is_some_and(|(start, end)| (start..=end).contains(&other.offset))
-        };
-        let (own, other) = (self.bounds(left)?, self.bounds(right)?);
-        let is_in_one_array = left.target == right.target && (reaches(own, right) || reaches(other, left));
+        let covers = |outer: (i64, i64), inner: (i64, i64)| outer.0 <= inner.0 && inner.1 <= outer.1;
+        let bounds = self.bounds(left)?.zip(self.bounds(right)?).filter(|_| left.target == right.target);
+        let is_in_one_array = bounds.is_some_and(|(own, other)| covers(own, other) || covers(other, own));
         unless(!is_in_one_array || bytes.checked_rem(stride) != Some(0), Rule::UnrelatedSubtraction)?;
         Ok(Value::Integer((bytes / stride).into()))
     }
@@ -94,12 +92,27 @@ impl Machine<'_> {
         if sees_bytes(to) {
             return Ok(Pointer { is_bytewise: pointer.is_bytewise || !sees_bytes(from), ..pointer });
         }
-        // A pointer to a first member may become one to its struct, and bytes may have led to another member.
-        let is_to_an_aggregate = from != to && matches!(self.types[to], Type::Record(_) | Type::Array(..));
-        let has_left = pointer.is_bytewise && !(pointer.start..pointer.end).contains(&pointer.offset);
-        let (start, end) =
-            if is_to_an_aggregate || has_left { (0, object.size()) } else { (pointer.start, pointer.end) };
-        Ok(Pointer { start, end, is_bytewise: false, ..pointer })
+        // A pointer to a struct may become one to its first member and back, and bytes may have led to another member.
+        let (start, end) = match object.declared_as {
+            _ if from == TypeId::VOID && pointer.offset == pointer.end => None,
+            Some(declared) => self.bounds_in(declared, 0, pointer, to),
+            None => self
+                .bounds_in(from, pointer.offset, pointer, to)
+                .filter(|_| !self.types.may_alias(from, to))
+                .or_else(|| {
+                    let needed = pointer.offset + self.types.size(to).unwrap_or(0) as i64;
+                    (pointer.offset < pointer.start || needed > pointer.end).then_some((0, object.size()))
+                }),
+        }
+        .unwrap_or((pointer.start, pointer.end));
+        let (end, weight) = (end.min(object.size()), self.types.weight(object.declared_as.unwrap_or(from)));
+        self.spend_on_members(weight).map(|()| Pointer { start, end, is_bytewise: false, ..pointer })
+    }
+
+    /// The bounds that `pointer` has as one to `part`, within a `whole` that starts at the offset `start`.
+    fn bounds_in(&self, whole: TypeId, start: i64, pointer: Pointer, part: TypeId) -> Option<(i64, i64)> {
+        let extent = self.types.extent_at(whole, u64::try_from(pointer.offset - start).ok()?, part)?;
+        Some((start + extent.start as i64, start.saturating_add_unsigned(extent.end)))
     }
 
     pub(super) fn pointer_from_number(&mut self, number: i128) -> Pointer {

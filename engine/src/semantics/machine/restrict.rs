@@ -39,6 +39,12 @@ impl Promises {
         self.open.len() as u64
     }
 
+    /// Whether it would take too much memory to note so many more bytes.
+    pub fn would_outgrow(&self, bytes: u64) -> bool {
+        const MOST_NOTES: u64 = 1 << 20;
+        self.open.iter().map(|(_, accessed)| accessed.len() as u64 + bytes).sum::<u64>() > MOST_NOTES
+    }
+
     /// The basis of a pointer that was read from `variable`, where it had `basis`. `None` if that made no promise.
     pub fn basis_after(&mut self, variable: ObjectId, basis: u32) -> Option<u32> {
         self.open.iter().find(|(other, _)| *other == variable)?;

@@ -22,6 +22,9 @@ fn a_construct_that_is_not_known_is_named() {
         ("int f(int n, int a[n++]) { return n; } :: return f(1, 0);", "side effect"),
         ("inline int f(void) { return 0; } :: return f();", "external definition"),
         ("int abs(int x) { return 7; } :: return abs(1);", "the library's `abs`"),
+        ("int g; :: int a[1] = {[0] = g++, [0] = 2};", "overrides"),
+        ("void f(int n, int m, ...) { va_list a; va_start(a, n); } :: f(1, 2);", "va_start"),
+        ("__attribute__((weak)) void w(void); :: return w != 0;", "`w`"),
         ("struct { int *restrict p; } s = {0}; return s.p != 0;", "`restrict` member"),
         ("struct { long a : 40; } s = {1}; return s.a;", "wider than int"),
         ("int n = 2, a[n][n]; a[1][1] = 0;", "variable"),
@@ -44,6 +47,10 @@ fn each_limit_is_named() {
     is_unsupported(answer_with("for (;;) {}", Settings { most_steps: 1000, ..SETTINGS }), "more than 1000 steps");
     is_unsupported(answer("void f(void) { f(); } :: f();"), "2000 deep");
     is_unsupported(answer(&format!("int f(void) {{ return {}f(); }} :: f();", "!".repeat(100))), "too deep");
+    let unions = (1..40).map(|level| format!("union u{level} {{ union u{} a, b; }};", level - 1)).collect::<String>();
+    is_unsupported(answer(&format!("union u0 {{ int a; }}; {unions} :: union u39 u; *(char *)&u = 1;")), "layout");
+    let settings = Settings { most_steps: 1 << 30, ..SETTINGS };
+    is_unsupported(answer_with("char *restrict p = malloc(1 << 21); memset(p, 0, 1 << 21);", settings), "restrict");
     is_unsupported(answer("malloc(-1);"), "8 MiB");
     is_unsupported(answer("char a[1L << 40]; :: return a[0];"), "8 MiB");
     is_unsupported(answer_with("", Settings { most_tree_bytes: 100, ..SETTINGS }), "too large");

@@ -21,7 +21,7 @@ const LIBRARY: &str = "typedef unsigned long size_t; void *malloc(size_t), *call
 /// `text` is the body of `main`, perhaps after definitions that end with `::`.
 fn program(text: &str) -> String {
     let (definitions, body) = text.split_once("::").unwrap_or(("", text));
-    format!("{LIBRARY} {definitions} int main(void) {{ {body} }}\n")
+    format!("{LIBRARY} {definitions} int main(void) {{ {body} }}\n").replace(" va_", " __builtin_va_")
 }
 
 fn interpreted_by(clang: &Clang, text: &str, settings: Settings) -> Interpreted {

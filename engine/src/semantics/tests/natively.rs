@@ -21,7 +21,7 @@ const PROGRAMS: &[&str] = &[
        goto in; while (n < 900) { n *= 2; in: if (n & 1) continue; n++; } printf("%d", n);"#,
     r#"float f = 16777217; double d = 0.1f * 3; unsigned long u = -1; f += 0.75; printf("%a %.20g %f %u %+08.2e", f, d, (float)u, (unsigned)3e9, 1 / 3.);"#,
     r#"int sum(int n, ...) { __builtin_va_list a, b; __builtin_va_start(a, n); __builtin_va_copy(b, a); int s = 0;
-       while (n--) s += __builtin_va_arg(a, int); return s * __builtin_va_arg(b, int); } :: return sum(3, 2, 'a', (short)4);"#,
+       while (n--) s += __builtin_va_arg(a, int); s *= va_arg(b, int); va_end(a); va_end(b); return s; } :: return sum(3, 2, 'a', (short)4);"#,
     r#"int n = 3; const char *names[n + 1]; int wide[] = L"a\x1234" "b\0"; names[n] = "\t\377\"";
        printf("%zu %d %zu %d %s", sizeof names, wide[1], sizeof wide, names[3][1], __func__); return '\377' ?: 1;"#,
     r#"struct node { int key; struct link { struct link *next; } link; } a = {5}, b = {6, {&a.link}};
@@ -30,6 +30,8 @@ const PROGRAMS: &[&str] = &[
        printf("%d %d %d %d %d %x", c, b, o, r, _Generic(c + c, int: -7 / 2, default: 0), ({ int t = 1; __builtin_bswap32(t); }));"#,
     r#"inline int low(unsigned n) { union { struct s { char a, b; } s; short n; } u; u.n = n; struct s s = u.s; return s.b; }
        int low(unsigned); :: return low(0x1234);"#,
+    r#"struct s { int n, a[3], z; } s = {1, {2, 3, 4}, 5}, *h; :: void *end = s.a + 3; h = malloc(2 * sizeof s); h[1] = s;
+       void *next = &h[1].n; struct s *second = next; return ((int *)end)[-1] + (int)((int *)end - s.a) + second->z + (second - h);"#,
     r#"int f(a, b) char a; float b; { static int calls; return a + b + calls++; } int (*pick(void))() { return &f; }
        :: f(1, 1.); return (**pick())(257, 2.5);"#,
 ];

@@ -58,6 +58,10 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int a[2]; memset(a, 0, «9¦8»);",
         ],
         Rule::OutOfMember => &[
+            "struct { int a, b; } s; int *p = (int *)&s; p[«1¦0»] = 3;",
+            "int m[2][2], *p = (int *)m; p[«2¦1»] = 3;",
+            "struct s { int a, b; } *s = malloc(8); int *p = (int *)s; p[«1¦0»] = 3;",
+            "struct i { int x; }; struct { struct i a[1], b; } s; void *v = s.a; struct i *p = v; p[«1¦0»].x = 0;",
             "int m[2][2] = {0}, *row = m[0]; row[«2¦1»] = 1;",
             "int m[2][2] = {0}; return m[1][«-1¦0»];",
             "struct { int a, b; } s; int *p = &s.a; p[«1¦0»] = 1;",
@@ -66,13 +70,19 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "struct { int a, b; } s = {0}; int *p = (void *)&s.a; return «p[1]¦((char *)p)[4]»;",
         ],
         Rule::PointerArithmetic => &[
+            "struct { int a; } s[1]; int *p = &s[«1¦0»].a;",
+            "int m[2][2], *p = m[«2¦1»];",
             "int a[2], *p = a + «3¦2»;",
             "int a[2], *p = a; p«--¦++»;",
             "int a[2], *p = &a[«3¦2»];",
             "int x, *p = «0¦&x»; p + 0;",
             "struct s { int a, b; } v, *p = «0¦&v»; int *q = &p->b;",
         ],
-        Rule::UnrelatedSubtraction => &["int a[2], b[2]; a - «b¦a»;", "struct { int a, b, c; } s; &s.c - &s.«a¦c»;"],
+        Rule::UnrelatedSubtraction => &[
+            "struct { int a[1], b[1]; } s; s.b - «s.a¦(s.b + 1)»;",
+            "int a[2], b[2]; a - «b¦a»;",
+            "struct { int a, b, c; } s; &s.c - &s.«a¦c»;",
+        ],
         Rule::UnrelatedComparison => &["int a, b; &a «<¦==» &b;", "struct { int a, b; } s, t; &s.a < &«t¦s».b;"],
         Rule::Misaligned => &[
             "char *p = malloc(16); int *q = (int *)(p + «2¦4»);",
@@ -98,6 +108,9 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         Rule::InvalidFree => &["int x; free(«&x¦0»);", "char *p = malloc(4); free(p + «1¦0»);"],
         Rule::ArrayLength => &["int n = «0¦1», a[n];"],
         Rule::EffectiveType => &[
+            "int g; :: void *p = malloc(4); memcpy(p, &g, 4); return *(«float¦int» *)p;",
+            "struct s { int a; } g; :: struct s *p = malloc(4); *p = g; return *(«float¦int» *)p;",
+            "union { struct a { int x; } a; struct b { int x; } b; } u; struct a *a = &u.a; struct b *b = &u.b; b->x = 2; return «a¦b»->x;",
             "int x = 1; void *v = &x; «short¦char» *p = v; p[1] = 0;",
             "long x = 1; return *(«long long¦unsigned long» *)&x;",
             "int *p = malloc(4); *p = 1; float *f = (void *)p; «¦*f = 1;» return *f;",
@@ -112,8 +125,13 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             &["«const¦» int x = 1; *(int *)&x = 2;", "struct { const int a; int b; } s = {0}; *(int *)&s.«a¦b» = 2;"]
         }
         Rule::WriteToLiteral => &["char «*s¦s[]» = \"ab\"; s[0] = 0;"],
-        Rule::VolatileAsPlain => &["volatile int x = 1; return *(«¦volatile» int *)&x;"],
+        Rule::VolatileAsPlain => &[
+            "struct { volatile int a; int b; } s = {0}; return *(int *)&s.«a¦b»;",
+            "«volatile¦» int v = 0; int x; memcpy(&x, (int *)&v, 4);",
+            "volatile int x = 1; return *(«¦volatile» int *)&x;",
+        ],
         Rule::Restrict => &[
+            "void f(int *restrict a, int *b) { *a = 1; free(«b¦a»); } :: int *p = malloc(4); f(p, p);",
             "int f(int *restrict a, int *restrict b) { *a = 1; return *b; } :: int x[2] = {0}; f(x, x + «0¦1»);",
             "int f(int *restrict a, int *restrict b) { return «(*a = 1, *b)¦*a + *b»; } :: int x = 0; f(&x, &x);",
             "int g; void f(int *restrict a) { int *b = «&g¦a»; *a = 1; *b = 2; } :: f(&g);",
@@ -146,8 +164,9 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         ],
         Rule::Unreachable => &["if («1¦0») __builtin_unreachable();"],
         Rule::VariableArgument => &[
-            "int f(int n, ...) { __builtin_va_list a; __builtin_va_start(a, n); return __builtin_va_arg(a, int); } :: f(1«¦, 2»);",
-            "int f(int n, ...) { __builtin_va_list a; __builtin_va_start(a, n); return __builtin_va_arg(a, long); } :: f(1, «2¦2L»);",
+            "int f(int n, ...) { va_list a; va_start(a, n); n = va_arg(a, int); va_end(a); return n; } :: f(1«¦, 2»);",
+            "void f(int n, ...) { va_list a; va_start(a, n); va_arg(a, long); va_end(a); } :: f(1, «2¦2L»);",
+            "void f(int n, ...) { va_list a; va_start(a, n); «¦va_end(a);» } :: f(1);",
         ],
         Rule::NullArgument => &["char a[1], *p = «0¦a»; memmove(a, p, 0);"],
         Rule::OverlappingCopy => {
@@ -155,6 +174,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         }
         Rule::Format => &["printf(\"%d\", «1L¦1»);", "printf(\"%s«%d¦%%»\", \"\");"],
         Rule::EvaluationOrder => &[
+            "int *p; int f(void) { «free(p)¦*p = 1»; return 0; } :: p = malloc(4); (p != 0) + f();",
             "int g, h; int f(void) { g = 1; return 0; } :: return «g¦h» - f();",
             "int g; int f(void) { g = «1¦0»; return 0; } :: return g - f();",
             "int g; int f(void) { return g = 1; } :: «g = g + f()¦g += f()»;",
@@ -167,12 +187,14 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int f(int *p) { free(p); return 0; } :: int *p = calloc(1, 4); *p + f(«p¦0»);",
         ],
         Rule::Padding => &[
+            "struct { char c; int i; } s; memset(&s, 0, 8); int *p = &s.i; «*p = 2;¦» return ((char *)&s)[1];",
             "struct { char c; int i; } s = {1, 2}; return ((char *)&s)[«1¦0»];",
             "struct { char c; int i; } s, t; memset(&s, 0, 8); memset(&t, 0, 8); «s.c = 0;¦» memcmp(&s, &t, 8);",
             "struct s { char c; int i; } g, t; :: «t = g¦memcpy(&t, &g, 8)»; return ((char *)&t)[1];",
             "union { struct { int a : «7¦8»; } s; char c; } u; u.c = 0; u.s.a = 1; return u.c;",
         ],
         Rule::RestOfUnion => &[
+            "union { char c; int i; } u; u.i = 0; char *p = «&u.c¦(char *)&u»; *p = 1; return u.i;",
             "union { char c; int i; } u = {«0¦.i = 0»}; return u.i;",
             "union { char c, a[4]; int i; } u; u.i = 1; u.«c¦a[0]» = 0; return u.i;",
         ],
@@ -235,6 +257,14 @@ fn an_allocation_that_may_fail_must_be_checked() {
     assert_eq!(answer_with(&unchecked, settings), Answer::Breaks { rule: Rule::NullAccess, line: 1 });
     assert_eq!(answer_with(&checked, settings).name(), "defined");
     assert_eq!(answer(&unchecked).name(), "defined");
+}
+
+#[test]
+fn what_a_run_reads_only_if_an_allocation_fails_is_listed_too() {
+    let (text, settings) =
+        (program("volatile int v = 0; if (!malloc(1)) return v;"), Settings { allocations_may_fail: true, ..SETTINGS });
+    let choices = interpreted_by(&Clang::locate().unwrap(), &text, settings).choices;
+    assert_eq!(choices, [Choice::TypeSizes, Choice::VolatileIsQuiet].into());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `malloc` and its kin.
 
 use crate::semantics::answer::Choice;
+use crate::semantics::machine::access::LIFE;
 use crate::semantics::machine::memory::Object;
 use crate::semantics::machine::order::Effect;
 use crate::semantics::machine::value::{Byte, ObjectId, Pointer, Value};
@@ -42,7 +43,8 @@ impl Machine<'_> {
 
     pub(super) fn free(&mut self, pointer: Pointer) -> Step<()> {
         if let Some((id, size)) = self.block_at(pointer)? {
-            self.footprint.add(id, 0..8 * size, Effect::Write);
+            self.note_access(pointer, 0..8 * size, Effect::Write)?;
+            self.footprint.add(id, LIFE, Effect::Write);
             self.memory.remove(id);
         }
         Ok(())

@@ -24,6 +24,9 @@ impl Machine<'_> {
             (BuiltIn::Infinity, _) => return Ok(self.floating(f64::INFINITY, result)),
             (BuiltIn::Nan, _) => return Ok(self.floating(f64::NAN, result)),
             (BuiltIn::Isnan, [(value, _)]) => self.float(value)?.is_nan().into(),
+            (BuiltIn::Isinf, [(Value::Float(f64::NEG_INFINITY), _)]) => {
+                return Err(Halt::Unsupported("isinf of a negative infinity, on which gcc and clang differ".into()));
+            }
             (BuiltIn::Isinf, [(value, _)]) => self.float(value)?.is_infinite().into(),
             (BuiltIn::Isfinite, [(value, _)]) => self.float(value)?.is_finite().into(),
             (BuiltIn::IsinfSign, [(value, _)]) => {

@@ -44,7 +44,11 @@ impl Machine<'_> {
     pub(super) fn copy(&mut self, target: &Value, source: &Value, size: u64, may_overlap: bool) -> Step<Value> {
         let (to, from) = (self.buffer(target, size)?, self.buffer(source, size)?);
         unless(!may_overlap && overlap(to, size, from, size), Rule::OverlappingCopy)?;
-        let bytes = self.read_bytes(from, size)?;
+        let mut bytes = self.read_bytes(from, size)?;
+        let declared_type = |pointer| self.memory.accessible(pointer, 0).map(|(_, object)| object.declared_as);
+        if let (None, Some(ty)) = (declared_type(to)?, declared_type(from)?) {
+            self.assign_types(&mut bytes, ty, from.offset as u64)?;
+        }
         self.write_bytes(to, &bytes).map(|()| target.clone())
     }
 
