@@ -114,6 +114,9 @@ impl Pipeline<'_> {
         };
         let shrunk = shrink(confirmed, self.reducers, self.bench, Effort { on_progress: &on_progress, ..self.effort })?;
         self.show(shrunk.best.case.program());
+        if let Some(disagreement) = self.bench.take_disagreement() {
+            self.note(&format!("took back a step in the reduction of {place}: {disagreement}"));
+        }
         let stays_listed = self.is_listed_for_good(&hit)?;
         let bundle = self.bundle_of(&shrunk, &hit.bundle.record, stays_listed);
         if shrunk.signature.is_none() {

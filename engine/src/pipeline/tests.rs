@@ -10,7 +10,7 @@ use super::variety::MOST_EXAMPLES;
 use super::*;
 use crate::analyzer::Analyzer;
 use crate::interrogate::Claim;
-use crate::native::RunOutcome;
+use crate::native::{Rigor, RunOutcome};
 use crate::process::{Context, Ending};
 use crate::reduce::Effort;
 use crate::stand_ins::{Runs, c_analyzer, for_each_assertion, program_case};
@@ -56,20 +56,21 @@ impl Folder {
         hit.map(|(number, _)| number).map_err(|dismissal| dismissal.reason)
     }
 
+    fn pipeline<'a>(&'a self, bench: &'a Bench, effort: Effort<'a>) -> Pipeline<'a> {
+        Pipeline {
+            store: &self.store,
+            bench,
+            adapter: "toy",
+            log: Some(&self.task.log),
+            reducers: Reducers::BUILT_IN,
+            effort,
+            shows_progress: false,
+            spares_labelled_findings: true,
+        }
+    }
+
     fn reduce_with(&self, hit: StoredHit, analyzer: &Analyzer, effort: Effort) -> Fate {
-        with_bench(analyzer, |bench| {
-            let pipeline = Pipeline {
-                store: &self.store,
-                bench,
-                adapter: "toy",
-                log: Some(&self.task.log),
-                reducers: Reducers::BUILT_IN,
-                effort,
-                shows_progress: false,
-                spares_labelled_findings: true,
-            };
-            pipeline.reduce_and_file(hit).unwrap()
-        })
+        with_bench(analyzer, |bench| self.pipeline(bench, effort).reduce_and_file(hit).unwrap())
     }
 
     fn reduce(&self, hit: u64, analyzer: &Analyzer) -> Fate {
@@ -300,6 +301,20 @@ fn an_uncertified_finding_whose_best_example_is_false_goes_on_with_its_next() {
     assert!(matches!(folder.reduce_with(StoredHit::Listed(1), &analyzer, EFFORT), Fate::Filed { id: 1, .. }));
     let [only] = &folder.examples(1)[..] else { panic!() };
     assert!(only.record.certificate() == Some("certified") && folder.programs(1)[0].contains("volatile"));
+}
+
+#[test]
+fn a_step_on_which_the_interpreter_and_the_compilers_disagree_is_taken_back_and_logged() {
+    let (folder, analyzer) = (Folder::new(), c_analyzer("a", |input| for_each_assertion(input, "proved")));
+    let hit = folder.admit(Case::Program(program_case(Claim::WrongProof, &format!("{FILLER}@"), "0")), &analyzer);
+    let native = Runs(|text: &str, rigor| match rigor {
+        Rigor::Full if !text.contains(" * ") => RunOutcome::Passes,
+        _ => RunOutcome::Fails(0),
+    });
+    let bench = Bench::new(&analyzer, &native, Duration::from_secs(5), &Context::default()).trusting(true);
+    folder.pipeline(&bench, EFFORT).reduce_and_file(StoredHit::Pending(&folder.task, hit.unwrap())).unwrap();
+    let log = std::fs::read_to_string(folder.root.path().join("campaigns/toy/log")).unwrap();
+    assert!(log.contains("one of them is wrong") && folder.programs(1)[0].contains(" * "), "{log}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::case::{DiagramCase, ProgramCase};
-use super::dismissal::{Dismissal, unfit_if};
+use super::dismissal::{Dismissal, Reason, unfit_if};
 use super::evidence::{Caveats, Evidence, Standard};
 use crate::analyzer::{Analyzer, Exec, Reply, Setting};
 use crate::interrogate::Claim;
@@ -32,6 +32,7 @@ pub struct Bench<'a> {
     limit: Mutex<Duration>,
     was_last_answered: AtomicBool,
     has_timed_out: AtomicBool,
+    disagreement: Mutex<Option<Dismissal>>,
     answers: Mutex<HashMap<(Listing, Setting, bool), Exec>>,
 }
 
@@ -55,6 +56,7 @@ impl<'a> Bench<'a> {
             limit: limit.into(),
             was_last_answered: true.into(),
             has_timed_out: false.into(),
+            disagreement: Mutex::default(),
             answers: Mutex::default(),
         }
     }
@@ -81,6 +83,16 @@ impl<'a> Bench<'a> {
     /// Whether an exec has timed out since this was last called.
     pub fn take_time_out(&self) -> bool {
         self.has_timed_out.swap(false, Ordering::Relaxed)
+    }
+
+    /// The latest case on which the interpreter and the native run have disagreed since this was last called.
+    pub fn take_disagreement(&self) -> Option<Dismissal> {
+        locked(&self.disagreement).take()
+    }
+
+    pub(super) fn note_disagreement(&self, detail: String) -> Dismissal {
+        let why = "the interpreter and the native run disagree, so one of them is wrong";
+        locked(&self.disagreement).insert(Dismissal::new(Reason::Disagreement, why).with_detail(detail)).clone()
     }
 
     /// A full trial asks afresh, so that an answer that does not repeat is no evidence.

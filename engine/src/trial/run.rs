@@ -62,9 +62,9 @@ impl Bench<'_> {
                 replay.allowed_warnings = standard.allowed.map(|allowed| allowed.warnings.clone());
                 let (outcome, natively, builds) = self.native.run(&replay, standard.rigor, &self.context)?;
                 if let Some(interpreted) = interpreted.filter(|interpreted| contradicts(&outcome, interpreted)) {
-                    let why = "the interpreter and the native run disagree, so one of them is wrong";
-                    let detail = format!("the first {interpreted}, and the second {outcome}");
-                    return Ok(Err(Dismissal::new(Reason::Disagreement, why).with_detail(detail)));
+                    return Ok(Err(
+                        self.note_disagreement(format!("the first {interpreted}, and the second {outcome}"))
+                    ));
                 }
                 caveats.warnings.extend(natively.warnings.iter().cloned());
                 compiled = natively;
