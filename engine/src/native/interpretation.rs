@@ -11,7 +11,7 @@ use crate::process::Context;
 use crate::semantics::{self, Answer, Choice, Clang, Ending, Interpreted, Rule, Settings, Source, Symbols};
 
 /// Enough for some thousand lines. A longer program is certified once it is reduced.
-pub(super) const MOST_TREE_BYTES: usize = 64 << 20;
+pub(super) const MOST_TREE_BYTES: usize = 32 << 20;
 
 pub enum Interpretation {
     Done(Box<InterpretedRun>),

@@ -30,8 +30,10 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
 /// glibc would keep for each thread the most that it ever needed, which also slows every fork.
 pub fn give_back_free_memory() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: takes a plain number.
+    // SAFETY: both take plain numbers.
     unsafe {
+        // Left to itself, it raises this bound with each large block, and then keeps twice as much at each heap's end.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
         libc::malloc_trim(0)
     };
 }

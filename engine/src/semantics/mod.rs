@@ -24,7 +24,7 @@ pub use machine::{Seen, Watched};
 pub use rules::Rule;
 pub use types::Rank;
 
-use crate::process::{Context, Stop};
+use crate::process::{Context, Stop, give_back_free_memory};
 use front::{Dump, Node};
 use machine::Execution;
 use program::Program;
@@ -85,6 +85,7 @@ pub fn interpret(
             return Ok(Ok(Interpreted::not_run("it is too large".into(), true, Symbols::default(), String::new())));
         }
     };
+    let is_large = json.len() > 1 << 20;
     let work = move || -> Result<Interpreted> {
         let root = Node::read(&json, source.name)
             .with_context(|| format!("cannot read the syntax tree that {} has written", clang.path().display()))?;
@@ -100,6 +101,9 @@ pub fn interpret(
         let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
         thread.context("cannot start the interpreter")?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
+    if is_large {
+        give_back_free_memory();
+    }
     // A run that was stopped has only seemed to be too long.
     context.stop.check()?;
     Ok(Ok(interpreted))

@@ -14,10 +14,10 @@ pub struct Node<'a> {
     pub name: Cow<'a, str>,
     #[serde(rename = "type")]
     pub ty: TypeName<'a>,
-    pub inner: Vec<Node<'a>>,
+    pub inner: Box<[Node<'a>]>,
     /// The filler of an array's initializer, and after it the elements that are given.
     #[serde(rename = "array_filler")]
-    pub array_filler: Vec<Node<'a>>,
+    pub array_filler: Box<[Node<'a>]>,
     pub value: serde_json::Value,
     pub opcode: &'a str,
     pub cast_kind: &'a str,
