@@ -219,6 +219,11 @@ impl Types {
         self.integer(ty).is_some_and(|integer| integer.rank == Rank::Char)
     }
 
+    /// Whether a pointer to it sees plain bytes.
+    pub fn is_void_or_character(&self, ty: TypeId) -> bool {
+        ty == TypeId::VOID || self.is_character(ty)
+    }
+
     pub fn size(&self, ty: TypeId) -> Option<u64> {
         match &self[ty] {
             Type::Integer(integer) => Some(integer.size()),

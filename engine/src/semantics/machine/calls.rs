@@ -73,7 +73,7 @@ impl<'p> Machine<'p> {
 
     /// Whether an argument that no prototype has converted may be taken as a `ty`.
     pub(super) fn may_be_taken_as(&self, (value, given): &Argument, ty: TypeId) -> bool {
-        let sees_bytes = |pointee: &TypeId| *pointee == TypeId::VOID || self.types.is_character(*pointee);
+        let sees_bytes = |pointee: &TypeId| self.types.is_void_or_character(*pointee);
         match (&self.types[*given], &self.types[ty], value) {
             (Type::Integer(given), Type::Integer(taken), Value::Integer(number)) => {
                 given.rank == taken.rank && taken.holds(*number)

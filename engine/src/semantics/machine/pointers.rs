@@ -88,9 +88,9 @@ impl Machine<'_> {
             return Ok(pointer);
         };
         self.check_alignment(pointer, to)?;
-        let sees_bytes = |ty: TypeId| ty == TypeId::VOID || self.types.is_character(ty);
-        if sees_bytes(to) {
-            return Ok(Pointer { is_bytewise: pointer.is_bytewise || !sees_bytes(from), ..pointer });
+        if self.types.is_void_or_character(to) {
+            let is_bytewise = pointer.is_bytewise || !self.types.is_void_or_character(from);
+            return Ok(Pointer { is_bytewise, ..pointer });
         }
         // A pointer to a struct may become one to its first member and back, and bytes may have led to another member.
         let (start, end) = match object.declared_as {

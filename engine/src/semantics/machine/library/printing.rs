@@ -96,7 +96,7 @@ impl Machine<'_> {
         let precision = number(part("precision"))?.filter(|precision| *precision >= 0);
         let [flags, length, letter] = ["flags", "length", "letter"].map(|name| part(name).unwrap_or_default());
         let (value, ty) = arguments.next().ok_or(Rule::Format)?;
-        let is_of_bytes = self.types.pointee(*ty).is_some_and(|it| it == TypeId::VOID || self.types.is_character(it));
+        let is_of_bytes = self.types.pointee(*ty).is_some_and(|it| self.types.is_void_or_character(it));
         let rank = self.types.integer(*ty).map(|integer| integer.rank);
         let printed = match (&*letter, &*length) {
             // The sign may differ from the format's, which C does not allow but every library does.
