@@ -1,0 +1,7 @@
+void __VERIFIER_assert(int);
+unsigned long __VERIFIER_nondet_ulong(void);
+int main(void) {
+  unsigned long a = __VERIFIER_nondet_ulong();
+  int b = a & 1;
+
+}

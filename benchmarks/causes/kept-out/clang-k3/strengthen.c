@@ -1,0 +1,6 @@
+void __VERIFIER_assert(int);
+unsigned short __VERIFIER_nondet_ushort(void);
+int main(void) {
+  int a = __VERIFIER_nondet_ushort();
+  __VERIFIER_assert((signed char)a != -1); //sherlock
+}

@@ -1,0 +1,9 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  if (a > 0)
+    return 0;
+  unsigned short b[5] = {0, a};
+  __VERIFIER_assert(b[1] + 9 < 65540); //sherlock
+}

@@ -1,0 +1,7 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  unsigned char b = ~a;
+  __VERIFIER_assert((~a == b) != 0); //sherlock
+}

@@ -1,0 +1,6 @@
+void __VERIFIER_assert(int);
+int main(void) {
+  int a = 0;
+  (&a)[0] = 1;
+  __VERIFIER_assert(0 >= a); //sherlock
+}

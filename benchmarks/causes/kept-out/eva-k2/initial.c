@@ -1,0 +1,15 @@
+void __VERIFIER_assert(int);
+void __VERIFIER_assume(int);
+int __VERIFIER_nondet_int(void);
+struct S {
+  int m : 1;
+};
+int main(void) {
+  struct S a = {0};
+  int b = __VERIFIER_nondet_int();
+  __VERIFIER_assume(b > 0); //sherlock
+  a.m = b;
+  if (a.m != 0) {
+
+  }
+}

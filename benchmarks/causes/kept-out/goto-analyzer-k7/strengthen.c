@@ -1,0 +1,8 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  unsigned long a = __VERIFIER_nondet_int();
+  if (a > 0) {
+    __VERIFIER_assert((int)a > 0); //sherlock
+  }
+}

@@ -1,0 +1,10 @@
+void __VERIFIER_assert(int);
+union S {
+  int m[4];
+};
+int main(void) {
+  union S a = {0};
+  if (a.m[0] != 0) {
+    __VERIFIER_assert(0); //sherlock
+  }
+}

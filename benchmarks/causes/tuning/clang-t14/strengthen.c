@@ -1,0 +1,8 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  if ((a <= 1 ? 0 : 1) != 0) {
+    __VERIFIER_assert((signed char)a != 1); //sherlock
+  }
+}

@@ -1,0 +1,6 @@
+void __VERIFIER_assert(int);
+int main(void) {
+  int a = 512;
+  *((unsigned char *)&a) = 0;
+  __VERIFIER_assert(a <= 0); //sherlock
+}

@@ -1,0 +1,6 @@
+void __VERIFIER_assert(int);
+char __VERIFIER_nondet_char(void);
+int main(void) {
+  int a = __VERIFIER_nondet_char();
+  __VERIFIER_assert((unsigned char)a < 207); //sherlock
+}

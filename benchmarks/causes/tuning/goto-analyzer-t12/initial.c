@@ -1,0 +1,7 @@
+void __VERIFIER_assert(int);
+int main(void) {
+  int a[2][2] = {0};
+  int *p = a[1];
+  p[1] = 1;
+
+}

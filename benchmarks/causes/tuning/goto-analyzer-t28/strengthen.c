@@ -1,0 +1,11 @@
+void __VERIFIER_assert(int);
+int f(int a) {
+  if (a != 0) {
+    f(0);
+    __VERIFIER_assert(0); //sherlock
+  }
+  return 0;
+}
+int main(void) {
+  f(1);
+}

@@ -1,0 +1,7 @@
+void __VERIFIER_assert(int);
+void __VERIFIER_assume(int);
+int main(void) {
+  int a = -257;
+  __VERIFIER_assume(a < 0); //sherlock
+
+}

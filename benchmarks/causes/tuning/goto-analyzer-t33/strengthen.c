@@ -1,0 +1,7 @@
+void __VERIFIER_assert(int);
+int main(void) {
+  int a = -127;
+  if ((unsigned char)a > 0) {
+    __VERIFIER_assert(a > 0); //sherlock
+  }
+}

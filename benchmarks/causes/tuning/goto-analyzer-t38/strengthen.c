@@ -1,0 +1,8 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  if (a != 0 || a > 0) {
+    __VERIFIER_assert(a != 1580345723); //sherlock
+  }
+}

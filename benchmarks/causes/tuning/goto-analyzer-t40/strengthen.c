@@ -1,0 +1,9 @@
+void __VERIFIER_assert(int);
+void __VERIFIER_assume(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  int b = __VERIFIER_nondet_int();
+  __VERIFIER_assume(a >= 0 || b >= 0); //sherlock
+  __VERIFIER_assert(0); //sherlock
+}

@@ -1,0 +1,9 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  int b = __VERIFIER_nondet_int();
+  if (b < 0 && a < 0)
+    return 0;
+  __VERIFIER_assert(0); //sherlock
+}

@@ -1,0 +1,6 @@
+void __VERIFIER_assert(int);
+int main(void) {
+  int a = 0;
+  ((unsigned char *)&a)[3] = 128;
+  __VERIFIER_assert(a < 2147483648u); //sherlock
+}

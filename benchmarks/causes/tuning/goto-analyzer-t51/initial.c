@@ -1,0 +1,9 @@
+void __VERIFIER_assert(int);
+void __VERIFIER_assume(int);
+double __VERIFIER_nondet_double(void);
+int main(void) {
+  double a = -__VERIFIER_nondet_double();
+  double b = __builtin_inf();
+  __VERIFIER_assume(a <= b); //sherlock
+
+}
