@@ -22,7 +22,7 @@ ENV PATH=${PATH}:/opt/sherlock/bin
 COPY scripts/install-tools.sh /usr/local/lib/sherlock/
 # install-tools.sh goes on without what it cannot get, so the last lines check for what every image must have.
 RUN apt-get update \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends creduce csmith cvise libcsmith-dev z3 \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends creduce csmith cvise gdb libcsmith-dev z3 \
  && XDG_DATA_HOME=/opt /usr/local/lib/sherlock/install-tools.sh run \
  && rm -rf /var/lib/apt/lists/* \
  && cbmc --version \

@@ -28,6 +28,10 @@ pub struct Args {
     /// Leave spawns out of them, as for BWS
     #[arg(long, requires = "diagrams")]
     no_spawns: bool,
+    /// Leave these out of the programs, as a campaign does once it knows a bug in them
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', conflicts_with_all = ["csmith", "diagrams"])]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(Generate::omissions()))]
+    without: Vec<String>,
     dir: PathBuf,
 }
 
@@ -35,6 +39,7 @@ pub fn main(args: &Args) -> Result<()> {
     let mut plan = Generate::default();
     (plan.count, plan.random_seed, plan.fuel) = (args.count, args.random_seed, args.fuel);
     (plan.csmith, plan.diagrams, plan.without_spawns) = (args.csmith, args.diagrams, args.no_spawns);
+    plan.without.clone_from(&args.without);
     let files = plan.write(&args.dir, &crate::interrupt::stop_on_signals()?)?;
     terminal::print(&format!("Wrote {} into {}", counted(files.len() as u64, "seed"), args.dir.display()))
 }

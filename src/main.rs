@@ -8,9 +8,11 @@ mod generate;
 mod get;
 mod interrupt;
 mod manual;
+mod merge;
 mod min;
 mod run;
 mod seeds;
+mod show;
 mod submit;
 mod summary;
 mod terminal;
@@ -51,16 +53,24 @@ enum Command {
     Submit(Box<submit::Args>),
     /// Show how the campaigns are doing, or stop them
     Whatsup(whatsup::Args),
-    /// List the findings, the most serious and shortest first
+    /// List the findings, those first that a maintainer is likeliest to act on
     Summary(summary::Args),
     /// Show a finding: its pair as a diff, the verdicts and the inputs
-    Show { id: u64 },
+    Show(show::Args),
     /// Print a finding as Markdown for a bug tracker
     Report { id: u64 },
     /// Label a finding. Its example then stays as it is
     Triage(triage::Args),
+    /// Make a finding of its own of an example that has another cause than the rest
+    Split {
+        id: u64,
+        /// Its number, as `sherlock show ID` lists it
+        example: u64,
+    },
     /// Reduce pending hits, or reduce findings further
     Min(min::Args),
+    /// Bring the findings of other output folders into --out, and group all examples by their cause
+    Merge(merge::Args),
     /// Try findings again. Exits 0 if the oracle is violated, 17 if it holds, 124 on an error
     Check(check::Args),
     /// Run a closed C program in the checking interpreter. Exits 0 if defined, 2 undefined, 3 unspecified, 4 unsupported
@@ -85,13 +95,14 @@ enum Command {
 
 impl Command {
     fn starts_children(&self) -> bool {
-        use Command::{Certify, Check, Doctor, Generate, Get, Min, Report, Run, Seeds, Submit};
+        use Command::{Certify, Check, Doctor, Generate, Get, Merge, Min, Report, Run, Seeds, Submit};
         matches!(
             self,
             Run(_)
                 | Submit(_)
                 | Report { .. }
                 | Min(_)
+                | Merge(_)
                 | Check(_)
                 | Certify(_)
                 | Seeds(_)
@@ -131,12 +142,17 @@ impl Cli {
             Command::Cover(args) => cover::main(&args),
             Command::Whatsup(args) => whatsup::main(&args, &self.out),
             Command::Summary(args) => summary::main(&args, &self.out),
-            Command::Show { id } => terminal::print(&sherlock_engine::show(&finding(id)?)?),
+            Command::Show(args) => show::main(&args, &self.out),
+            Command::Split { id, example } => {
+                let new = Store::existing(&self.out)?.split(id, example)?;
+                terminal::print(&format!("Example {example} of finding {id} is now finding {new}."))
+            }
             Command::Report { id } => {
                 terminal::print(&sherlock_engine::report(&finding(id)?, &interrupt::stop_on_signals()?)?)
             }
             Command::Triage(args) => triage::main(args, &self.out),
             Command::Min(args) => min::main(args, &self.out),
+            Command::Merge(args) => merge::main(args, &self.out),
             Command::Equalize { initial, transformed } => sherlock_engine::equalize(&initial, &transformed),
             Command::Seeds(args) => seeds::main(&args),
         }?;

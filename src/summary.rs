@@ -4,16 +4,18 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
-use sherlock_engine::{Dismissals, Finding, Store};
+use sherlock_engine::{Dismissals, Finding, Relations, Store};
 
 use crate::terminal::{self, counted};
+
+const MOST_IDS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Also list imprecisions and doubted hits, which are not counted as bugs, and count what was dismissed
+    /// Also list what is folded, duplicates, imprecisions and doubted hits, and count what was dismissed
     #[arg(long)]
     all: bool,
 }
@@ -22,15 +24,20 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
     let store = Store::existing(out)?;
     let (findings, hidden): (Vec<_>, Vec<_>) =
         store.findings()?.into_iter().partition(|finding| args.all || finding.record.is_bug());
+    let relations = &Relations::among(&findings);
     if args.json {
-        return terminal::print_json(&findings.iter().map(as_json).collect::<Result<Vec<_>>>()?);
+        return terminal::print_json(&findings.iter().map(|it| as_json(it, relations)).collect::<Result<Vec<_>>>()?);
     }
     let pending = store.pending_count()?;
+    let (duplicates, findings): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|it| !args.all && relations.original_of(it.id).is_some());
     let (doubted, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.record.doubt().is_some());
     let (uncertified, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.record.is_uncertified());
+    let (folded, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| !args.all && it.is_folded());
+    let print_findings = |findings: &[Finding]| print_findings(findings, relations);
     if !findings.is_empty() {
         print_findings(&findings)?;
-    } else if uncertified.is_empty() {
+    } else if uncertified.is_empty() && folded.is_empty() && duplicates.is_empty() {
         terminal::print(if pending == 0 { "No bugs found." } else { "No finding yet." })?;
     }
     if !uncertified.is_empty() {
@@ -43,8 +50,13 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         terminal::print("\nKept as doubted, since the interpreter cannot run them.")?;
         print_findings(&doubted)?;
     }
+    if !folded.is_empty() {
+        let (count, ids) = (counted(folded.len() as u64, "contradiction"), in_brief(folded.iter().map(|it| it.id)));
+        terminal::print(&format!("{count} of an analyzer that is inexact by design, folded: {ids}; see --all."))?;
+    }
     let doubted_count = hidden.iter().filter(|finding| finding.record.doubt().is_some()).count();
-    for (count, noun) in [(hidden.len() - doubted_count, "imprecision"), (doubted_count, "doubted finding")] {
+    let counts = [duplicates.len(), hidden.len() - doubted_count, doubted_count];
+    for (count, noun) in counts.into_iter().zip(["duplicate", "imprecision", "doubted finding"]) {
         if count > 0 {
             terminal::print(&format!("{} not shown; see --all.", counted(count as u64, noun)))?;
         }
@@ -55,9 +67,15 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
     if args.all { print_dismissals(&store.dismissals()?) } else { Ok(()) }
 }
 
-fn print_findings(findings: &[Finding]) -> Result<()> {
+fn in_brief(ids: impl ExactSizeIterator<Item = u64>) -> String {
+    let more = if ids.len() > MOST_IDS { " and more" } else { "" };
+    Vec::from_iter(ids.take(MOST_IDS).map(|id| id.to_string())).join(", ") + more
+}
+
+fn print_findings(findings: &[Finding], relations: &Relations) -> Result<()> {
     let rows = findings.iter().map(|Finding { id, record, hits, triage, .. }| {
-        let what = record.doubt().map_or(record.signature.clone(), |doubt| format!("{} ({doubt})", record.signature));
+        let remarks = record.doubt().map(str::to_owned).into_iter().chain(relations.in_words(*id));
+        let what = remarks.fold(record.headline(), |what, remark| format!("{what} ({remark})"));
         let (kind, label) = (record.kind.name().to_owned(), triage.label.name().to_owned());
         [id.to_string(), kind, record.analyzer.clone(), record.lines.to_string(), hits.to_string(), label, what]
     });
@@ -73,7 +91,7 @@ fn print_dismissals(dismissals: &[Dismissals]) -> Result<()> {
     terminal::print_table(["HITS", "SUSPICIONS", "WHY"], rows)
 }
 
-fn as_json(finding: &Finding) -> Result<serde_json::Value> {
+fn as_json(finding: &Finding, relations: &Relations) -> Result<serde_json::Value> {
     let record = &finding.record;
     Ok(json!({
         "id": finding.id,
@@ -85,6 +103,11 @@ fn as_json(finding: &Finding) -> Result<serde_json::Value> {
         "version": record.version,
         "options": record.options(),
         "signature": record.signature,
+        "title": record.title(),
+        "folded": finding.is_folded(),
+        "may_be_the_same_as": relations.look_alikes_of(finding.id),
+        "duplicate_of": relations.original_of(finding.id),
+        "former_ids": Vec::from_iter(finding.ids().skip(1)),
         "reduced": record.reduced,
         "certificate": record.certificate(),
         "doubted": record.doubt(),

@@ -26,6 +26,8 @@ mod trial;
 
 mod reduce;
 
+mod cause;
+
 mod store;
 
 mod report;
@@ -44,13 +46,14 @@ mod stand_ins;
 mod testing;
 
 pub use campaign::{Plan, Share, Summary, run};
+pub use pipeline::Regrouped;
 pub use process::{ALLOW_UNCONFINED, Janitor, STACK_SIZE, Stop, Stopped};
 pub use reduce::{ExternalReducer, run_as_interestingness_test};
-pub use report::{Exhibit, ExhibitFile, show};
+pub use report::{Exhibit, ExhibitFile, show, show_example};
 pub use seed::SeedFile;
 pub use store::{
-    Array, Dismissals, Example, Finding, Label, Monitor, Order, Record, SeedProgress, State, Status, Store, Totals,
-    Triage, Yield,
+    Array, Dismissals, Example, Finding, Label, Monitor, Order, Record, Relations, SeedProgress, State, Status, Store,
+    Totals, Triage, Yield,
 };
 pub use tools::*;
 pub use trial::Kind;

@@ -59,7 +59,7 @@ fn a_reduction_that_loses_minutes_is_taken_up_again() {
 }
 
 #[test]
-fn bare_crashes_of_two_causes_and_of_two_builds_are_all_kept_under_an_ignored_finding() {
+fn bare_crashes_of_two_causes_and_of_two_builds_are_all_kept_though_the_first_is_ignored() {
     let body = "grep -q -E 'union|& 7' input.c && kill -SEGV $$\nreal \"$@\"";
     let folder = with_wrapper(body);
     folder.write("union.c", format!("union {{ int m; }} u;\n{}", PLAIN_SEED.replace("& 7", "")));
@@ -68,10 +68,13 @@ fn bare_crashes_of_two_causes_and_of_two_builds_are_all_kept_under_an_ignored_fi
     folder.sherlock(&format!("{LINE} -b 1 -w 60 union.c")).exits(2);
     folder.wrap("cbmc", &format!("# It was rebuilt.\n{body}"));
     folder.sherlock(&format!("{LINE} -b 1 -w 60 seed.c")).exits(2);
-    let example = |dir: &str, seed: &str| json!({"dir": format!("bug_files/1{dir}"), "seed": seed});
-    let expected = [example("", "seed.c"), example("/examples/1", "union.c"), example("/examples/2", "seed.c")];
-    assert_eq!(folder.findings()[0]["examples"], json!(expected));
-    folder.sherlock("check --bin ./wrapper cbmc bug_files/1/examples/1").exits(0);
+    let example = |dir: &str, seed: &str| json!({"dir": format!("bug_files/{dir}"), "seed": seed});
+    let examples = Vec::from_iter(folder.findings().iter().map(|finding| finding["examples"].clone()));
+    assert_eq!(
+        examples,
+        [json!([example("1", "seed.c"), example("1/examples/1", "seed.c")]), json!([example("2", "union.c")])]
+    );
+    folder.sherlock("check --bin ./wrapper cbmc bug_files/2").exits(0);
 }
 
 #[test]

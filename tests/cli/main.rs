@@ -19,6 +19,7 @@ mod live;
 mod losses;
 mod manual;
 mod memory;
+mod merge;
 mod min;
 mod misbehaviour;
 mod odd_text;

@@ -87,6 +87,8 @@ pub struct Adapter {
     pub counterexample: Option<Counterexample>,
     #[serde(default)]
     pub model: Model,
+    #[serde(default)]
+    pub causes: Causes,
     #[serde(default, rename = "option")]
     pub options: Vec<RandomOption>,
 }
@@ -200,6 +202,17 @@ pub struct Model {
     pub unsound_options: Option<Pattern>,
     /// Options under which inserting a statement may rightly change other verdicts.
     pub unstable_options: Option<Pattern>,
+}
+
+/// What an option says about the cause of a bug that needs it. Each pattern is matched with one option at a time.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Causes {
+    /// Options that put another analysis in the place of the default one. A wrong proof keeps them in its reduction.
+    pub analysis_options: Option<Pattern>,
+    /// Options that only change how far the analyzer gets, and so may expose a bug but do not hold it.
+    pub exposing_options: Option<Pattern>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

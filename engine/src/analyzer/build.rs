@@ -64,11 +64,18 @@ impl Build {
 
     /// The programs of the installed releases that this adapter can run, the oldest first.
     pub fn installed_releases(adapter: &Adapter) -> Result<Vec<PathBuf>> {
-        let Some(package) = Package::of(family(adapter)).filter(|_| adapter.wrapper.0.is_empty()) else {
-            return Ok(Vec::new());
-        };
-        package.installed().iter().map(|release| program_of(release, family(adapter))).collect()
+        releases_of(adapter).iter().map(|release| program_of(release, family(adapter))).collect()
     }
+
+    /// Those of them that are newer than `version`.
+    pub fn releases_after(adapter: &Adapter, version: &Version) -> Result<Vec<PathBuf>> {
+        let newer = releases_of(adapter).into_iter().filter(|release| !version.is_at_least(&release.version));
+        newer.map(|release| program_of(&release, family(adapter))).collect()
+    }
+}
+
+fn releases_of(adapter: &Adapter) -> Vec<Release> {
+    Package::of(family(adapter)).filter(|_| adapter.wrapper.0.is_empty()).map_or(Vec::new(), Package::installed)
 }
 
 /// The built-in adapter that it is or extends.

@@ -66,11 +66,7 @@ impl Analyzer {
             return super::stand_in::launch(stand_in, input, arguments, context);
         }
         self.check_file()?;
-        let folder = process::scratch()?;
-        let files = self.adapter.files.iter().map(|(name, text)| (&name[..], text.as_bytes()));
-        for (name, bytes) in files.chain([(self.input_file(), input)]) {
-            std::fs::write(folder.path().join(name), bytes).context("cannot write the analyzer's input")?;
-        }
+        let folder = self.scratch_with(input)?;
         let _lock = self.adapter.lock.as_ref().map(|name| MachineLock::wait_for(name, &context.stop)).transpose()?;
         let (commands, mut wall) = (self.commands(arguments), Duration::ZERO);
         let mut run = Run { ending: Ending::TimedOut, output: String::new(), wall, was_short_of_memory: false };
@@ -98,6 +94,16 @@ impl Analyzer {
         // The folder is gone by the time that anyone reads this, and its name differs in each exec.
         run.output = run.output.replace(&format!("{}/", folder.path().display()), "");
         Ok(run)
+    }
+
+    /// A new folder with the input and the adapter's own files in it.
+    pub(super) fn scratch_with(&self, input: &[u8]) -> Result<tempfile::TempDir> {
+        let folder = process::scratch()?;
+        let files = self.adapter.files.iter().map(|(name, text)| (&name[..], text.as_bytes()));
+        for (name, bytes) in files.chain([(self.input_file(), input)]) {
+            std::fs::write(folder.path().join(name), bytes).context("cannot write the analyzer's input")?;
+        }
+        Ok(folder)
     }
 
     fn run(&self, command: &[String], folder: &Path, time_limit: Duration, context: &Context) -> Result<Finished> {

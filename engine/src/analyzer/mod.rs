@@ -4,6 +4,7 @@ mod answer;
 mod bisect;
 mod build;
 mod calibrate;
+mod debugger;
 mod identity;
 mod input;
 mod launch;

@@ -121,6 +121,28 @@ impl Analyzer {
         earlier.flatten().filter(is_alike).map(|choice| choice.0.clone()).collect()
     }
 
+    pub fn picks_an_analysis(&self, option: &[String]) -> bool {
+        self.adapter.causes.analysis_options.as_ref().is_some_and(|pattern| pattern.is_match(&option.join(" ")))
+    }
+
+    pub fn only_exposes(&self, option: &[String]) -> bool {
+        self.adapter.causes.exposing_options.as_ref().is_some_and(|pattern| pattern.is_match(&option.join(" ")))
+    }
+
+    /// The options that could join `setting` and switch something on that mends a bug.
+    ///
+    /// One of several choices would only go round the faulty code, and one that only exposes would hide it again.
+    pub fn switches_beside(&self, setting: &Setting) -> Vec<Vec<String>> {
+        let tables = self.available_options.iter().map(|&index| &self.adapter.options[index]);
+        let open = tables.filter(|table| {
+            (table.needs.is_none() || setting.matches(&table.needs)) && !setting.matches(&table.unless)
+        });
+        let switches = open.filter(|table| table.choices.len() == 1).map(|table| table.choices[0].0.clone());
+        switches
+            .filter(|it| !setting.options.contains(it) && !self.only_exposes(it) && !self.picks_an_analysis(it))
+            .collect()
+    }
+
     pub fn arguments(&self, setting: &Setting, purpose: Purpose) -> Vec<String> {
         let fixed = |last: bool| {
             let wanted = self.adapter.arguments.iter().filter(move |arguments| {

@@ -12,8 +12,10 @@ pub mod query;
 pub mod scope;
 pub mod source;
 pub mod syntax;
+mod trigger;
 
 pub use outline::Outline;
+pub use trigger::{Trigger, Triggers};
 
 /// The flags with which every compiler reads a program. Old benchmarks do what new compilers refuse by default.
 pub const DIALECT: &[&str] = &[

@@ -10,6 +10,8 @@ use crate::trial::Kind;
 
 const CAPACITY: usize = 100;
 const CAPACITY_PER_SEED: usize = 2;
+/// With more hits than this, looking for others would only leave them pending when the run ends.
+const SHORT_BACKLOG: usize = 3;
 
 /// Where a hit is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,9 +151,15 @@ impl Backlog {
         }
     }
 
-    /// Whether a hit holds up its seed, or is the first of its kind.
+    /// Whether a hit holds up its seed, is the first of its kind, or has been screened. Its cause then screens the next.
     pub fn is_urgent(&self) -> bool {
-        self.waiting().any(|hit| hit.visit.is_some() || !self.reductions.contains_key(&hit.record.kind))
+        let was_screened = |hit: &Hit| hit.cuts == 0 && hit.profile.as_ref().is_some_and(|it| it.rough.is_some());
+        self.waiting()
+            .any(|hit| hit.visit.is_some() || was_screened(hit) || !self.reductions.contains_key(&hit.record.kind))
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.waiting().count() > SHORT_BACKLOG
     }
 
     /// A crash with a new message is certainly a new bug. Of other hits, more would only wait.

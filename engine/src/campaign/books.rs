@@ -37,7 +37,8 @@ pub struct Page {
 /// What the user has done meanwhile.
 pub struct UserChanges {
     pub order: Option<Order>,
-    pub deleted_findings: Vec<u64>,
+    /// Each finding that is no longer listed, with the one that it has become part of, unless it was deleted.
+    pub gone_findings: Vec<(u64, Option<u64>)>,
 }
 
 pub struct Books {
@@ -74,7 +75,7 @@ impl Books {
         self.task.write_status(&status)?;
         let is_array_stopped = status.job.as_ref().is_some_and(|job| self.store.is_array_stopped(job));
         let order = if is_array_stopped { Some(Order::Stop) } else { self.task.order() };
-        Ok(UserChanges { order, deleted_findings: self.deleted_among(&finding_ids)? })
+        Ok(UserChanges { order, gone_findings: self.gone_among(&finding_ids)? })
     }
 
     /// A cluster's tasks keep a file each, so that they need not share one lock.
@@ -97,7 +98,7 @@ impl Books {
         Ok(())
     }
 
-    fn deleted_among(&mut self, ids: &BTreeSet<u64>) -> Result<Vec<u64>> {
+    fn gone_among(&mut self, ids: &BTreeSet<u64>) -> Result<Vec<(u64, Option<u64>)>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
@@ -105,7 +106,8 @@ impl Books {
         if stamp != self.listed_at || !ids.is_subset(&self.listed) {
             (self.listed, self.listed_at) = (self.store.finding_ids()?, stamp);
         }
-        Ok(ids.difference(&self.listed).copied().collect())
+        let successor = |id: u64| Ok((id, Some(self.store.current_id(id)?).filter(|current| *current != id)));
+        ids.difference(&self.listed).copied().map(successor).collect()
     }
 }
 
@@ -113,8 +115,8 @@ impl Books {
 pub struct EarlierWork {
     /// The findings that this campaign has hit since its counts began.
     pub found: Vec<Finding>,
-    /// The findings whose best example is from this very build.
-    pub of_this_build: Vec<Finding>,
+    /// The examples of this version of the analyzer that are not doubted, each with its finding's id.
+    pub examples: Vec<(u64, Record)>,
     pub hits: Vec<Hit>,
 }
 
@@ -136,8 +138,11 @@ impl EarlierWork {
         });
         Ok(Self {
             hits: hits.collect(),
-            found: findings.iter().filter(|finding| task.has_hit(finding.id)).cloned().collect(),
-            of_this_build: findings.into_iter().filter(|finding| finding.record.is_from(analyzer)).collect(),
+            found: findings.iter().filter(|finding| finding.ids().any(|id| task.has_hit(id))).cloned().collect(),
+            examples: store.in_every_example(|id, record| {
+                let is_ours = (&record.analyzer[..], &record.version) == (analyzer.name(), &analyzer.version);
+                (is_ours && record.doubt().is_none()).then(|| (id, record.clone()))
+            })?,
         })
     }
 }

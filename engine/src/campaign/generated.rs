@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::c::source;
 use crate::diagram::Diagram;
 use crate::process::{self, Child, Context};
-use crate::seed::generate;
+use crate::seed::generate::{self, Omissions};
 
 const DEFAULT_FUEL: u32 = 14;
 const MOST_FUEL: u32 = 10_000;
@@ -29,6 +29,8 @@ pub struct GeneratedSeed {
     pub generator: Generator,
     pub number: u64,
     pub fuel: u32,
+    /// Only our own generator of programs heeds them.
+    pub omitted: Omissions,
 }
 
 impl Generator {
@@ -50,7 +52,8 @@ impl GeneratedSeed {
             Generator::Csmith => ("csmith-", "c"),
             Generator::Diagrams { spawns } => (if spawns { "" } else { "no-spawns-" }, "ttd"),
         };
-        format!("{prefix}fuel{}-{}.{extension}", self.fuel, self.number)
+        let without = if self.omitted == Omissions::default() { "" } else { "-without-" };
+        format!("{prefix}fuel{}-{}{without}{}.{extension}", self.fuel, self.number, self.omitted.names().join("+"))
     }
 
     /// To show for it; there is no such file.
@@ -62,7 +65,7 @@ impl GeneratedSeed {
     pub fn text(&self, context: &Context) -> Result<Result<Vec<u8>, String>> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.number);
         Ok(Ok(match self.generator {
-            Generator::Programs => generate::program(&mut rng, self.fuel).into(),
+            Generator::Programs => generate::program(&mut rng, self.fuel, self.omitted).into(),
             Generator::Diagrams { spawns } => Diagram::random(self.fuel, spawns, &mut rng).to_string().into(),
             Generator::Csmith => return self.ask_csmith(context),
         }))

@@ -1,6 +1,6 @@
 //! The work that workers do. A job shares nothing with the scheduler but what it is given.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
@@ -14,6 +14,7 @@ use super::queue::{SeedId, SeedText};
 use super::setup::Setup;
 use super::subjects::Subjects;
 use crate::analyzer::{Dropped, Reply};
+use crate::cause::RoughFingerprint;
 use crate::interrogate::Suspicion;
 use crate::native::{Inputs, Rigor};
 use crate::pipeline::{self, Fate, Pipeline, Reducers, StoredHit};
@@ -70,6 +71,7 @@ pub struct Trial {
     pub seed: SeedId,
     pub iteration: Box<AnyIteration>,
     pub suspicion: Suspicion,
+    pub rough: Option<RoughFingerprint>,
     pub row: Row,
 }
 
@@ -113,9 +115,12 @@ pub enum Report {
         hit: u64,
         outcome: Vetting,
     },
+    /// `other_bugs` has the pending hits that steps of the reduction have led to.
     Reduced {
         hit: HitId,
         fate: Fate,
+        other_bugs: Vec<(u64, Record)>,
+        execs: u64,
     },
 }
 
@@ -158,9 +163,7 @@ impl Job {
             }
             Self::Confirm(trial) => tools.confirm(trial)?,
             Self::Vet { hit, rigor } => Report::Vetted { hit: *hit, outcome: tools.vet(*hit, *rigor)? },
-            Self::Reduce { hit, workers, time, stop } => {
-                Report::Reduced { hit: *hit, fate: tools.reduce(*hit, *workers, *time, stop)? }
-            }
+            Self::Reduce { hit, workers, time, stop } => tools.reduce(*hit, *workers, *time, stop)?,
         })
     }
 }
@@ -237,7 +240,7 @@ impl Tools {
         Ok(Report::Renewed { setup: setup.into(), listed, earlier })
     }
 
-    fn confirm(&self, Trial { visit, seed, iteration, suspicion, row }: &Trial) -> Result<Report> {
+    fn confirm(&self, Trial { visit, seed, iteration, suspicion, rough, row }: &Trial) -> Result<Report> {
         let setup = &self.setup;
         let origin = Origin {
             campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
@@ -247,7 +250,8 @@ impl Tools {
             found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             skip_calibration: setup.config.skip_calibration,
         };
-        let profile = iteration.profile(&suspicion.claim, suspicion.culprits.first().copied()).into();
+        let profile = iteration.profile(&suspicion.claim, suspicion.culprits.first().copied());
+        let profile = Profile { rough: rough.clone(), ..profile }.into();
         let cases = iteration.cases(suspicion, &setup.analyzer);
         let hit = pipeline::admit(&cases, &setup.config.analyzer, origin, &self.bench(&setup.context), &self.task)?;
         if hit.as_ref().is_err_and(|dismissal| dismissal.reason == Reason::Uncalibrated) {
@@ -273,7 +277,8 @@ impl Tools {
         })
     }
 
-    fn reduce(&self, hit: HitId, workers: usize, time: Duration, stop: &Stop) -> Result<Fate> {
+    fn reduce(&self, hit: HitId, workers: usize, time: Duration, stop: &Stop) -> Result<Report> {
+        let (sender, met) = mpsc::channel();
         let pipeline = Pipeline {
             store: &self.store,
             bench: &self.bench(&Context { stop: stop.clone(), ..self.setup.context.clone() }),
@@ -284,10 +289,21 @@ impl Tools {
             // A cluster's tasks would all want the lock on the one folder that shows it.
             shows_progress: self.setup.run.share.is_none(),
             spares_labelled_findings: true,
+            on_other_bug: &|other| drop(sender.send(other)),
         };
-        pipeline.reduce_and_file(match hit {
+        let fate = pipeline.reduce_and_file(match hit {
             HitId::Pending(number) => StoredHit::Pending(&self.task, number),
             HitId::Listed(id) => StoredHit::Listed(id),
-        })
+        })?;
+        let mut other_bugs = Vec::new();
+        for other in met.try_iter() {
+            let admit = || match other.is_news(pipeline.bench, &self.store)? {
+                true => other.admit(pipeline.adapter, pipeline.bench, &self.task),
+                false => Ok(None),
+            };
+            // The fate is on disk, and must reach the campaign. Whatever has gone wrong, its next job will meet too.
+            other_bugs.extend(admit().ok().flatten());
+        }
+        Ok(Report::Reduced { hit, fate, other_bugs, execs: pipeline.bench.execs() })
     }
 }

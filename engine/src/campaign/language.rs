@@ -7,17 +7,24 @@ use std::time::Duration;
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use super::known::KnownCauses;
 use super::profile::{AssertionShape, DuplicateKey, Profile};
 use super::random::digest;
 use super::setup::Setup;
 use crate::analyzer::{Analyzer, Exec, Fault, Reply, Setting, Verdict};
+use crate::cause::{Options, RoughFingerprint};
 use crate::diagram::Diagram;
-use crate::interrogate::{Claim, Iteration, IterationKind, Rules, Ruling, Session, Suspicion, diagrams};
+use crate::interrogate::{Claim, Drawn, Iteration, IterationKind, Rules, Ruling, Session, Suspicion, diagrams};
 use crate::native::{Subject, Witness};
 use crate::process::Context;
 use crate::question::{QuestionId, Role};
+use crate::reduce::sliced;
 use crate::seed::SiteId;
-use crate::trial::{Case, DiagramCase, oracle_of};
+use crate::trial::draft::Draft;
+use crate::trial::{Case, DiagramCase, ProgramCase, oracle_of};
+
+/// A longer seed has nearly every trigger, and to look for them would hold up the scheduler.
+const LONGEST_SCREENED_SEED: usize = 8 << 10;
 
 /// A seed that is ready for a visit.
 #[derive(Clone)]
@@ -80,6 +87,7 @@ impl Inquiry {
         setup: &Setup,
         prepared: &Prepared,
         draw: impl Fn(&mut rand_chacha::ChaCha8Rng) -> Setting + Send + 'static,
+        known: KnownCauses,
         mut rng: rand_chacha::ChaCha8Rng,
     ) -> (Self, Option<String>) {
         let (analyzer, adapter) = (setup.analyzer.clone(), &setup.analyzer.adapter);
@@ -108,10 +116,10 @@ impl Inquiry {
             has_one_verdict: analyzer.gives_one_verdict(),
             faults: analyzer.claimed_faults().to_vec(),
         };
-        let draw = move |rng: &mut _| {
+        let draw = move |rng: &mut rand_chacha::ChaCha8Rng| {
             let setting = draw(rng);
             let is_sound = !analyzer.is_unsound_by_design(&setting);
-            (setting, is_sound)
+            Drawn { avoided: known.avoided(&Options::of(&setting, &analyzer), rng), setting, is_sound }
         };
         (Self::Program(Session::new(subject, rules, Box::new(draw), rng).into()), obstacle)
     }
@@ -260,7 +268,37 @@ impl AnyIteration {
             Some(key) => (key, None),
             None => (DuplicateKey::Seed { seed, claim: claim.clone(), terms }, Some(shape)),
         };
-        Profile { key, seed, seed_lines, setting: self.setting().clone(), shape }
+        Profile { key, seed, seed_lines, setting: self.setting().clone(), shape, rough: None }
+    }
+
+    /// What the culprit depends on, or for a crash all that the program has. `None` for a diagram or a long seed.
+    pub fn rough_fingerprint(
+        &self,
+        claim: &Claim,
+        culprit: Option<QuestionId>,
+        analyzer: &Analyzer,
+    ) -> Option<RoughFingerprint> {
+        let Self::Program(iteration) = self else { return None };
+        if iteration.subject.seed.text.len() > LONGEST_SCREENED_SEED {
+            return None;
+        }
+        let is_kept = |id| culprit.is_none_or(|culprit| id == culprit);
+        let earlier = iteration.parent().filter(|_| matches!(claim, Claim::Contradiction(_)));
+        let initial =
+            earlier.map_or_else(|| iteration.variant.keeping(|_| false), |(_, parent)| parent.variant.keeping(is_kept));
+        let pair = iteration.pair(&iteration.variant.keeping(is_kept), &initial);
+        let mut case = ProgramCase {
+            claim: claim.clone(),
+            pair,
+            inputs: Vec::new(),
+            setting: iteration.setting.clone(),
+            isolated: false,
+        };
+        if culprit.is_some() {
+            let draft = Draft::of(&case);
+            case = draft.with_text(sliced(&draft.text).ok()?).unchecked_case(claim)?;
+        }
+        RoughFingerprint::of(&Case::Program(case), analyzer).ok()
     }
 
     /// The ways to show `suspicion`, the smallest first.

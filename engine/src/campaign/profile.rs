@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::analyzer::Setting;
 use crate::c::lexer::{self, Class, Constant, Token};
+use crate::cause::RoughFingerprint;
 use crate::interrogate::Claim;
 
 pub struct Profile {
@@ -14,6 +15,8 @@ pub struct Profile {
     pub setting: Setting,
     /// A crash with a message needs none.
     pub shape: Option<AssertionShape>,
+    /// It is only worked out for a suspicion that is to be screened.
+    pub rough: Option<RoughFingerprint>,
 }
 
 /// Hits with the same key, under the options that matter, are taken for the same bug unreduced.

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use rand::Rng;
 
 use super::generated::Generator;
+use super::known::KnownCauses;
 use crate::analyzer::Setting;
 
 /// A seed's first visit, which makes all its verdicts new, is worth about 1.
@@ -36,6 +37,7 @@ pub type SeedSource = Option<Generator>;
 
 #[derive(Clone, Default)]
 pub struct Steering {
+    pub known: KnownCauses,
     overall: Score,
     options: HashMap<Vec<String>, Score>,
     origins: HashMap<SeedSource, Score>,

@@ -1,7 +1,7 @@
 //! Shares a campaign's time between its files and its generators.
 
 use super::generated::{GeneratedSeed, Generator};
-use super::random::digest;
+use super::random::{self, digest};
 use super::setup::Setup;
 use super::steering::{Fuel, SeedSource, Steering};
 
@@ -82,7 +82,11 @@ impl Supply {
         account.seeds += 1;
         // Short enough to type after `sherlock generate -s`.
         let number = digest(&[random_seed, account.seeds], b"generate") % 10_000_000_000;
-        Some(GeneratedSeed { generator, number, fuel: self.fuel.take() })
+        let omitted = match generator {
+            Generator::Programs => steering.known.omissions(&mut random::generator(&[number], b"omit")),
+            _ => Default::default(),
+        };
+        Some(GeneratedSeed { generator, number, fuel: self.fuel.take(), omitted })
     }
 
     fn account(&mut self, origin: SeedSource) -> Option<&mut Account> {

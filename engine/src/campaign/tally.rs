@@ -55,6 +55,19 @@ impl Tally {
         kind.is_bug() && self.found.iter().all(|found| found.0 != kind)
     }
 
+    /// Whether this run has hit the finding.
+    pub fn has_hit(&self, id: u64) -> bool {
+        self.found.iter().any(|found| found.1 == id)
+    }
+
+    /// A finding may hold hits of two kinds, and still counts once.
+    pub fn note_hit(&mut self, kind: Kind, id: u64) {
+        if !self.has_hit(id) {
+            self.found_by_earlier_runs.retain(|found| found.1 != id);
+            self.found.insert((kind, id));
+        }
+    }
+
     pub fn has_found_a_bug(&self) -> bool {
         self.found.iter().any(|(kind, _)| kind.is_bug())
     }
@@ -62,6 +75,20 @@ impl Tally {
     /// The ids of the findings that its counts rest on.
     pub fn finding_ids(&self) -> impl Iterator<Item = u64> {
         self.found.iter().chain(&self.found_by_earlier_runs).map(|(_, id)| *id)
+    }
+
+    /// For a finding that has become part of `successor`, or else was deleted.
+    pub fn replace_finding(&mut self, id: u64, successor: Option<u64>) {
+        let kind_in = |found: &BTreeSet<(Kind, u64)>| found.iter().find(|found| found.1 == id).map(|found| found.0);
+        let (now, earlier) = (kind_in(&self.found), kind_in(&self.found_by_earlier_runs));
+        self.forget_finding(id);
+        match (successor, now, earlier) {
+            (Some(successor), Some(kind), _) => self.note_hit(kind, successor),
+            (Some(successor), None, Some(kind)) if self.finding_ids().all(|other| other != successor) => {
+                self.found_by_earlier_runs.insert((kind, successor));
+            }
+            _ => {}
+        }
     }
 
     pub fn forget_finding(&mut self, id: u64) {

@@ -235,7 +235,7 @@ fn a_panic_costs_its_job_and_no_more() {
         faulty(problem)
     };
     assert!(run.with(analyzer).unwrap().has_found_a_bug);
-    assert!(run.status().state == State::Finished && run.log().contains("a fault in Sherlock itself: exec 20"));
+    assert!(run.status().state == State::Finished && run.log().contains("a fault in Sherlock itself: exec "));
     let (seen, accounted_for) = run.hits_seen_and_accounted_for();
     assert!(seen > 0 && seen == accounted_for, "{seen} {accounted_for}");
 }

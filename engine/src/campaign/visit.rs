@@ -19,6 +19,8 @@ const REPEATABLE_WINDOW: u64 = 8;
 /// Without a budget, a visit of usual promise ends after this many iterations, or this much of the analyzer's time.
 const VISIT_ITERATIONS: f64 = 40.0;
 const VISIT_TIME: Duration = Duration::from_secs(4);
+/// Most of what a seed has to show comes in its first iterations, so a long run first meets many seeds briefly.
+const FIRST_PASS_SHARE: f64 = 0.3;
 /// A seed that keeps hitting or crashing mostly shows the same bug.
 const VISIT_SUSPICIONS: u32 = 4;
 const VISIT_TIME_OUTS: u32 = 3;
@@ -79,6 +81,7 @@ impl Visit {
     /// `promise` scales its length. Also returns why witnesses do not count for this seed, if they do not.
     pub fn new(setup: &Setup, series: VisitSeries, steering: &Steering, promise: f64) -> (Self, Option<String>) {
         let (analyzer, fixed, key) = (setup.analyzer.clone(), setup.setting.clone(), series.prepared.key());
+        let known = steering.known.clone();
         let steering = (!setup.is_repeatable()).then(|| steering.clone());
         let draw = move |rng: &mut _| match (&fixed, &steering) {
             (Some(setting), _) => setting.clone(),
@@ -86,7 +89,9 @@ impl Visit {
             (None, None) => analyzer.random_setting(rng),
         };
         let rng = generator(&[setup.random_seed, series.pass, series.round, key], b"visit");
-        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, draw, rng);
+        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, draw, known, rng);
+        let is_brief = series.pass == 0 && setup.config.continue_after_bug && !setup.config.once;
+        let promise = if is_brief { promise * FIRST_PASS_SHARE } else { promise };
         let visit = Self {
             series,
             is_waiting: false,

@@ -80,7 +80,8 @@ impl Workers {
         let has_time = self.reducing_time <= self.busy_time.mul_f64(self.reduce_share);
         for (&number, lane) in order {
             let backlog = &lane.campaign.backlog;
-            let is_due = backlog.has_waiting() && has_worker && (has_time || backlog.is_urgent());
+            let has_its_share = backlog.has_waiting() && has_worker && (has_time || backlog.is_urgent());
+            let is_due = has_its_share || backlog.is_long() && self.reduce_share > 0.0;
             let mut job = lane.campaign.next_vetting();
             if job.is_none() && !is_due {
                 job = lane.campaign.next_job(self.count);

@@ -78,7 +78,8 @@ impl Session {
             }
             _ => None,
         };
-        ruling.suspicion = claim.map(|claim| Suspicion { claim, culprits: Vec::new(), inputs: Vec::new() });
+        ruling.suspicion =
+            claim.map(|claim| Suspicion { claim, culprits: Vec::new(), inputs: Vec::new(), witnesses: Vec::new() });
         ruling
     }
 }

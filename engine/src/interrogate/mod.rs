@@ -11,9 +11,10 @@ mod session;
 pub mod suspicion;
 mod transform;
 
+pub use ask::Avoided;
 pub use iteration::{Iteration, IterationKind};
 pub use pool::Admission;
-pub use session::{Rules, Session, USUAL_BATCH};
+pub use session::{Drawn, Rules, Session, USUAL_BATCH};
 pub use suspicion::{Claim, Ruling, Suspicion};
 
 #[cfg(test)]

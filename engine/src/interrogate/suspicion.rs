@@ -38,6 +38,8 @@ pub struct Suspicion {
     pub culprits: Vec<QuestionId>,
     /// The inputs of the run that the analyzer disagrees with, or else of any clean run.
     pub inputs: Vec<Vec<String>>,
+    /// For a wrong proof: for each culprit, a run that fails it.
+    pub witnesses: Vec<Arc<Witness>>,
 }
 
 /// What an iteration came to.
@@ -63,15 +65,25 @@ pub struct Grounds<'a> {
 }
 
 impl Suspicion {
-    fn against(witness: &Witness, claim: Claim, culprits: Vec<QuestionId>) -> Self {
-        Self { claim, culprits, inputs: witness.inputs.spelled() }
+    pub(super) fn against(witness: &Witness, claim: Claim, culprits: Vec<QuestionId>) -> Self {
+        Self { claim, culprits, inputs: witness.inputs.spelled(), witnesses: Vec::new() }
+    }
+
+    /// Makes the culprit with this index the one to show.
+    pub fn put_first(&mut self, index: usize) {
+        self.culprits.swap(0, index);
+        if let Some(witness) = self.witnesses.get(index) {
+            self.inputs = witness.inputs.spelled();
+            self.witnesses.swap(0, index);
+        }
     }
 
     /// For a claim that needs no witness. It gets the inputs of a run that ends cleanly, to show that the program can.
     pub fn of(iteration: &Iteration, claim: Claim, culprits: Vec<QuestionId>) -> Self {
         let witnesses = iteration.subject.witnesses().iter();
         let cleanest = witnesses.max_by_key(|witness| (witness.finished, witness.horizon(&iteration.variant)));
-        Self { claim, culprits, inputs: cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled()) }
+        let inputs = cleanest.map_or(Vec::new(), |witness| witness.inputs.spelled());
+        Self { claim, culprits, inputs, witnesses: Vec::new() }
     }
 }
 
@@ -98,7 +110,9 @@ fn wrong_proof(iteration: &Iteration, answer: &mut Answer, grounds: &Grounds) ->
         answer.verdicts.remove(id);
     }
     wrong.retain(|(id, _)| !(grounds.is_muted)(*id));
-    Some(Suspicion::against(wrong.first()?.1, Claim::WrongProof, wrong.iter().map(|(id, _)| *id).collect()))
+    let (culprits, witnesses): (_, Vec<_>) = wrong.into_iter().map(|(id, witness)| (id, witness.clone())).unzip();
+    let suspicion = Suspicion::against(witnesses.first()?, Claim::WrongProof, culprits);
+    Some(Suspicion { witnesses, ..suspicion })
 }
 
 fn contradiction(iteration: &Iteration, answer: &Answer, grounds: &Grounds) -> Option<Suspicion> {
@@ -122,12 +136,12 @@ pub fn wrong_proofs<'a>(
     variant: &Variant,
     answer: &Answer,
     witnesses: &'a [Arc<Witness>],
-) -> Vec<(QuestionId, &'a Witness)> {
+) -> Vec<(QuestionId, &'a Arc<Witness>)> {
     // Beyond the bound, a proof claims nothing.
     if answer.scope != Scope::Complete {
         return Vec::new();
     }
-    let horizons: Vec<_> = witnesses.iter().map(|witness| (&**witness, witness.horizon(variant))).collect();
+    let horizons: Vec<_> = witnesses.iter().map(|witness| (witness, witness.horizon(variant))).collect();
     let proved = variant.with_role(Role::Assertion).filter(|assertion| answer.proves(assertion.id) == Some(true));
     let mut wrong: Vec<_> = proved
         .filter_map(|assertion| {

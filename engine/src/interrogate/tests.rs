@@ -20,6 +20,10 @@ static SUBJECT: LazyLock<Arc<Subject>> = LazyLock::new(|| {
     )
 });
 
+fn plainly_drawn() -> Drawn {
+    Drawn { setting: Setting::fixed(Vec::new()), is_sound: true, avoided: Avoided::default() }
+}
+
 fn session(strategy: Strategy, ttl: Option<u32>) -> Session {
     let rules = Rules {
         strategy,
@@ -28,7 +32,7 @@ fn session(strategy: Strategy, ttl: Option<u32>) -> Session {
         compares_pairs: true,
         ..Rules::default()
     };
-    Session::new(SUBJECT.clone(), rules, Box::new(|_| (Setting::fixed(Vec::new()), true)), rng(7))
+    Session::new(SUBJECT.clone(), rules, Box::new(|_| plainly_drawn()), rng(7))
 }
 
 /// The answer of an analyzer for which the witnesses are all the executions there are.
@@ -200,7 +204,7 @@ fn answers_of_different_scope_are_not_compared() {
 #[test]
 fn an_analyzer_with_one_verdict_gets_at_most_one_new_question_that_should_fail() {
     let rules = Rules { trusts_witnesses: true, compares_pairs: true, has_one_verdict: true, ..Rules::default() };
-    let mut session = Session::new(SUBJECT.clone(), rules, Box::new(|_| (Setting::fixed(Vec::new()), true)), rng(7));
+    let mut session = Session::new(SUBJECT.clone(), rules, Box::new(|_| plainly_drawn()), rng(7));
     let history = drive(&mut session, 200, honestly);
     let doubts: Vec<usize> = history.iter().map(|(iteration, _)| iteration.doubtful().len()).collect();
     // The parent may bring one, and a stronger assertion may be another.

@@ -8,7 +8,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::ask::{Aim, Asker};
 use super::mutate::{Direction, mutated};
 use crate::analyzer::Answer;
-use crate::question::{Rewrite, Role, Transformation, Variant};
+use crate::question::{Condition, Rewrite, Role, Transformation, Variant};
 
 /// A variant holds this many batches of assertions, and at least this many assertions.
 const MOST_BATCHES: usize = 3;
@@ -211,7 +211,8 @@ impl Mutant {
         }
         let question = &mut self.variant.questions[index];
         let aim = if asker.rng.random() { Aim::Fails } else { Aim::Holds };
-        let extra = asker.condition(question.site, aim);
+        let extra =
+            asker.condition(question.site, aim).filter(|_| asker.may_join() || question.condition == Condition::False);
         let Some(condition) = mutated(&question.condition, direction, extra, asker.rng) else {
             return false;
         };

@@ -28,7 +28,10 @@ pub fn record_of(case: &Case, evidence: Facts, analyzer: &Analyzer, adapter: &st
         options: case.setting().options.clone(),
         bound: case.setting().bound,
         side_branches: case.program().is_some_and(|case| case.isolated),
+        kept: false,
+        arrival: None,
         evidence,
+        cause: None,
         origin,
     }
 }

@@ -7,7 +7,9 @@ use anyhow::Result;
 use super::bundling::{bundle_of, record_of};
 use super::confirm::{confirm, despite_a_hiccup};
 use super::filing::{self, Filed};
-use super::shrink::{Reducers, Shrunk, shrink};
+use super::other_bugs::OtherBug;
+use super::shrink::{Reducers, Shrunk};
+use super::variety::is_better;
 use crate::native::Rigor;
 use crate::reduce::Effort;
 use crate::store::{Account, Bundle, Label, Log, Record, Stage, Store, StoredCase, Task, read_original};
@@ -54,6 +56,8 @@ pub struct Pipeline<'a> {
     pub shows_progress: bool,
     /// Whether a labelled finding keeps its own files. Only the user may ask for those to change.
     pub spares_labelled_findings: bool,
+    /// What it is told of may be tried once the hit has been filed.
+    pub on_other_bug: &'a (dyn Fn(OtherBug) + Sync),
 }
 
 /// A hit as it was read. Nothing later depends on its folder, which the user may remove.
@@ -112,14 +116,15 @@ impl Pipeline<'_> {
             (self.effort.on_progress)(case, pass);
             self.show(Some(case));
         };
-        let shrunk = shrink(confirmed, self.reducers, self.bench, Effort { on_progress: &on_progress, ..self.effort })?;
+        let shrunk =
+            self.shrink(confirmed, &hit.bundle.record.origin, Effort { on_progress: &on_progress, ..self.effort })?;
         self.show(shrunk.best.case.program());
         if let Some(disagreement) = self.bench.take_disagreement() {
             self.note(&format!("took back a step in the reduction of {place}: {disagreement}"));
         }
         let stays_listed = self.is_listed_for_good(&hit)?;
         let bundle = self.bundle_of(&shrunk, &hit.bundle.record, stays_listed);
-        if shrunk.signature.is_none() {
+        if shrunk.fingerprint.is_none() {
             return self.keep_progress(&hit, &shrunk.best, bundle);
         }
         let caveats = &shrunk.best.evidence.caveats;
@@ -169,20 +174,27 @@ impl Pipeline<'_> {
         }
     }
 
-    fn bundle_of(&self, Shrunk { best, signature }: &Shrunk, earlier: &Record, stays_listed: bool) -> Bundle {
+    pub(super) fn bundle_of(
+        &self,
+        Shrunk { best, fingerprint }: &Shrunk,
+        earlier: &Record,
+        stays_listed: bool,
+    ) -> Bundle {
         let (analyzer, facts) = (self.bench.analyzer, Facts::of(&best.case, &best.evidence));
         let stage = match &facts.certificate {
             Some(it) if it.status == Certainty::Unsupported && !stays_listed => Stage::Doubted(it.answer.clone()),
             _ => Stage::Reduced,
         };
         let record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
-        let record = match signature {
+        let record =
+            Record { kept: earlier.kept, arrival: earlier.arrival.clone(), cause: fingerprint.clone(), ..record };
+        let record = match fingerprint {
             None => record.at_stage(Stage::CutShort),
-            // A finding keeps the signature under which hits are counted for it.
+            // Scripts may know a finding by its signature.
             Some(_) if earlier.reduced && earlier.kind == record.kind => {
                 Record { signature: earlier.signature.clone(), ..record }.at_stage(stage)
             }
-            Some(signature) => Record { signature: signature.clone(), ..record }.at_stage(stage),
+            Some(fingerprint) => Record { signature: fingerprint.signature(&best.case), ..record }.at_stage(stage),
         };
         bundle_of(best, record, analyzer)
     }
@@ -201,7 +213,7 @@ impl Pipeline<'_> {
         Fate::Postponed(dismissal)
     }
 
-    fn lock(&self) -> Result<crate::store::LockedFindings<'_>> {
+    pub(super) fn lock(&self) -> Result<crate::store::LockedFindings<'_>> {
         self.store.lock_findings(|| self.bench.context.stop.is_raised())
     }
 
@@ -215,7 +227,7 @@ impl Pipeline<'_> {
                 }
                 let locked = self.lock()?;
                 match self.store.uncounted_finding(id)? {
-                    Some(finding) if finding.is_provisional() => locked.replace_best(&finding, &bundle, None)?,
+                    Some(finding) if finding.is_provisional() => locked.replace_example(&finding, 0, &bundle, None)?,
                     _ => {}
                 }
             }
@@ -303,13 +315,12 @@ impl Pipeline<'_> {
         if has_changed_meanwhile || !may_replace {
             filing::add_to(&finding, bundle, &hit.original, &locked)?;
         } else if finding.is_on_probation()
-            && let Some(known) = filing::known_as(&bundle.record, Some(id), self.store)?
+            && let Some(known) = filing::add_to_known(bundle, &hit.original, Some(id), self.store, &locked)?
         {
-            filing::add_to(&known, bundle, &hit.original, &locked)?;
-            locked.join(&finding, known.id)?;
-            return Ok(Some(known.id));
-        } else if filing::is_better(bundle, &hit.bundle) {
-            locked.replace_best(&finding, bundle, None)?;
+            locked.join(&finding, known)?;
+            return Ok(Some(known));
+        } else if is_better(bundle, &hit.bundle) {
+            locked.replace_example(&finding, 0, bundle, None)?;
         }
         Ok(Some(id))
     }

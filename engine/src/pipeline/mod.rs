@@ -1,20 +1,26 @@
-//! The one path from a suspicion to a finding: confirm, reduce, name and file. `run`, `min` and `check` all take it.
+//! The one path from a suspicion to a finding: confirm, reduce, fingerprint and file. `run`, `min`, `check` and
+//! `merge` all take it.
 //!
 //! A confirmed hit is on disk before anything else is done with it, and leaves `pending/` only once it is counted.
 
 mod bundling;
 mod confirm;
+mod diagnose;
 mod filing;
 mod hit;
+mod other_bugs;
 mod recheck;
+mod reexamine;
+mod regroup;
 mod shrink;
-mod signature;
 mod variety;
 
 pub use confirm::{admit, confirm};
 pub use filing::list_unreduced;
 pub use hit::{Fate, Pipeline, StoredHit, count_without_reducing};
+pub use other_bugs::OtherBug;
 pub use recheck::recheck;
+pub use regroup::{Regrouped, regroup};
 pub use shrink::Reducers;
 
 #[cfg(test)]

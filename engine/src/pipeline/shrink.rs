@@ -1,9 +1,13 @@
-//! The second and third steps: reduces a confirmed case with the judge as the predicate, and names it.
+//! The second step: reduces a confirmed case with the judge as the predicate.
 
 use anyhow::Result;
 
-use super::signature;
+use super::diagnose::diagnose;
+use super::hit::Pipeline;
+use super::other_bugs::OtherBug;
+use crate::cause::Fingerprint;
 use crate::reduce::{Aids, Effort, ExternalReducer, Reduction, reduce_diagram, reduce_program};
+use crate::store::Origin;
 use crate::trial::{
     Bench, Case, Confirmed, DiagramCase, Judgement, ProgramCase, Standard, judge_diagram, judge_program,
     wrong_proof_behind,
@@ -26,33 +30,70 @@ impl Reducers {
 pub struct Shrunk {
     pub best: Confirmed,
     /// `None` if the reduction was cut short, since what is left then may have nothing to do with the bug.
-    pub signature: Option<String>,
+    pub fingerprint: Option<Fingerprint>,
 }
 
-impl Shrunk {
-    fn of<C>(reduction: Reduction<C>, as_case: fn(C) -> Case) -> Result<Self> {
-        let best = Confirmed { case: as_case(reduction.best.case), evidence: reduction.best.evidence };
-        Ok(Self { signature: reduction.is_at_fixed_point.then(|| signature::of(&best)).transpose()?, best })
+impl Pipeline<'_> {
+    /// `origin` is that of the hit, and so of the other bugs that are met on the way.
+    pub(super) fn shrink(
+        &self,
+        Confirmed { case, evidence }: Confirmed,
+        origin: &Origin,
+        effort: Effort,
+    ) -> Result<Shrunk> {
+        let bench = self.bench;
+        bench.wait_no_longer_than_for(&evidence);
+        let shrunk = match case {
+            Case::Program(case) => self.shrink_program(Confirmed { case, evidence }, origin, effort),
+            Case::Diagram(case) => {
+                let predicate = |case: &DiagramCase| judge_diagram(case, bench);
+                let reduce = |start| reduce_diagram(start, &predicate, effort);
+                self.diagnosed(
+                    despite_a_slow_spell(Confirmed { case, evidence }, bench, predicate, reduce)?,
+                    Case::Diagram,
+                )
+            }
+        };
+        bench.wait_in_full();
+        shrunk
     }
-}
 
-pub fn shrink(
-    Confirmed { case, evidence }: Confirmed,
-    reducers: Reducers,
-    bench: &Bench,
-    effort: Effort,
-) -> Result<Shrunk> {
-    bench.wait_no_longer_than_for(&evidence);
-    let shrunk = match case {
-        Case::Program(case) => shrink_program(Confirmed { case, evidence }, reducers, bench, effort),
-        Case::Diagram(case) => {
-            let predicate = |case: &DiagramCase| judge_diagram(case, bench);
-            let reduce = |start| reduce_diagram(start, &predicate, effort);
-            Shrunk::of(despite_a_slow_spell(Confirmed { case, evidence }, bench, predicate, reduce)?, Case::Diagram)
+    fn diagnosed<C>(&self, reduction: Reduction<C>, as_case: fn(C) -> Case) -> Result<Shrunk> {
+        let best = Confirmed { case: as_case(reduction.best.case), evidence: reduction.best.evidence };
+        let fingerprint = reduction.is_at_fixed_point.then(|| diagnose(&best, self.adapter, self.bench)).transpose()?;
+        Ok(Shrunk { fingerprint, best })
+    }
+
+    fn shrink_program(&self, start: Confirmed<ProgramCase>, origin: &Origin, effort: Effort) -> Result<Shrunk> {
+        let bench = self.bench;
+        let predicate = |case: &ProgramCase, standard: Standard| judge_program(case, bench, standard);
+        let aids = Aids {
+            native: bench.native,
+            context: &bench.context,
+            choices_before: &|option| bench.analyzer.choices_before(option),
+            picks_an_analysis: &|option| bench.analyzer.picks_an_analysis(option),
+            misjudged: &|case| bench.misjudged(case),
+            on_other_bug: &|case| OtherBug::met(Case::Program(case), origin).into_iter().for_each(self.on_other_bug),
+        };
+        let mut reduction = Reduction { best: start, is_at_fixed_point: true };
+        if self.reducers.built_in {
+            let judge_in_full = |case: &ProgramCase| predicate(case, Standard::FULL);
+            let once = |start| reduce_program(start, &predicate, aids, effort);
+            let reduce = |start| despite_a_slow_spell(start, bench, judge_in_full, once);
+            reduction = reduce(reduction.best)?;
+            if let Some(case) = wrong_proof_behind(&reduction.best, bench)?
+                && let Ok(evidence) = judge_in_full(&case)?
+            {
+                reduction = reduce(Confirmed { case, evidence })?;
+            }
         }
-    };
-    bench.wait_in_full();
-    shrunk
+        let Some(external) = self.reducers.external else { return self.diagnosed(reduction, Case::Program) };
+        // Its fingerprint is taken first, since the external reducer may be stopped, and keeps to no normal form.
+        let start = reduction.best.clone();
+        let Shrunk { fingerprint, .. } = self.diagnosed(reduction, Case::Program)?;
+        let Confirmed { case, evidence } = external.reduce(start, &predicate, effort, &bench.context)?;
+        Ok(Shrunk { best: Confirmed { case: Case::Program(case), evidence }, fingerprint })
+    }
 }
 
 /// A step that timed out may only have met a slow spell. So the result is timed anew, and reduced with that patience.
@@ -79,28 +120,4 @@ fn despite_a_slow_spell<C: Clone + PartialEq>(
         }
     }
     Ok(reduction)
-}
-
-fn shrink_program(start: Confirmed<ProgramCase>, reducers: Reducers, bench: &Bench, effort: Effort) -> Result<Shrunk> {
-    let predicate = |case: &ProgramCase, standard: Standard| judge_program(case, bench, standard);
-    let choices_before = |option: &[String]| bench.analyzer.choices_before(option);
-    let aids = Aids { native: bench.native, context: &bench.context, choices_before: &choices_before };
-    let mut reduction = Reduction { best: start, is_at_fixed_point: true };
-    if reducers.built_in {
-        let judge_in_full = |case: &ProgramCase| predicate(case, Standard::FULL);
-        let once = |start| reduce_program(start, &predicate, aids, effort);
-        let reduce = |start| despite_a_slow_spell(start, bench, judge_in_full, once);
-        reduction = reduce(reduction.best)?;
-        if let Some(case) = wrong_proof_behind(&reduction.best, bench)?
-            && let Ok(evidence) = judge_in_full(&case)?
-        {
-            reduction = reduce(Confirmed { case, evidence })?;
-        }
-    }
-    let Some(external) = reducers.external else { return Shrunk::of(reduction, Case::Program) };
-    // It is named first, since the external reducer may be stopped, and its taste in programs is not ours.
-    let start = reduction.best.clone();
-    let Shrunk { signature, .. } = Shrunk::of(reduction, Case::Program)?;
-    let Confirmed { case, evidence } = external.reduce(start, &predicate, effort, &bench.context)?;
-    Ok(Shrunk { best: Confirmed { case: Case::Program(case), evidence }, signature })
 }

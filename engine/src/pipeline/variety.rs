@@ -1,18 +1,34 @@
-//! Chooses which examples a finding keeps: those that are least like each other.
+//! Chooses which examples a finding keeps: the best, and those that are least like each other.
 //!
-//! Two causes can share a signature. An example of the rarer one is unlike the others, and so it stays.
+//! Two causes can share a fingerprint. An example of the rarer one is unlike the others, and so it stays.
 
 use std::collections::BTreeSet;
 
-use crate::c::lexer::{self, Class, Token};
-use crate::store::Bundle;
+use anyhow::Result;
 
-/// With the best one.
+use crate::c::lexer::{self, Class, Token};
+use crate::cause::group;
+use crate::store::{Bundle, Finding};
+use crate::trial::Certainty;
+
+/// With the best one, and without those that are kept whatever the bound.
 pub const MOST_EXAMPLES: usize = 8;
 /// What other options and another build add to a distance. Programs with nothing in common are 1 apart.
 const OTHER_OPTIONS: f64 = 0.25;
 /// It is little, or a build a night would fill a finding with copies of its commonest program.
 const OTHER_BUILD: f64 = 0.05;
+
+/// A certified example is better than any other, one with fewer options than one with more, and then the smaller.
+pub fn is_better(one: &Bundle, other: &Bundle) -> bool {
+    let rank = |bundle: &Bundle| {
+        let (record, tokens) = (&bundle.record, lexer::tokens(bundle.program()).len());
+        let lacks_a_certificate = record.certainty() != Some(Certainty::Certified);
+        let lacks_an_answer = matches!(record.certainty(), None | Some(Certainty::Uncertified));
+        let standing = (lacks_a_certificate, !record.reduced, lacks_an_answer, record.cause.is_none());
+        (standing, record.kind, record.options.len(), record.lines, tokens)
+    };
+    rank(one) < rank(other)
+}
 
 pub fn is_same_example(one: &Bundle, other: &Bundle) -> bool {
     let (a, b) = (&one.record, &other.record);
@@ -20,8 +36,13 @@ pub fn is_same_example(one: &Bundle, other: &Bundle) -> bool {
         && (&a.options, &a.build, &a.evidence.target) == (&b.options, &b.build, &b.evidence.target)
 }
 
-/// Which of `others` adds the least to them and `best`. Of two that add as little, it is the later one.
-pub fn least_different(best: &Bundle, others: &[&Bundle]) -> Option<usize> {
+/// If there are too many, which of `others` adds the least to them and `best`. Of two that add as little, the later.
+///
+/// An example stays if it alone shows that the others have one cause.
+pub fn surplus(best: &Bundle, others: &[&Bundle]) -> Option<usize> {
+    if others.len() < MOST_EXAMPLES {
+        return None;
+    }
     let all: Vec<_> = others.iter().copied().chain([best]).map(|bundle| (bundle, token_pairs(bundle))).collect();
     let nearest_first = |index: usize| {
         let rest = all.iter().enumerate().filter(|(other, _)| *other != index);
@@ -29,7 +50,27 @@ pub fn least_different(best: &Bundle, others: &[&Bundle]) -> Option<usize> {
         distances.sort_unstable();
         distances
     };
-    (0..others.len()).rev().min_by_key(|&index| nearest_first(index))
+    let keys: Vec<_> = all.iter().map(|(bundle, _)| bundle.record.keys()).collect();
+    let is_no_bridge =
+        |index: &usize| group(&[&keys[..*index], &keys[index + 1..]].concat()).len() <= group(&keys).len();
+    let mut candidates: Vec<usize> = (0..others.len()).rev().collect();
+    candidates.sort_by_cached_key(|&index| nearest_first(index));
+    candidates.into_iter().find(is_no_bridge)
+}
+
+/// Of findings that the user keeps apart though they share a key, the one with the example most like `bundle`.
+pub fn nearest<'f>(bundle: &Bundle, findings: &'f [Finding]) -> Result<Option<&'f Finding>> {
+    if findings.len() <= 1 {
+        return Ok(findings.first());
+    }
+    let (own, mut distances) = ((bundle, token_pairs(bundle)), Vec::new());
+    for finding in findings {
+        for (number, _) in finding.records()?.into_iter().take(MOST_EXAMPLES) {
+            let example = finding.example(number)?;
+            distances.push((distance(&own, &(&example, token_pairs(&example))), finding));
+        }
+    }
+    Ok(distances.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, finding)| finding))
 }
 
 type TokenPairs<'a> = BTreeSet<[&'a [u8]; 2]>;

@@ -5,6 +5,7 @@ mod implication;
 mod listing;
 mod pair;
 mod rewrite;
+mod triggers;
 mod value;
 mod variant;
 

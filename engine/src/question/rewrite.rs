@@ -1,11 +1,14 @@
 //! Other ways to write a comparison, and how to tell one from its text.
 
+use serde::{Deserialize, Serialize};
+
 use super::condition::{Arithmetic, Condition, Operand, Relation};
 use super::value::{Type, Value};
 use crate::c::lexer::{self, Constant, Token};
 
 /// Each gives a condition that holds wherever the comparison does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Rewrite {
     /// `b > a`
     Mirrored,
@@ -30,11 +33,11 @@ pub(super) type Comparison<'t, 'a> = (&'t [Token<'a>], Relation, &'t [Token<'a>]
 const PLAIN_CONSTANTS: i128 = 1 << 24;
 
 impl Relation {
-    fn mirrored(self) -> Self {
+    pub fn mirrored(self) -> Self {
         [Self::Greater, Self::AtLeast, Self::Equal, Self::Unequal, Self::AtMost, Self::Less][self as usize]
     }
 
-    fn opposite(self) -> Self {
+    pub fn opposite(self) -> Self {
         [Self::AtLeast, Self::Greater, Self::Unequal, Self::Equal, Self::Less, Self::AtMost][self as usize]
     }
 }

@@ -1,16 +1,34 @@
 //! What a reducer is given, and what it returns.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::Result;
 
 use crate::interrogate::Claim;
-use crate::native::Rigor;
+use crate::native::{Native, Rigor};
+use crate::process::Context;
 use crate::trial::draft::Draft;
 use crate::trial::{Confirmed, Judgement, ProgramCase, Standard};
 
 /// Whether a candidate still shows the bug.
 pub type Predicate<'a> = &'a (dyn Fn(&ProgramCase, Standard) -> Result<Judgement> + Sync);
+
+/// What helps the passes to propose. None of it decides whether a step is kept.
+#[derive(Clone, Copy)]
+pub struct Aids<'a> {
+    /// It expands macros, and tells the values that a run computes.
+    pub native: &'a dyn Native,
+    pub context: &'a Context,
+    /// The choices that an adapter lists before this option.
+    pub choices_before: &'a dyn Fn(&[String]) -> Vec<Vec<String>>,
+    /// Whether an option puts another analysis in the place of the analyzer's default one.
+    pub picks_an_analysis: &'a dyn Fn(&[String]) -> bool,
+    /// The numbers, from 0, of the assertions that get the verdict which the claim is about. `None` without an answer.
+    pub misjudged: &'a dyn Fn(&ProgramCase) -> Result<Option<BTreeSet<usize>>>,
+    /// It is told of each case that was met on the way and may show another bug.
+    pub on_other_bug: &'a dyn Fn(ProgramCase),
+}
 
 /// How hard to try, and whom to tell.
 #[derive(Clone, Copy)]

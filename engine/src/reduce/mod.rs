@@ -3,13 +3,16 @@
 mod diagrams;
 mod effort;
 mod external;
+mod options;
 mod passes;
 mod reducer;
+mod sliding;
 
 pub use diagrams::reduce_diagram;
-pub use effort::{Effort, Reduction};
+pub use effort::{Aids, Effort, Reduction};
 pub use external::{ExternalReducer, run_as_interestingness_test};
-pub use reducer::{Aids, reduce_program};
+pub use passes::sliced;
+pub use reducer::reduce_program;
 
 #[cfg(test)]
 mod tests;

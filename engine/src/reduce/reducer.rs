@@ -7,34 +7,29 @@ use std::sync::Arc;
 use anyhow::Result;
 use bstr::BString;
 
-use super::effort::{Effort, Predicate, Reduction, try_draft};
-use super::passes::{self, Pass, Proposal};
+use super::effort::{Aids, Effort, Predicate, Reduction, try_draft};
+use super::options;
+use super::passes::{self, Pass, Probes, Proposal, Reach};
+use super::sliding::SlideGuard;
 use crate::c::format::format;
 use crate::c::syntax::Tree;
 use crate::c::{annotations, edit, lexer};
 use crate::interrogate::Claim;
-use crate::native::{Native, Rigor};
-use crate::process::{Context, in_parallel};
+use crate::native::Rigor;
+use crate::process::in_parallel;
 use crate::trial::draft::Draft;
+use crate::trial::triggers::triggers_in;
 use crate::trial::view::{SeenValues, View};
 use crate::trial::{Caveats, Confirmed, ProgramCase, Standard, TestOrder};
 
 /// Passes could undo each other for ever, with ever new names.
-const MOST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 24;
 /// From so many bytes on, the time of a step grows with the text, so the largest cuts come first.
-const LONG_TEXT: usize = 4 << 10;
+pub(super) const LONG_TEXT: usize = 4 << 10;
 /// The last pass, which runs however late it is.
 const NAMES: &str = "names";
-
-/// What helps the passes to propose. None of it decides whether a step is kept.
-#[derive(Clone, Copy)]
-pub struct Aids<'a> {
-    /// It expands macros, and tells the values that a run computes.
-    pub native: &'a dyn Native,
-    pub context: &'a Context,
-    /// The choices that an adapter lists before this option.
-    pub choices_before: &'a dyn Fn(&[String]) -> Vec<Vec<String>>,
-}
+/// It brings to light what macros hid, and so cannot slide.
+const HEADERS: &str = "headers and unused declarations";
 
 struct Reducer<'a> {
     predicate: Predicate<'a>,
@@ -51,6 +46,7 @@ struct Reducer<'a> {
     remaining: Caveats,
     rigor: Rigor,
     order: TestOrder,
+    guard: SlideGuard<'a>,
     tried: HashSet<u64>,
     hasher: RandomState,
     /// One text and the values of its run, since several passes in a row ask for those.
@@ -75,6 +71,7 @@ pub fn reduce_program(
         remaining: start.evidence.caveats.clone(),
         rigor: Rigor::Quick,
         order: TestOrder::NativeFirst,
+        guard: SlideGuard::new(&start.case.claim, aids.on_other_bug),
         tried: HashSet::new(),
         hasher: RandomState::new(),
         last_watched: None,
@@ -90,6 +87,7 @@ pub fn reduce_program(
         reducer.run_all_passes()?;
         best = reducer.last_that_passes_in_full(best)?.0;
     }
+    options::under_the_default_analysis(&best.case, aids).into_iter().for_each(aids.on_other_bug);
     Ok(Reduction { best, is_at_fixed_point: !reducer.was_cut_short })
 }
 
@@ -128,11 +126,15 @@ impl Reducer<'_> {
         self.expand()?;
         self.run(&passes::ANNOTATIONS)?;
         self.run_each(passes::COARSE)?;
+        self.move_assertion(Reach::Assertion)?;
         for _ in 0..MOST_ROUNDS {
             if !self.run_each(passes::STRUCTURE)?
+                && !self.move_assertion(Reach::Program)?
                 && !self.run_each(passes::DETAILS)?
                 && !self.drop_options()?
                 && !self.run(&passes::UNUSED)?
+                && !self.run_each(passes::NORMAL_FORM)?
+                && !self.run_with_a_new_assertion()?
             {
                 break;
             }
@@ -154,32 +156,62 @@ impl Reducer<'_> {
     fn drop_options(&mut self) -> Result<bool> {
         let mut progress = false;
         self.order = TestOrder::AnalyzerFirst;
-        loop {
-            let draft = self.best().clone();
-            let with_options = |options| {
-                let mut candidate = draft.clone();
-                candidate.setting.options = options;
-                candidate
-            };
-            let options = &draft.setting.options;
-            let prefixes = (0..options.len().min(2)).map(|kept| with_options(options[..kept].to_vec()));
-            let singly =
-                (0..options.len()).rev().map(|index| with_options([&options[..index], &options[index + 1..]].concat()));
-            // Of two choices that both show it, the adapter's earlier one stands for the bug.
-            let earlier = options.iter().enumerate().flat_map(|(index, option)| {
-                let choices = (self.aids.choices_before)(option).into_iter();
-                choices.map(move |choice| with_options([&options[..index], &[choice], &options[index + 1..]].concat()))
-            });
-            let earlier: Vec<Draft> = earlier.collect();
-            let is_single = draft
-                .case(&self.claim)
-                .is_some_and(|case| case.assertion_count() <= 1 || matches!(self.claim, Claim::Crash(_)));
-            let plain = (draft.isolated && is_single).then(|| Draft { isolated: false, ..draft.clone() });
-            if self.accept_first("options", prefixes.chain(singly).chain(plain).chain(earlier))?.is_none() {
-                return Ok(progress);
-            }
+        while self.accept_first("options", options::plainer(self.best(), &self.claim, self.aids).into_iter())?.is_some()
+        {
             progress = true;
         }
+        Ok(progress)
+    }
+
+    /// Whether the claim is that the analyzer is wrong about the value of one condition.
+    fn is_about_a_value(&self) -> bool {
+        matches!(self.claim, Claim::WrongProof | Claim::FalseAlarm)
+    }
+
+    fn move_assertion(&mut self, reach: Reach) -> Result<bool> {
+        let draft = self.best().clone();
+        self.try_with_a_new_assertion(&draft, reach)
+    }
+
+    /// Takes the first step that does away with a trigger.
+    fn run_with_a_new_assertion(&mut self) -> Result<bool> {
+        let draft = self.best().clone();
+        if !self.is_about_a_value() || draft.text.len() > LONG_TEXT {
+            return Ok(false);
+        }
+        let (tree, before) = (Tree::parse(&draft.text)?, triggers_in(&draft.text)?);
+        let view = View::new(&draft.text, &tree);
+        for step in passes::WITH_A_NEW_ASSERTION.iter().flat_map(|pass| (pass.propose)(&view)) {
+            let candidate = draft.with_text(passes::without_unused(&edit::apply(&draft.text, step)));
+            let after = triggers_in(&candidate.text)?;
+            let is_plainer = after.is_subset(&before) && after != before;
+            if is_plainer && self.try_with_a_new_assertion(&candidate, Reach::Assertion)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// One exec with all the probes tells which of them are worth a trial.
+    fn try_with_a_new_assertion(&mut self, draft: &Draft, reach: Reach) -> Result<bool> {
+        if !self.is_about_a_value() || self.is_late() {
+            return Ok(false);
+        }
+        let tree = Tree::parse(&draft.text)?;
+        let mut view = View::new(&draft.text, &tree);
+        if view.lone_assertion().is_none_or(|(_, condition)| reach == Reach::Assertion && condition.text() == "0") {
+            return Ok(false);
+        }
+        self.watch(&mut view, draft)?;
+        let Some(probes) = Probes::of(&view, reach, self.claim == Claim::FalseAlarm) else { return Ok(false) };
+        let with = |step| draft.with_text(edit::apply(&draft.text, step));
+        let misjudged = match (Draft { isolated: true, ..with(probes.all_at_once()) }).case(&self.claim) {
+            Some(case) => (self.aids.misjudged)(&case)?,
+            None => None,
+        };
+        let candidates = probes.one_by_one(misjudged).into_iter().map(with);
+        self.order = TestOrder::AnalyzerFirst;
+        Ok(self.accept_first("the first wrong value", candidates)?.is_some())
     }
 
     /// Does away with headers and macros, which hide the program from every pass.
@@ -189,7 +221,7 @@ impl Reducer<'_> {
         let expanded = if has_directives { self.aids.native.preprocess(&draft.text, self.aids.context)? } else { None };
         let texts = expanded.into_iter().flat_map(|text| [without_directives(&text), text]).chain([draft.text.clone()]);
         let texts = texts.flat_map(|text| [passes::without_unused(&text), text]);
-        self.accept_first("headers and unused declarations", texts.map(|text| draft.with_text(text))).map(drop)
+        self.accept_first(HEADERS, texts.map(|text| draft.with_text(text))).map(drop)
     }
 
     /// Returns whether it made progress.
@@ -262,11 +294,17 @@ impl Reducer<'_> {
                     judgement.as_ref().err().map_or("kept".into(), ToString::to_string)
                 });
                 tracing::debug!("{pass}, {} bytes, {} execs: {why}", draft.text.len(), self.aids.context.execs.get());
-                if let Some((case, Ok(evidence))) = outcome {
-                    self.remaining = evidence.caveats;
-                    (self.effort.on_progress)(&case, pass);
-                    self.history.push(draft);
-                    return Ok(Some(index));
+                let before = &self.history[self.history.len() - 1];
+                match outcome {
+                    Some((case, Ok(_))) if pass != HEADERS && self.guard.refuses(before, &draft, &case)? => {}
+                    Some((case, Ok(evidence))) => {
+                        self.remaining = evidence.caveats;
+                        (self.effort.on_progress)(&case, pass);
+                        self.history.push(draft);
+                        return Ok(Some(index));
+                    }
+                    Some((case, Err(dismissal))) => self.guard.note_failure(&case, &dismissal),
+                    None => {}
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! The reducer, with a predicate that looks at the text.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use super::*;
@@ -9,7 +10,7 @@ use crate::interrogate::Claim;
 use crate::native::RunOutcome;
 use crate::process::Context;
 use crate::stand_ins::{Runs, program_case};
-use crate::trial::{Caveats, Confirmed, Dismissal, Evidence, ProgramCase, Standard, neutral};
+use crate::trial::{Caveats, Confirmed, Dismissal, Evidence, ProgramCase, Reason, Standard, neutral};
 
 const STATEMENTS: &str = "int count = 3, total = 0; long unused = 9; while (count > 0) { total += count % 7; count--; }
     if (total > 100) { unused = 1; } total = total << 2;@";
@@ -24,15 +25,32 @@ fn reduced(
     deadline: Option<Instant>,
     shows: impl Fn(&ProgramCase, bool) -> bool + Sync,
 ) -> Reduction<ProgramCase> {
+    let judge = |case: &ProgramCase, is_full| shows(case, is_full).then_some(()).ok_or(Dismissal::holds("it is gone"));
+    reduced_by(case, deadline, judge).0
+}
+
+/// Also returns the other bugs. The option `-analysis` picks one.
+fn reduced_by(
+    case: ProgramCase,
+    deadline: Option<Instant>,
+    judge: impl Fn(&ProgramCase, bool) -> Result<(), Dismissal> + Sync,
+) -> (Reduction<ProgramCase>, Vec<ProgramCase>) {
     let evidence = || Evidence::of(Exec::of(Reply::GaveUp), Caveats::default());
     let predicate = |case: &ProgramCase, standard: Standard| {
         let parses = !Tree::parse(text_of(case).as_bytes())?.root().has_error();
-        Ok(if parses && shows(case, standard.is_full()) { Ok(evidence()) } else { Err(Dismissal::holds("it is gone")) })
+        Ok(if parses { judge(case, standard.is_full()).map(|()| evidence()) } else { Err(Dismissal::unfit("no C")) })
     };
-    let native = Runs(|_: &str, _| RunOutcome::Passes);
-    let aids = Aids { native: &native, context: &Context::default(), choices_before: &|_| Vec::new() };
+    let (native, other_bugs) = (Runs(|_: &str, _| RunOutcome::Passes), RefCell::new(Vec::new()));
+    let aids = Aids {
+        native: &native,
+        context: &Context::default(),
+        choices_before: &|_| Vec::new(),
+        picks_an_analysis: &|option| option == ["-analysis"],
+        misjudged: &|_| Ok(None),
+        on_other_bug: &|case| other_bugs.borrow_mut().push(case),
+    };
     let effort = Effort { workers: 2, deadline, on_progress: &|_, _| {} };
-    reduce_program(Confirmed { case, evidence: evidence() }, &predicate, aids, effort).unwrap()
+    (reduce_program(Confirmed { case, evidence: evidence() }, &predicate, aids, effort).unwrap(), other_bugs.take())
 }
 
 fn case() -> ProgramCase {
@@ -64,4 +82,37 @@ fn a_step_that_only_the_quick_trial_passes_is_taken_back_and_the_others_are_not(
     let reduction = reduced(case(), None, shows);
     let text = text_of(&reduction.best.case);
     assert!(reduction.is_at_fixed_point && text.contains('%') && !text.contains("long"), "{text}");
+}
+
+#[test]
+fn the_option_that_picks_the_analysis_stays_and_the_default_analysis_is_passed_on() {
+    let mut start = case();
+    start.setting.options = vec![vec!["-analysis".into()], vec!["-b".into()]];
+    let (reduction, others) = reduced_by(start, None, |_, _| Ok(()));
+    assert_eq!(reduction.best.case.setting.words(), ["-analysis"]);
+    assert!(
+        matches!(&others[..], [other] if other.setting.options.is_empty() && other.pair == reduction.best.case.pair)
+    );
+}
+
+#[test]
+fn a_step_that_brings_in_another_bug_is_not_taken_and_that_bug_is_passed_on() {
+    let start = program_case(Claim::WrongProof, "unsigned a = 7u; a = a >> 1u;@", "a < 3u");
+    // One bug needs the shift. The other needs only an `int` that is compared with an unsigned constant.
+    let has_the_second = |text: &str| text.contains("int a") && text.contains("a < 3u");
+    let judge = |case: &ProgramCase, _| {
+        let text = text_of(case);
+        let has_the_first = text.contains("a = a >> 1u") && text.contains("a < 3u") && text.contains(" a = 7u");
+        (has_the_first || has_the_second(&text)).then_some(()).ok_or(Dismissal::holds("it is gone"))
+    };
+    let (reduction, others) = reduced_by(start, None, judge);
+    assert!(text_of(&reduction.best.case).contains(">>"), "{}", text_of(&reduction.best.case));
+    assert!(matches!(&others[..], [other] if has_the_second(&text_of(other))), "{others:?}");
+}
+
+#[test]
+fn a_crash_that_steps_run_into_is_passed_on_once() {
+    let crash = || Dismissal::new(Reason::OtherCrash, "the analyzer crashed").with_detail("oops");
+    let (_, others) = reduced_by(case(), None, |case, _| text_of(case).contains("<<").then_some(()).ok_or_else(crash));
+    assert_eq!(Vec::from_iter(others.into_iter().map(|other| other.claim)), [Claim::Crash("oops".into())]);
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use similar::{ChangeTag, TextDiff};
 
-use super::sentences::{certification, command_line, confirmation, sentences, title};
+use super::sentences::{certification, clues, command_line, confirmation, sentences, title};
 use crate::analyzer::Verdict;
-use crate::store::{Bundle, Finding};
+use crate::store::{Finding, Record, Relations, Store};
 
 /// Of a long pair, only this much is shown around each difference.
 const CONTEXT_LINES: usize = 20;
@@ -18,6 +18,11 @@ const CONTEXT_LINES: usize = 20;
 #[non_exhaustive]
 pub struct Exhibit {
     pub title: String,
+    /// What else is known of the cause, each fact with its name.
+    pub clues: Vec<(&'static str, String)>,
+    /// It is that of this example, which need not be the finding's best.
+    pub record: Record,
+    pub folder: PathBuf,
     pub expected: String,
     pub actual: String,
     /// For a finding with a native run: its inputs, and the builds in which it ran clean.
@@ -50,7 +55,12 @@ pub struct ExhibitFile {
 
 impl Exhibit {
     pub fn of(finding: &Finding) -> Result<Self> {
-        let bundle = Bundle::read(&finding.folder)?;
+        Self::of_example(finding, 0)
+    }
+
+    /// The best example has the number 0.
+    pub fn of_example(finding: &Finding, number: u64) -> Result<Self> {
+        let bundle = finding.example(number)?;
         let (record, [initial, transformed], [initial_output, output]) =
             (&bundle.record, bundle.pair(), bundle.outputs());
         let file = |(name, text): (String, &[u8]), verdict: Option<Verdict>, output: &[u8]| ExhibitFile {
@@ -62,6 +72,9 @@ impl Exhibit {
         let sentences = sentences(record);
         Ok(Self {
             title: title(record),
+            clues: clues(record),
+            record: record.clone(),
+            folder: finding.folder_of_example(number),
             expected: sentences.expected,
             actual: sentences.actual,
             inputs: confirmation(record).map(|_| record.evidence.tapes().unwrap_or("none".into())),
@@ -80,8 +93,13 @@ impl Exhibit {
 
 /// The pair as a diff, with the verdicts and the inputs.
 pub fn show(finding: &Finding) -> Result<String> {
-    let Finding { id, folder, record, hits, triage, .. } = finding;
-    let exhibit = Exhibit::of(finding)?;
+    show_example(finding, 0)
+}
+
+/// The same for the example with this number.
+pub fn show_example(finding: &Finding, number: u64) -> Result<String> {
+    let (Finding { id, hits, triage, .. }, exhibit) = (finding, Exhibit::of_example(finding, number)?);
+    let Exhibit { record, folder, .. } = &exhibit;
     let note = if triage.note.is_empty() { String::new() } else { format!(" ({})", triage.note) };
     let mut facts = vec![
         ("Kind", format!("{}, {} {}", record.kind.name(), hits, if *hits == 1 { "hit" } else { "hits" })),
@@ -94,10 +112,29 @@ pub fn show(finding: &Finding) -> Result<String> {
     ];
     facts.extend(exhibit.confirmation.clone().map(|confirmation| ("Native", confirmation)));
     facts.extend(exhibit.certification.clone().map(|certification| ("Checked", certification)));
-    let others: Vec<String> = finding.examples()?[1..].iter().map(|other| other.dir.display().to_string()).collect();
-    facts.extend((!others.is_empty()).then(|| ("Also", others.join(" "))));
+    facts.extend(exhibit.clues.iter().cloned());
+    facts.extend(related(finding)?);
+    let examples = finding.examples()?;
+    for (index, example) in examples.iter().enumerate().filter(|_| examples.len() > 1) {
+        let mark = if example.number == number { '*' } else { ' ' };
+        let line = format!("{mark}{} {} ({})", example.number, example.title, example.dir.display());
+        facts.push((if index == 0 { "Examples" } else { "" }, line));
+    }
     let facts: String = facts.iter().map(|(name, value)| format!("{name:9} {}\n", value.trim_end())).collect();
     Ok(format!("Finding {id}: {}\n\n{facts}\n{}", exhibit.title, diff(&exhibit)))
+}
+
+fn related(finding: &Finding) -> Result<Vec<(&'static str, String)>> {
+    let all = Store::at(finding.root()).uncounted_findings()?;
+    let relations = Relations::among(&all);
+    let listed = |ids: Vec<u64>| (!ids.is_empty()).then(|| Vec::from_iter(ids.iter().map(u64::to_string)).join(", "));
+    let duplicates = all.iter().map(|other| other.id).filter(|id| relations.original_of(*id) == Some(finding.id));
+    let facts = [
+        ("Related", relations.in_words(finding.id)),
+        ("Repeats", listed(duplicates.collect()).map(|ids| format!("marked as its duplicates: {ids}"))),
+        ("Was also", listed(finding.ids().skip(1).collect())),
+    ];
+    Ok(facts.into_iter().filter_map(|(name, text)| Some((name, text?))).collect())
 }
 
 fn diff(Exhibit { initial, transformed, line, .. }: &Exhibit) -> String {

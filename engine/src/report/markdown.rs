@@ -46,6 +46,8 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -
         "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
         record.analyzer, record.version, sentences.expected, sentences.actual
     ));
+    let mending = record.cause.iter().flat_map(|cause| &cause.mending_options);
+    parts.extend(mending.map(|option| format!("With {}, the answer is not wrong.", code(option))));
     if !releases.is_empty() {
         let rows = releases.iter().map(|InRelease { version, presence }| {
             let answer = match presence {
@@ -88,6 +90,10 @@ fn escaped(record: &Record) -> Record {
     escaped.evidence.assertion = record.evidence.assertion.as_ref().map(|text| text.replace('`', "\\140"));
     if let Some(certificate) = &mut escaped.evidence.certificate {
         certificate.answer = plain(&certificate.answer);
+    }
+    if let Some(cause) = &mut escaped.cause {
+        cause.title = plain(&cause.title);
+        cause.options.iter_mut().for_each(|option| *option = code(option));
     }
     match &record.claim {
         Claim::Crash(message) => {

@@ -5,5 +5,5 @@ mod exhibit;
 mod markdown;
 mod sentences;
 
-pub use exhibit::{Exhibit, ExhibitFile, show};
+pub use exhibit::{Exhibit, ExhibitFile, show, show_example};
 pub use markdown::{InRelease, Opinion, Presence, markdown};

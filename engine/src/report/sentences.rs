@@ -1,6 +1,7 @@
 //! What a stored example shows, in sentences.
 
 use crate::analyzer::INPUT_FILE;
+use crate::c::Trigger;
 use crate::interrogate::Claim;
 use crate::store::bundle::COMMAND;
 use crate::store::{Bundle, Record};
@@ -11,7 +12,20 @@ pub fn sentences(record: &Record) -> Sentences {
 }
 
 pub fn title(record: &Record) -> String {
-    format!("{} {} ({})", record.analyzer, sentences(record).headline, record.signature)
+    // A maintainer knows a crash by its message.
+    let what = if matches!(record.claim, Claim::Crash(_)) { record.signature.clone() } else { record.headline() };
+    format!("{} {} ({what})", record.analyzer, sentences(record).headline)
+}
+
+/// What is known of the cause beyond its title, each fact with its name.
+pub fn clues(record: &Record) -> Vec<(&'static str, String)> {
+    let Some(cause) = &record.cause else { return Vec::new() };
+    let needs = Vec::from_iter(cause.needs.iter().map(Trigger::in_words));
+    let mending = cause.mending_options.iter().cloned();
+    let mending =
+        Vec::from_iter(mending.chain(cause.mending_releases.iter().map(|version| format!("version {version}"))));
+    let clues = [("Needs", needs.join(", ")), ("Gone with", mending.join("; ")), ("Stack", cause.frames.join(" < "))];
+    clues.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// `None` without a `reproduce.c`.

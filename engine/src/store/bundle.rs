@@ -24,7 +24,7 @@ pub fn transformed_name(transformation: Transformation) -> String {
     format!("{}.c", transformation.name())
 }
 
-fn all_names() -> impl Iterator<Item = String> {
+pub(super) fn all_names() -> impl Iterator<Item = String> {
     let fixed = [
         INITIAL,
         INPUT_FILE,
@@ -64,11 +64,18 @@ impl Bundle {
 
     pub fn read(folder: &Path) -> Result<Self> {
         journal::complete(folder)?;
-        let record = files::read_versioned(&folder.join(RECORD))?;
+        Self::read_untouched(folder, Path::new(""))
+    }
+
+    /// The example in this `part` of `folder`, such as its original. Nothing is written, even after a kill.
+    pub(super) fn read_untouched(folder: &Path, part: &Path) -> Result<Self> {
+        let place_of = |name: &str| journal::place_of(folder, &part.join(name));
+        let record = place_of(RECORD).map_or(Ok(None), |path| files::read_versioned(&path))?;
         let record = record.with_context(|| format!("{} holds no {RECORD}", folder.display()))?;
         let mut found = Vec::new();
         for name in all_names() {
-            found.extend(files::read(&folder.join(&name))?.map(|bytes| (name, bytes.into())));
+            let bytes = place_of(&name).map_or(Ok(None), |path| files::read(&path))?;
+            found.extend(bytes.map(|bytes| (name, bytes.into())));
         }
         Ok(Self { record, files: found })
     }

@@ -47,7 +47,7 @@ fn write_then(path: &Path, bytes: &[u8], settle: fn(&File) -> std::io::Result<()
 }
 
 /// A name that `tempfile` has made ends in six letters or digits. A user's own file may only start so.
-fn is_temporary(path: &Path) -> bool {
+pub fn is_temporary(path: &Path) -> bool {
     let random = path.file_name().and_then(|name| name.to_str()?.strip_prefix(TEMPORARY));
     random.is_some_and(|random| random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }

@@ -1,7 +1,6 @@
 //! `bug_files/`: one folder for each distinct bug.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -21,8 +20,6 @@ pub(super) const LOCK: &str = ".lock";
 pub(super) const DUPLICATES: &str = "duplicates";
 /// It marks a duplicate whose hits count for the finding that holds it. Format 1 counted those itself.
 pub(super) const JOINED: &str = ".joined";
-/// The id of each finding that was written to, a line each, so that a reader need not look at them all.
-pub(super) const CHANGES: &str = ".changes";
 
 /// One distinct bug.
 #[derive(Clone, Debug)]
@@ -49,9 +46,23 @@ impl Finding {
         self.is_provisional() || self.record.is_uncertified() && self.triage.label == Label::New
     }
 
+    /// Whether the user has labelled it, or written anything about it.
+    pub(crate) fn is_triaged(&self) -> bool {
+        self.triage.label != Label::New || !self.triage.note.is_empty() || self.draft().exists()
+    }
+
+    /// Its own id, and those of the findings that have become part of it.
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        std::iter::once(self.id).chain(self.joined.iter().copied())
+    }
+
+    pub(crate) fn add_ids_of(&mut self, other: &Self) {
+        self.joined.extend(other.ids());
+    }
+
     /// `counts` has the hits of all campaigns, by id.
     pub(super) fn hits_among(&self, counts: &BTreeMap<u64, u64>) -> u64 {
-        [self.id].iter().chain(&self.joined).filter_map(|id| counts.get(id)).sum::<u64>().max(1)
+        self.ids().filter_map(|id| counts.get(&id)).sum::<u64>().max(1)
     }
 
     /// The output folder that it is in.
@@ -78,7 +89,7 @@ impl Finding {
 }
 
 impl Store {
-    /// The most serious first, and then the shortest.
+    /// By their [`Finding::rank`].
     pub fn findings(&self) -> Result<Vec<Finding>> {
         self.findings_with(&self.hit_counts()?)
     }
@@ -94,11 +105,23 @@ impl Store {
             let read = journal::complete(&folder).and_then(|()| read_finding(id, folder, hits));
             findings.extend(files::unless_damaged(read)?);
         }
-        findings.sort_by_key(|finding| (finding.record.kind, finding.record.lines, finding.id));
+        findings.sort_by_cached_key(Finding::rank);
         Ok(findings)
     }
 
+    /// The id of the finding that `id` has become part of, or else `id` itself.
+    pub(crate) fn current_id(&self, id: u64) -> Result<u64> {
+        if self.folder_of(id).exists() {
+            return Ok(id);
+        }
+        let holds_it =
+            |(_, folder): &(u64, PathBuf)| folder.join(DUPLICATES).join(id.to_string()).join(JOINED).exists();
+        Ok(files::numbered(&self.bug_files())?.into_iter().find(holds_it).map_or(id, |(holder, _)| holder))
+    }
+
+    /// For the id of a finding that has become part of another, it is that one.
     pub fn finding(&self, id: u64) -> Result<Finding> {
+        let id = self.current_id(id)?;
         journal::complete(&self.folder_of(id))?;
         let finding = read_finding(id, self.folder_of(id), &self.hit_counts()?)?;
         finding.with_context(|| self.no_such(id))
@@ -125,18 +148,18 @@ impl Store {
 
     /// Without a new `note`, the old one stays.
     pub fn triage(&self, id: u64, label: Label, note: Option<String>) -> Result<()> {
-        let folder = self.folder_of(id);
-        files::read_versioned::<Record>(&folder.join(RECORD))?.with_context(|| self.no_such(id))?;
+        let existing = || {
+            let id = self.current_id(id)?;
+            files::read_versioned::<Record>(&self.folder_of(id).join(RECORD))?.with_context(|| self.no_such(id))?;
+            anyhow::Ok(id)
+        };
+        existing()?;
         self.check_format()?;
         let _lock = Lock::wait_for(&self.bug_files().join(LOCK))?;
-        Triage::change(&folder, label, note)?;
+        // It may have joined another while the lock was awaited.
+        let id = existing()?;
+        Triage::change(&self.folder_of(id), label, note)?;
         self.note_change(id)
-    }
-
-    pub(super) fn note_change(&self, id: u64) -> Result<()> {
-        let path = self.bug_files().join(CHANGES);
-        let written = files::open_to_append(&path)?.write_all(format!("{id}\n").as_bytes());
-        written.with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Shows the best pair of a reduction in progress as `bug_files/0`.
@@ -175,13 +198,18 @@ impl Store {
     }
 }
 
+/// The ids of the findings that have become part of the one in `folder`.
+pub(super) fn joined_ids(folder: &Path) -> Vec<u64> {
+    let duplicates = files::numbered(&folder.join(DUPLICATES)).unwrap_or_default().into_iter();
+    duplicates.filter(|(_, duplicate)| duplicate.join(JOINED).exists()).map(|(id, _)| id).collect()
+}
+
 /// `None` for a folder that is not ours, such as one from the original tool.
 pub(super) fn read_finding(id: u64, folder: PathBuf, hits: &BTreeMap<u64, u64>) -> Result<Option<Finding>> {
     let Some(record) = files::read_versioned(&folder.join(RECORD))? else {
         return Ok(None);
     };
-    let duplicates = files::numbered(&folder.join(DUPLICATES)).unwrap_or_default().into_iter();
-    let joined = duplicates.filter(|(_, duplicate)| duplicate.join(JOINED).exists()).map(|(id, _)| id).collect();
+    let joined = joined_ids(&folder);
     let triage = files::unless_damaged(Triage::read(&folder).map(Some))?.unwrap_or_default();
     let finding = Finding { id, record, hits: 0, triage, folder, joined };
     Ok(Some(Finding { hits: finding.hits_among(hits), ..finding }))

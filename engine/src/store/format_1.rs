@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::record::{Origin, Record, Stage};
 use crate::analyzer::BuildId;
+use crate::cause::Fingerprint;
 use crate::interrogate::Claim;
 use crate::question::Transformation;
 use crate::trial::{Facts, Kind};
@@ -30,7 +31,11 @@ struct AnyFormat {
     options: Vec<Vec<String>>,
     bound: u32,
     side_branches: bool,
+    #[serde(default)]
+    kept: bool,
+    arrival: Option<String>,
     evidence: Facts,
+    cause: Option<Fingerprint>,
     origin: Origin,
 }
 
@@ -78,7 +83,10 @@ impl<'de> Deserialize<'de> for Record {
             options: stored.options,
             bound: stored.bound,
             side_branches: stored.side_branches,
+            kept: stored.kept,
+            arrival: stored.arrival,
             evidence: stored.evidence,
+            cause: stored.cause,
             origin: stored.origin,
         })
     }

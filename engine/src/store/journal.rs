@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -26,9 +26,13 @@ pub fn replace_in(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
 
 /// For `fill`: there is to be no such file.
 pub fn strike_out(path: &Path) -> Result<()> {
+    fs::write(mark_for(path), "").with_context(|| format!("cannot write {}", mark_for(path).display()))
+}
+
+fn mark_for(path: &Path) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(format!(".{GONE}"));
-    fs::write(&name, "").with_context(|| format!("cannot write {}", name.display()))
+    name.into()
 }
 
 /// Completes a step that was cut off, if there is one.
@@ -41,6 +45,15 @@ pub fn complete(folder: &Path) -> Result<()> {
     // Another may have done it meanwhile.
     let moved = if next.exists() { move_all(&next, folder) } else { Ok(()) };
     moved.with_context(|| format!("cannot update {}", folder.display()))
+}
+
+/// Where the file `name` of `folder` is read without completing a step, and so without writing. `None` if it is gone.
+pub fn place_of(folder: &Path, name: &Path) -> Option<PathBuf> {
+    let next = folder.join(NEXT).join(name);
+    if mark_for(&next).exists() {
+        return None;
+    }
+    Some(if next.exists() { next } else { folder.join(name) })
 }
 
 fn move_all(from: &Path, to: &Path) -> io::Result<()> {

@@ -43,6 +43,9 @@ pub(super) struct Ledger {
     /// The counts for each reason.
     pub dismissed_hits: BTreeMap<String, u64>,
     pub dismissed_suspicions: BTreeMap<String, u64>,
+    /// For a merged finding, by the digest of its best example: the hits that it had at the last merge.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    elsewhere: BTreeMap<String, u64>,
     #[serde(skip)]
     settlements: VecDeque<(u64, Account)>,
     #[serde(skip)]
@@ -68,6 +71,19 @@ impl Ledger {
                 None => *self.repeats.entry(hit).or_default() += hits,
             },
         }
+    }
+
+    /// The best example comes first. Another may have been the best at the last merge.
+    pub fn count_hits_elsewhere(&mut self, digests: &[String], id: u64, hits: u64, hits_here: u64) -> u64 {
+        // An example that was here before any merge has gone there from here, with its hits.
+        let counted =
+            digests.iter().filter_map(|digest| self.elsewhere.get(digest)).max().copied().unwrap_or(hits_here);
+        let new = hits.saturating_sub(counted);
+        if let Some(best) = digests.first().filter(|_| new > 0) {
+            self.elsewhere.insert(best.clone(), hits);
+            self.count(Account::Finding(id), new);
+        }
+        new
     }
 
     /// Counts a pending hit, with those like it. A second call changes nothing.

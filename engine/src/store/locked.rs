@@ -1,15 +1,19 @@
 //! Every change to the list of findings, or to a finding's examples. One lock is held for them all.
 
-use std::path::Path;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::bundle::{Bundle, write_record};
 use super::dismissals::DISMISSED;
-use super::examples::{EXAMPLES, ORIGINAL, write_with_original};
+use super::examples::{EXAMPLES, ORIGINAL, read_original, write_with_original};
 use super::files::{self, Lock};
 use super::findings::{DUPLICATES, Finding, JOINED, LOCK};
-use super::record::Stage;
+use super::record::{Record, Stage};
+use super::triage::{Label, TRIAGE, Triage};
+use super::users_files::users_files;
 use super::{Store, journal};
 use crate::process::Stopped;
 use crate::trial::Dismissal;
@@ -18,6 +22,9 @@ const LAST_ID: &str = ".last-id";
 
 pub struct LockedFindings<'a> {
     store: &'a Store,
+    /// The last id, and by finding the last number of an example, so that thousands of steps list no folder twice.
+    last_id: Cell<Option<u64>>,
+    last_numbers: RefCell<HashMap<u64, u64>>,
     _lock: Lock,
 }
 
@@ -25,7 +32,7 @@ impl Store {
     /// While another holds the lock, this waits. It fails with [`Stopped`] once it `gives_up`.
     pub(crate) fn lock_findings(&self, gives_up: impl Fn() -> bool) -> Result<LockedFindings<'_>> {
         let lock = Lock::wait_until(&self.bug_files().join(LOCK), gives_up)?.ok_or(Stopped)?;
-        Ok(LockedFindings { store: self, _lock: lock })
+        Ok(LockedFindings { store: self, last_id: Cell::new(None), last_numbers: RefCell::default(), _lock: lock })
     }
 
     /// Removes what killed runs left half written among the findings, unless another run is writing there.
@@ -42,11 +49,28 @@ impl Store {
 impl LockedFindings<'_> {
     /// Returns the new finding's id.
     pub fn add(&self, bundle: &Bundle, original: &Bundle) -> Result<u64> {
-        let id = self.last_id()? + 1;
-        files::write(&self.store.bug_files().join(LAST_ID), format!("{id}\n").as_bytes())?;
+        let id = self.next_id()?;
         files::write_folder(&self.store.folder_of(id), |folder| write_with_original(folder, bundle, original))?;
         self.store.note_change(id)?;
         Ok(id)
+    }
+
+    fn next_id(&self) -> Result<u64> {
+        let id = 1 + self.last_id.get().map_or_else(|| self.last_id(), Ok)?;
+        files::write(&self.store.bug_files().join(LAST_ID), format!("{id}\n").as_bytes())?;
+        self.last_id.set(Some(id));
+        Ok(id)
+    }
+
+    /// The number and the folder of a finding's next example.
+    fn next_example(&self, finding: &Finding) -> Result<(u64, PathBuf)> {
+        let mut last_numbers = self.last_numbers.borrow_mut();
+        let last = match last_numbers.get(&finding.id) {
+            Some(last) => *last,
+            None => files::numbered(&finding.folder.join(EXAMPLES))?.last().map_or(0, |(number, _)| *number),
+        };
+        last_numbers.insert(finding.id, last + 1);
+        Ok((last + 1, finding.folder_of_example(last + 1)))
     }
 
     /// An id is not used again even if the user deletes its folder, or all of `bug_files`.
@@ -59,9 +83,15 @@ impl LockedFindings<'_> {
         Ok(self.store.finding_ids()?.last().map_or(counted, |&listed| listed.max(counted)))
     }
 
-    /// Puts `bundle` in the finding's own files. Without an `original`, the one that is there stays.
-    pub fn replace_best(&self, finding: &Finding, bundle: &Bundle, original: Option<&Bundle>) -> Result<()> {
-        journal::replace_in(&finding.folder, |next| {
+    /// Puts `bundle` in the place of the example with this number. Without an `original`, the one that is there stays.
+    pub fn replace_example(
+        &self,
+        finding: &Finding,
+        number: u64,
+        bundle: &Bundle,
+        original: Option<&Bundle>,
+    ) -> Result<()> {
+        journal::replace_in(&finding.folder_of_example(number), |next| {
             if let Some(original) = original {
                 original.write_over(&next.join(ORIGINAL))?;
             }
@@ -70,17 +100,84 @@ impl LockedFindings<'_> {
         self.store.note_change(finding.id)
     }
 
-    pub fn add_example(&self, finding: &Finding, bundle: &Bundle, original: &Bundle) -> Result<()> {
-        let examples = finding.folder.join(EXAMPLES);
-        let number = 1 + files::numbered(&examples)?.last().map_or(0, |(number, _)| *number);
-        files::write_folder(&examples.join(number.to_string()), |folder| write_with_original(folder, bundle, original))
+    /// Changes nothing of an example but its `finding.toml`.
+    pub fn replace_record(&self, finding: &Finding, number: u64, record: &Record) -> Result<()> {
+        write_record(&finding.folder_of_example(number), record)?;
+        self.store.note_change(finding.id)
+    }
+
+    /// Returns its number.
+    pub fn add_example(&self, finding: &Finding, bundle: &Bundle, original: &Bundle) -> Result<u64> {
+        let (number, folder) = self.next_example(finding)?;
+        files::write_folder(&folder, |folder| write_with_original(folder, bundle, original))?;
+        self.store.note_change(finding.id).map(|()| number)
     }
 
     pub fn remove_example(&self, finding: &Finding, number: u64) -> Result<()> {
-        files::remove_folder(&finding.folder_of_example(number))
+        files::remove_folder(&finding.folder_of_example(number))?;
+        self.store.note_change(finding.id)
     }
 
-    /// Moves a finding that has turned out to be the `known` one into that one's folder, with its hits.
+    /// Swaps the best example with this one, and returns the number that the former best now has.
+    ///
+    /// Nothing goes before what takes its place is there, so a kill can at most leave one example too many.
+    pub fn make_best(&self, finding: &Finding, number: u64) -> Result<u64> {
+        let former = self.add_example(finding, &finding.example(0)?, &read_original(&finding.folder)?)?;
+        let original = read_original(&finding.folder_of_example(number))?;
+        self.replace_example(finding, 0, &finding.example(number)?, Some(&original))?;
+        self.remove_example(finding, number).map(|()| former)
+    }
+
+    pub fn move_example(&self, from: &Finding, number: u64, to: &Finding) -> Result<()> {
+        rename(&from.folder_of_example(number), &self.next_example(to)?.1)?;
+        self.store.note_change(from.id).and_then(|()| self.store.note_change(to.id))
+    }
+
+    /// Makes a new finding of an example other than the best, and returns its id.
+    pub fn split_off(&self, finding: &Finding, number: u64, triage: &Triage) -> Result<u64> {
+        let (id, folder) = (self.next_id()?, finding.folder_of_example(number));
+        // It may once have been a finding, whose label has long been passed on.
+        if *triage != Triage::default() || folder.join(TRIAGE).exists() {
+            triage.write(&folder)?;
+        }
+        rename(&folder, &self.store.folder_of(id))?;
+        self.store.note_change(finding.id).and_then(|()| self.store.note_change(id)).map(|()| id)
+    }
+
+    pub fn set_triage(&self, finding: &Finding, triage: &Triage) -> Result<()> {
+        triage.write(&finding.folder)?;
+        self.store.note_change(finding.id)
+    }
+
+    /// Gives `known` the examples, the hits and the user's files of a finding with the same cause, whose id then leads to it.
+    ///
+    /// Returns the number that its best example has there.
+    pub fn absorb(&self, finding: &Finding, known: &Finding) -> Result<u64> {
+        for (number, _) in files::numbered(&finding.folder.join(EXAMPLES))? {
+            self.move_example(finding, number, known)?;
+        }
+        let duplicates = known.folder.join(DUPLICATES);
+        for (id, folder) in files::numbered(&finding.folder.join(DUPLICATES))? {
+            let place = duplicates.join(id.to_string());
+            if !place.exists() {
+                rename(&folder, &place)?;
+            }
+        }
+        for (name, bytes) in users_files(&finding.folder)? {
+            self.add_users_file(known, &name, &bytes)?;
+            let copied = finding.folder.join(name);
+            std::fs::remove_file(&copied).with_context(|| format!("cannot remove {}", copied.display()))?;
+        }
+        if finding.triage.label != Label::New && !finding.record.kept {
+            write_record(&finding.folder, &Record { kept: true, ..finding.example(0)?.record })?;
+        }
+        files::write_in_passing(&duplicates.join(finding.id.to_string()).join(JOINED), b"")?;
+        let (number, folder) = self.next_example(known)?;
+        rename(&finding.folder, &folder)?;
+        self.store.note_change(known.id).map(|()| number)
+    }
+
+    /// For a finding whose one example `known` has got in a better form. Its folder and its hits move into that one's.
     pub fn join(&self, finding: &Finding, known: u64) -> Result<()> {
         files::write(&finding.folder.join(JOINED), b"")?;
         move_into(&finding.folder, &self.store.folder_of(known).join(DUPLICATES))?;
@@ -95,7 +192,10 @@ impl LockedFindings<'_> {
 }
 
 fn move_into(folder: &Path, parent: &Path) -> Result<()> {
-    let moved = std::fs::create_dir_all(parent)
-        .and_then(|()| std::fs::rename(folder, parent.join(folder.file_name().unwrap_or_default())));
-    moved.with_context(|| format!("cannot move {} into {}", folder.display(), parent.display()))
+    rename(folder, &parent.join(folder.file_name().unwrap_or_default()))
+}
+
+fn rename(from: &Path, to: &Path) -> Result<()> {
+    let moved = to.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::rename(from, to));
+    moved.with_context(|| format!("cannot move {} to {}", from.display(), to.display()))
 }

@@ -2,12 +2,15 @@
 
 mod arrays;
 pub mod bundle;
-mod cache;
+mod changes;
+mod corrections;
 mod dismissals;
 mod examples;
 mod files;
 mod findings;
 mod format_1;
+mod incoming;
+mod index;
 mod journal;
 mod ledger;
 mod locked;
@@ -15,12 +18,15 @@ mod log;
 mod monitor;
 mod moved;
 mod progress;
+mod ranking;
 mod record;
+mod relations;
 mod rows;
 mod status;
 mod stored_case;
 mod task;
 mod triage;
+mod users_files;
 
 use std::path::{Path, PathBuf};
 
@@ -32,12 +38,14 @@ pub use dismissals::Dismissals;
 pub use examples::{Example, read_original};
 pub use files::write as write_file;
 pub use findings::Finding;
+pub use incoming::{Arrivals, Incoming};
 pub use ledger::Account;
 pub use locked::LockedFindings;
 pub use log::Log;
 pub use monitor::Monitor;
 pub use progress::{Coverage, Position, Progress, SeedProgress};
 pub use record::{Origin, Record, Stage};
+pub use relations::Relations;
 pub use rows::Row;
 pub use status::{State, Status, Totals, Yield};
 pub use stored_case::StoredCase;
@@ -51,13 +59,13 @@ pub const FORMAT: u32 = 2;
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
-    records: cache::RecordCache,
+    index: index::ExampleIndex,
 }
 
 impl Store {
     /// Touches nothing on disk.
     pub fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), records: Default::default() }
+        Self { root: root.to_owned(), index: Default::default() }
     }
 
     /// For reading: a folder that is not there is a mistake rather than an empty result.

@@ -1,13 +1,13 @@
 //! Keeps a picture of an output folder up to date, reading only what has changed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::findings::{CHANGES, Finding, read_finding};
+use super::changes::ChangeReader;
+use super::findings::{Finding, read_finding};
 use super::ledger::{HITS, read_hits};
 use super::progress::{SEEDS, SeedProgress, read_progress};
 use super::status::{STATUS, Status, read_status};
@@ -46,8 +46,7 @@ pub struct Monitor {
     campaigns_stamp: Stamp,
     tasks: BTreeMap<PathBuf, TaskPicture>,
     bug_files_stamp: Stamp,
-    /// How much of the list of changes is reflected in `findings`.
-    changes_read: u64,
+    changes: ChangeReader,
     listed: BTreeSet<u64>,
     findings: BTreeMap<u64, Arc<Finding>>,
 }
@@ -61,7 +60,7 @@ impl Monitor {
             campaigns_stamp: Stamp::default(),
             tasks,
             bug_files_stamp: Stamp::default(),
-            changes_read: 0,
+            changes: ChangeReader::default(),
             listed,
             findings,
         }
@@ -89,7 +88,7 @@ impl Monitor {
 
     /// Returns whether anything has changed.
     pub fn refresh_findings(&mut self) -> bool {
-        let (mut stale, count) = (self.take_changes(), self.findings.len());
+        let (mut stale, count) = (self.changes.take(&self.store), self.findings.len());
         let now = Stamp::of(&self.store.bug_files());
         if std::mem::replace(&mut self.bug_files_stamp, now) != now {
             let numbered = files::numbered(&self.store.bug_files()).unwrap_or_default();
@@ -116,23 +115,6 @@ impl Monitor {
             }
         }
         has_changed
-    }
-
-    /// The findings that were written to since the last call.
-    fn take_changes(&mut self) -> BTreeSet<u64> {
-        let path = self.store.bug_files().join(CHANGES);
-        let length = path.metadata().map_or(0, |metadata| metadata.len());
-        if length == self.changes_read {
-            return BTreeSet::new();
-        }
-        // A shorter list belongs to a folder that was made anew.
-        let (start, mut text) = (if length < self.changes_read { 0 } else { self.changes_read }, String::new());
-        if let Ok(mut file) = std::fs::File::open(path) {
-            let _ = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_string(&mut text));
-        }
-        text.truncate(text.rfind('\n').map_or(0, |end| end + 1));
-        self.changes_read = start + text.len() as u64;
-        text.lines().filter_map(|line| line.parse().ok()).collect()
     }
 
     fn reread(&mut self, ids: &[u64]) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::analyzer::{Analyzer, BuildId, Setting};
+use crate::cause::{Fingerprint, Key};
 use crate::interrogate::Claim;
 use crate::question::Transformation;
 use crate::trial::{Certainty, Dismissal, Facts, Kind};
@@ -17,7 +18,7 @@ pub struct Record {
     pub kind: Kind,
     pub analyzer: String,
     pub version: String,
-    /// What it has in common with the hits that were counted for it.
+    /// A few words that are the same for most hits of its bug.
     pub signature: String,
     /// The non-blank lines of the transformed file.
     pub lines: usize,
@@ -34,7 +35,14 @@ pub struct Record {
     pub(crate) options: Vec<Vec<String>>,
     pub(crate) bound: u32,
     pub(crate) side_branches: bool,
+    /// Whether it stays whatever the bound, as the best example of a finding that was merged, or labelled and joined.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) kept: bool,
+    /// If a merge has brought it in, the digest by which every later one knows it.
+    pub(crate) arrival: Option<String>,
     pub(crate) evidence: Facts,
+    /// An example that is not reduced has none, and neither has one of format 1.
+    pub(crate) cause: Option<Fingerprint>,
     pub(crate) origin: Origin,
 }
 
@@ -68,6 +76,33 @@ pub struct Origin {
 impl Record {
     pub(crate) fn at_stage(self, stage: Stage) -> Self {
         Self { format: super::FORMAT, reduced: matches!(stage, Stage::Reduced | Stage::Doubted(_)), stage, ..self }
+    }
+
+    /// What the analyzer gets wrong. An example without a fingerprint has only its signature for that.
+    pub fn title(&self) -> &str {
+        self.cause.as_ref().map_or(&self.signature, |cause| &cause.title)
+    }
+
+    /// The title, and after it the options that hold the bug, by which findings with one title differ.
+    pub fn headline(&self) -> String {
+        match self.cause.as_ref().filter(|cause| !cause.options.is_empty()) {
+            Some(cause) => format!("{}, with {}", cause.title, cause.options.join(" ")),
+            None => self.title().to_owned(),
+        }
+    }
+
+    /// Builds with one version string share their findings, so that labels outlast a rebuild.
+    pub(crate) fn scope(&self) -> (&str, &str, bool, bool) {
+        (&self.analyzer, &self.version, self.kind.is_bug(), self.doubt().is_some())
+    }
+
+    pub(crate) fn keys(&self) -> Vec<Key> {
+        self.cause.iter().flat_map(Fingerprint::keys).map(|key| key.within(self.scope())).collect()
+    }
+
+    /// What stands for the keys of a finding without a fingerprint. Only a crash has it before it is reduced.
+    pub(crate) fn signature_key(&self) -> Option<Key> {
+        (self.reduced || self.kind == Kind::Crash).then(|| Key::of((self.scope(), self.kind, &self.signature)))
     }
 
     /// False for an imprecision, and for a hit that is doubted.

@@ -191,6 +191,11 @@ impl Task {
         self.ledger().count(account, 1);
     }
 
+    /// For a merged finding with these examples, which has `hits` in its own folder. Returns how many of them are new.
+    pub fn count_hits_elsewhere(&self, digests: &[String], id: u64, hits: u64, hits_here: u64) -> u64 {
+        self.ledger().count_hits_elsewhere(digests, id, hits, hits_here)
+    }
+
     /// Whether it has hit this finding since its counts began.
     pub fn has_hit(&self, id: u64) -> bool {
         self.ledger().has_hit(id)

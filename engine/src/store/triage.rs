@@ -15,10 +15,16 @@ pub(super) const TRIAGE: &str = "triage.toml";
 #[non_exhaustive]
 pub struct Triage {
     #[serde(default)]
-    format: u32,
+    pub(crate) format: u32,
     pub label: Label,
     #[serde(default)]
     pub note: String,
+    /// For the label "duplicate": the finding that it repeats, if the user has named one.
+    #[serde(default)]
+    pub duplicate_of: Option<u64>,
+    /// The findings that it was split from, or that were split from it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) apart_from: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +58,8 @@ impl Label {
 struct AsTyped {
     label: Option<String>,
     note: String,
+    duplicate_of: Option<u64>,
+    apart_from: Vec<u64>,
 }
 
 impl Triage {
@@ -63,23 +71,53 @@ impl Triage {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(&bytes, true);
         let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
-        let AsTyped { label, mut note } = toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
-            tracing::warn!("cannot read {}, so it is shown as a note: {}", path.display(), error.message());
-            AsTyped { label: None, note: text.trim().to_owned() }
-        });
+        let AsTyped { label, mut note, duplicate_of, apart_from } =
+            toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
+                tracing::warn!("cannot read {}, so it is shown as a note: {}", path.display(), error.message());
+                AsTyped { note: text.trim().to_owned(), ..AsTyped::default() }
+            });
         let typed = label.as_deref().map_or(Label::New.name(), str::trim);
         let known = Label::ALL.into_iter().find(|label| label.name().eq_ignore_ascii_case(typed));
         if known.is_none() {
             tracing::warn!("{} has the unknown label `{typed}`, which is shown in its note", path.display());
             note = if note.is_empty() { typed.to_owned() } else { format!("{typed}: {note}") };
         }
-        Ok(Self { format: FORMAT, label: known.unwrap_or_default(), note })
+        let duplicate_of = duplicate_of.filter(|_| known == Some(Label::Duplicate));
+        Ok(Self { format: FORMAT, label: known.unwrap_or_default(), note, duplicate_of, apart_from })
     }
 
     /// Without a new `note`, the old one stays.
     pub(super) fn change(folder: &Path, label: Label, note: Option<String>) -> Result<()> {
         let old = Self::read(folder)?;
-        let text = toml::to_string(&Self { format: FORMAT, label, note: note.unwrap_or(old.note) });
+        let duplicate_of = old.duplicate_of.filter(|_| label == Label::Duplicate);
+        Self { label, note: note.unwrap_or(old.note), duplicate_of, ..old }.write(folder)
+    }
+
+    /// For two findings that become one. Their labels are the same, or one is new.
+    pub(crate) fn joined_by(&self, other: &Self) -> Self {
+        let mut joint = self.clone();
+        if joint.label == Label::New {
+            joint.label = other.label;
+        }
+        joint.add_note(&other.note);
+        joint.duplicate_of = joint.duplicate_of.or(other.duplicate_of);
+        joint.apart_from.extend(other.apart_from.iter().filter(|id| !self.apart_from.contains(id)));
+        joint
+    }
+
+    pub(crate) fn add_note(&mut self, note: &str) {
+        if !format!("; {}; ", self.note).contains(&format!("; {note}; ")) && !note.is_empty() {
+            self.note = if self.note.is_empty() { note.to_owned() } else { format!("{}; {note}", self.note) };
+        }
+    }
+
+    /// For what is split off finding `id`, whose own this is. It stays apart from all that that finding does.
+    pub(crate) fn for_a_part_of(&self, id: u64) -> Self {
+        Self { apart_from: [&self.apart_from[..], &[id]].concat(), ..Self::default() }
+    }
+
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
+        let text = toml::to_string(&Self { format: FORMAT, ..self.clone() });
         files::write(&folder.join(TRIAGE), text.context("cannot store the note")?.as_bytes())
     }
 }
@@ -100,7 +138,10 @@ mod tests {
             (b"label = reported\n", Label::New, "label = reported"),
         ] {
             std::fs::write(folder.path().join(TRIAGE), typed).unwrap();
-            assert_eq!(Triage::read(folder.path()).unwrap(), Triage { format: FORMAT, label, note: note.into() });
+            assert_eq!(
+                Triage::read(folder.path()).unwrap(),
+                Triage { format: FORMAT, label, note: note.into(), ..Triage::default() }
+            );
             Triage::change(folder.path(), Label::Duplicate, None).unwrap();
             assert_eq!(Triage::read(folder.path()).unwrap().note, note);
         }

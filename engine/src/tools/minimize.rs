@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,13 +12,15 @@ use serde::Serialize;
 
 use crate::analyzer::{Analyzer, Build};
 use crate::native::Compilers;
-use crate::pipeline::{Fate, Pipeline, Reducers, StoredHit};
+use crate::pipeline::{Fate, OtherBug, Pipeline, Reducers, StoredHit};
 use crate::process::{Context, Stop, Stopped, catch_panic, worker_count};
 use crate::reduce::{Effort, ExternalReducer};
-use crate::store::{Finding, Label, Log, Record, Store};
+use crate::store::{Finding, Label, Log, Record, Store, Task};
 use crate::trial::{Bench, ProgramCase};
 
-const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
+pub(super) const FIRST_EXEC_LIMIT: Duration = Duration::from_secs(120);
+/// Under this name in `campaigns/` wait the other bugs that its reductions come across.
+const TASK: &str = "min";
 
 /// What to reduce, and how.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +67,8 @@ struct Minimizer<'a> {
     /// By adapter and program.
     analyzers: HashMap<(String, PathBuf), Rc<Analyzer>>,
     on_progress: &'a (dyn Fn(&str) + Sync),
+    /// Whether a reduction has left another bug pending.
+    has_met_another_bug: bool,
 }
 
 impl Minimize {
@@ -80,18 +85,17 @@ impl Minimize {
         self.with.map(ExternalReducer::locate).transpose()?;
         store.sweep_findings()?;
         let (compilers, analyzers) = Default::default();
-        let mut minimizer =
-            Minimizer { plan: self, store, compilers, context: Context::until(stop), analyzers, on_progress };
+        let mut minimizer = Minimizer {
+            plan: self,
+            store,
+            compilers,
+            context: Context::until(stop),
+            analyzers,
+            on_progress,
+            has_met_another_bug: false,
+        };
         if self.ids.is_empty() {
-            for task in store.idle_tasks()? {
-                let task = task?;
-                let mut pending = task.pending()?;
-                pending.sort_by_key(|(_, record)| (record.kind, record.lines));
-                for (number, record) in pending {
-                    let hit = StoredHit::Pending(&task, number);
-                    on_done(minimizer.reduce(hit, &record, Some(&task.log), Reducers::BUILT_IN)?)?;
-                }
-            }
+            minimizer.reduce_pending(store.idle_tasks()?, on_done)?;
             findings = store.findings()?;
             let can_certify = minimizer.compilers.clang().is_some();
             if !can_certify && findings.iter().any(|finding| finding.record.is_uncertified()) {
@@ -108,11 +112,35 @@ impl Minimize {
             on_done(minimizer.reduce(StoredHit::Listed(id), &record, log.as_ref(), reducers)?)?;
             stop.check()?;
         }
+        if minimizer.has_met_another_bug {
+            minimizer.reduce_pending([store.open_task(TASK)].into_iter(), on_done)?;
+        }
         Ok(())
     }
 }
 
 impl Minimizer<'_> {
+    fn reduce_pending(
+        &mut self,
+        tasks: impl Iterator<Item = Result<Task>>,
+        on_done: &mut dyn FnMut(Minimized) -> Result<()>,
+    ) -> Result<()> {
+        for task in tasks {
+            let task = task?;
+            let mut pending = task.pending()?;
+            pending.sort_by_key(|(_, record)| (record.kind, record.lines));
+            for (number, record) in pending {
+                on_done(self.reduce(
+                    StoredHit::Pending(&task, number),
+                    &record,
+                    Some(&task.log),
+                    Reducers::BUILT_IN,
+                )?)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Fails only if it is stopped. Whatever else keeps one hit from being reduced does not keep the next.
     fn reduce(&mut self, hit: StoredHit, record: &Record, log: Option<&Log>, reducers: Reducers) -> Result<Minimized> {
         let (started, execs_before) = (Instant::now(), self.context.execs.get());
@@ -160,7 +188,8 @@ impl Minimizer<'_> {
             tell(&format!("{hit}: {} of {} lines left ({pass})", case.lines(), record.lines))
         };
         let effort = Effort { workers: worker_count(self.plan.jobs), deadline: None, on_progress: &on_progress };
-        Pipeline {
+        let (sender, other_bugs) = mpsc::channel::<OtherBug>();
+        let fate = Pipeline {
             store: self.store,
             bench: &bench,
             adapter: &adapter,
@@ -169,8 +198,16 @@ impl Minimizer<'_> {
             effort,
             shows_progress: true,
             spares_labelled_findings: false,
+            on_other_bug: &|other| drop(sender.send(other)),
         }
-        .reduce_and_file(hit)
+        .reduce_and_file(hit)?;
+        // An external reducer may have been interrupted, and nothing more can then be run.
+        for other in other_bugs.try_iter().filter(|_| !self.context.stop.is_raised()) {
+            if other.is_news(&bench, self.store)? {
+                self.has_met_another_bug |= other.admit(&adapter, &bench, &self.store.open_task(TASK)?)?.is_some();
+            }
+        }
+        Ok(fate)
     }
 
     fn open(&mut self, adapter: String, bin: PathBuf) -> Result<Rc<Analyzer>> {

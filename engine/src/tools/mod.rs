@@ -1,4 +1,4 @@
-//! What the user does outside a campaign: look at seeds, and check, shrink and report findings.
+//! What the user does outside a campaign: look at seeds, and check, shrink, merge and report findings.
 
 mod certify;
 mod check;
@@ -6,6 +6,8 @@ mod cover;
 mod doctor;
 mod generate;
 mod get;
+mod import;
+mod merge;
 mod minimize;
 mod report;
 mod seeds;
@@ -21,6 +23,7 @@ pub use cover::cover;
 pub use doctor::{Diagnosis, diagnose};
 pub use generate::Generate;
 pub use get::{Installed, Releases, Transfer, get};
+pub use merge::{Merge, Merged};
 pub use minimize::{Minimize, Minimized};
 pub use report::report;
 pub use seeds::{SeedReport, inspect_seeds};

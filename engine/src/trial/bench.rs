@@ -1,6 +1,6 @@
 //! The analyzer and the compilers, as the oracles use them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -10,9 +10,9 @@ use anyhow::Result;
 use super::case::{DiagramCase, ProgramCase};
 use super::dismissal::{Dismissal, Reason, unfit_if};
 use super::evidence::{Caveats, Evidence, Standard};
-use crate::analyzer::{Analyzer, Exec, Reply, Setting};
+use crate::analyzer::{Analyzer, Exec, Reply, Setting, Verdict};
 use crate::interrogate::Claim;
-use crate::native::{Native, survey};
+use crate::native::{Native, Rigor, survey};
 use crate::process::Context;
 use crate::question::{Listing, Rewrite, Side};
 
@@ -107,6 +107,22 @@ impl<'a> Bench<'a> {
             locked(&self.answers).insert(key, exec.clone());
         }
         Ok(exec)
+    }
+
+    /// Asks about the second program as a step of a reduction does. No report may rest on the answer.
+    pub fn ask_in_passing(&self, case: &ProgramCase) -> Result<Exec> {
+        self.ask(case, Side::Transformed, Standard { allowed: Some(&Caveats::default()), ..Standard::of(Rigor::Quick) })
+    }
+
+    /// The numbers, from 0, of the assertions that it refutes for a false alarm, and otherwise of those that it proves.
+    pub fn misjudged(&self, case: &ProgramCase) -> Result<Option<BTreeSet<usize>>> {
+        let Reply::Answered(answer) = self.ask_in_passing(case)?.reply else { return Ok(None) };
+        let has_the_verdict = |id| match case.claim {
+            Claim::FalseAlarm => answer.verdicts.get(&id) == Some(&Verdict::Refuted),
+            _ => answer.proves(id) == Some(true),
+        };
+        let listing = case.shown_pair().side(Side::Transformed);
+        Ok(Some(listing.assertions().enumerate().filter(|(_, (_, id))| has_the_verdict(*id)).map(|it| it.0).collect()))
     }
 
     /// Asks about `listing` in the way that `case` is asked.

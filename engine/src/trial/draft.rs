@@ -19,18 +19,31 @@ use crate::question::{Layout, Pair, QuestionText, Role, Slot};
 /// `INPUT(call(), value, …)`
 pub const INPUT: &str = "__sherlock_input";
 
+pub const NEW_ASSERT: &str = "__sherlock_new_assert";
+pub const ASSUME: &str = "__sherlock_assume";
+
 /// The name of each kind of statement, and its role on the initial and on the transformed side.
 /// Its arguments are the two sides' conditions, or one for both.
 const FORMS: [(&str, Option<Role>, Role); 5] = [
     ("__sherlock_assert", Some(Role::Assertion), Role::Assertion),
-    ("__sherlock_assume", Some(Role::Assumption), Role::Assumption),
-    ("__sherlock_new_assert", None, Role::Assertion),
+    (ASSUME, Some(Role::Assumption), Role::Assumption),
+    (NEW_ASSERT, None, Role::Assertion),
     ("__sherlock_new_assume", None, Role::Assumption),
     ("__sherlock_assert_then_assume", Some(Role::Assertion), Role::Assumption),
 ];
 
 pub fn is_question(name: &str) -> bool {
     FORMS.iter().any(|form| form.0 == name)
+}
+
+/// Whether it is an assertion on the transformed side.
+pub fn is_assertion(name: &str) -> bool {
+    FORMS.iter().any(|form| form.0 == name && form.2 == Role::Assertion)
+}
+
+/// Whether it is an assumption wherever it stands.
+pub fn is_assumption(name: &str) -> bool {
+    FORMS.iter().any(|form| form.0 == name && form.1 != Some(Role::Assertion) && form.2 == Role::Assumption)
 }
 
 /// `text` with the declarations that it needs to compile, for reducers that parse it.

@@ -25,6 +25,8 @@ pub mod neutral;
 mod oracle;
 mod oracles;
 mod run;
+pub mod triggers;
+pub mod typing;
 pub mod view;
 
 pub use bench::Bench;

@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::bench::Bench;
 use super::case::{Case, DiagramCase, ProgramCase};
 use super::dismissal::Dismissal;
-use super::evidence::{Confirmed, Judgement, Standard};
+use super::evidence::{Judgement, Standard};
 use super::facts::Facts;
 use super::kind::Kind;
-use crate::analyzer::{Analyzer, Setting};
+use crate::analyzer::Analyzer;
 use crate::interrogate::{Iteration, Suspicion};
 use crate::question::Pair;
 
@@ -34,11 +34,6 @@ pub trait Oracle {
 
     fn kind(&self, case: &Case, analyzer: &Analyzer) -> Kind;
 
-    /// What hits of one bug have in common. `construct` is the most telling one that reduction has left.
-    fn signature(&self, reduced: &Confirmed, construct: &str) -> String {
-        with_first_option(construct, reduced.case.setting())
-    }
-
     fn sentences(&self, facts: &Facts) -> Sentences;
 }
 
@@ -58,12 +53,4 @@ pub struct Sentences {
 pub fn case_of(pair: Pair, isolated: bool, iteration: &Iteration, suspicion: &Suspicion) -> ProgramCase {
     let (claim, inputs) = (suspicion.claim.clone(), suspicion.inputs.clone());
     ProgramCase { claim, pair, inputs, setting: iteration.setting.clone(), isolated }
-}
-
-/// Adapters list first the options that choose an algorithm. The others mostly only carry a value to the fault.
-pub fn with_first_option(words: &str, setting: &Setting) -> String {
-    match setting.options.first() {
-        Some(option) => format!("{words}, with {}", shell_words::join(option)),
-        None => words.to_owned(),
-    }
 }

@@ -10,7 +10,7 @@ use super::certificate::Certificate;
 use super::dismissal::{Dismissal, Reason};
 use super::evidence::{Caveats, Reproduction, Standard};
 use crate::native::{Compiled, Interpretation, Replay, Rigor, RunOutcome, blames_the_program};
-use crate::question::Listing;
+use crate::question::{Listing, Side};
 use crate::semantics::{Answer, Rule};
 
 /// A run that can be held against the analyzer.
@@ -94,6 +94,21 @@ impl Bench<'_> {
             return Ok(outcome);
         }
         Ok(self.native.run(replay, Rigor::Quick, &self.context)?.0)
+    }
+
+    /// Whether the run fails an assertion. `None` unless the interpreter can tell.
+    pub fn fails_an_assertion(&self, case: &ProgramCase) -> Result<Option<bool>> {
+        let listing = case.pair.side(Side::Transformed);
+        let replay = Replay::new(&listing, &case.inputs, &listing.assertions().map(|(_, id)| id).collect());
+        let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
+        Ok(match self.native.interpret(&replay, most_steps, &self.context)? {
+            Interpretation::Done(run) => match run.answer {
+                // A loop that only the failing assertion ended now goes on for ever.
+                Answer::Unsupported { is_a_limit: true, .. } => Some(false),
+                _ => run.outcome.map(|outcome| matches!(outcome, RunOutcome::Fails(_))),
+            },
+            Interpretation::DoesNotCompile(_) | Interpretation::NoClang => None,
+        })
     }
 
     /// The first undefined behaviour of a case that needs no run, as far as the interpreter can run it all the same.

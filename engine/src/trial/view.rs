@@ -32,8 +32,13 @@ pub fn is_input(node: Node) -> bool {
 }
 
 pub fn is_question(statement: Node) -> bool {
-    statement.is(Construct::ExpressionStatement)
-        && statement.children().pop().and_then(callee).is_some_and(draft::is_question)
+    parts_of_question(statement).is_some()
+}
+
+/// The name of a question's form, and its one or two conditions.
+pub fn parts_of_question(statement: Node<'_>) -> Option<(&str, Vec<Node<'_>>)> {
+    let call = statement.children().pop().filter(|_| statement.is(Construct::ExpressionStatement))?;
+    Some((callee(call).filter(|name| draft::is_question(name))?, call.field(Field::Arguments)?.children()))
 }
 
 pub fn holds_question(node: Node) -> bool {
@@ -66,6 +71,20 @@ impl<'a> View<'a> {
 
     pub fn all(&self, kind: Construct) -> impl DoubleEndedIterator<Item = Node<'a>> {
         self.nodes.iter().copied().filter(move |node| node.is(kind))
+    }
+
+    /// The statement and the condition of the assertion, if there is just one, with one condition.
+    pub fn lone_assertion(&self) -> Option<(Node<'a>, Node<'a>)> {
+        let mut assertions = self.nodes.iter().filter_map(|&statement| {
+            let (_, conditions) = parts_of_question(statement).filter(|(name, _)| draft::is_assertion(name))?;
+            Some((statement, conditions))
+        });
+        match (assertions.next()?, assertions.next()) {
+            ((statement, conditions), None) if conditions.len() == 1 => {
+                Some((statement, conditions[0].unparenthesized()))
+            }
+            _ => None,
+        }
     }
 
     /// The identifiers spelled `name` within `scope`.

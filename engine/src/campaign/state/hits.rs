@@ -12,24 +12,43 @@ use crate::campaign::profile::{DuplicateKey, Profile};
 use crate::campaign::queue::SeedId;
 use crate::campaign::steering::NEW_FINDING;
 use crate::campaign::visit;
-use crate::interrogate::{Claim, Ruling};
+use crate::cause::RoughFingerprint;
+use crate::interrogate::{Claim, Ruling, Suspicion};
 use crate::native::Rigor;
 use crate::pipeline::Fate;
-use crate::store::{Account, Finding, Record, Row, Status};
-use crate::trial::Reason;
+use crate::store::{Account, Record, Row, Status};
+use crate::trial::{Kind, Reason};
 
 /// A slow analyzer gets so many times its limit for one exec, if that is more than the usual time for a reduction.
 const EXECS_PER_REDUCTION: u32 = 24;
+/// Each takes the scheduler a few milliseconds.
+const MOST_SCREENED_CULPRITS: usize = 8;
+
+enum Screened {
+    /// It has been counted for a finding or a pending hit.
+    Known,
+    Untried,
+    ToBeTried,
+}
 
 impl Campaign {
-    pub(super) fn take_over(&mut self, EarlierWork { found, of_this_build, hits }: EarlierWork) {
+    pub(super) fn take_over(&mut self, EarlierWork { found, examples, hits }: EarlierWork) {
         self.tally.found_by_earlier_runs = found.iter().map(|finding| (finding.record.kind, finding.id)).collect();
-        for Finding { id, record, .. } in &of_this_build {
-            if let Some(key) = DuplicateKey::of_crash(&record.claim) {
+        for (id, record) in &examples {
+            let is_of_this_build = record.is_from(&self.tools.setup.analyzer);
+            if let Some(key) = DuplicateKey::of_crash(&record.claim).filter(|_| is_of_this_build) {
                 self.duplicates.explain(key, None, *id, record);
             }
+            self.step_around(*id, record);
         }
         hits.into_iter().for_each(|hit| self.backlog.add(hit));
+    }
+
+    /// With a budget, nothing may depend on what has been found.
+    fn step_around(&mut self, id: u64, record: &Record) {
+        if let Some(cause) = record.cause.as_ref().filter(|_| !self.tools.setup.is_repeatable()) {
+            self.steering.known.add(id, cause);
+        }
     }
 
     /// Returns the trial of the ruling's suspicion, if it needs one.
@@ -51,17 +70,20 @@ impl Campaign {
             row.is_hit = self.count_if_known(&iteration.profile(&Claim::Crash(description), None));
             row.suspicion = if row.is_hit { "known" } else { "dismissed" };
         }
-        if let Some(suspicion) = ruling.suspicion {
-            let profile = iteration.profile(&suspicion.claim, suspicion.culprits.first().copied());
-            // Without -c, a seed is left only for a bug that it has itself been shown to have.
-            let takes_short_cuts = !setup.is_repeatable() && setup.config.continue_after_bug;
-            if takes_short_cuts && self.count_if_known(&profile) {
-                (row.is_hit, row.suspicion) = (true, "known");
-            } else if takes_short_cuts && !self.backlog.has_room_for(&profile) {
-                row.suspicion = "untried";
-            } else {
-                self.set_waiting(visit, true);
-                return Some(Job::Confirm(Trial { visit, seed, iteration, suspicion, row }.into()));
+        if let Some(mut suspicion) = ruling.suspicion {
+            // Without -c, a seed of the user's is left only for a bug that it has itself been shown to have.
+            let takes_short_cuts =
+                !setup.is_repeatable() && (setup.config.continue_after_bug || seed.origin().is_some());
+            let rough = takes_short_cuts.then(|| self.likeliest_news(&iteration, &mut suspicion)).flatten();
+            let profile = Profile { rough, ..iteration.profile(&suspicion.claim, suspicion.culprits.first().copied()) };
+            match if takes_short_cuts { self.screen(&profile) } else { Screened::ToBeTried } {
+                Screened::Known => (row.is_hit, row.suspicion) = (true, "known"),
+                Screened::Untried => row.suspicion = "untried",
+                Screened::ToBeTried => {
+                    self.set_waiting(visit, true);
+                    let rough = profile.rough;
+                    return Some(Job::Confirm(Trial { visit, seed, iteration, suspicion, rough, row }.into()));
+                }
             }
         }
         self.record(seed, row);
@@ -77,18 +99,64 @@ impl Campaign {
         self.rows.push(row);
     }
 
+    /// Of the assertions with wrong answers, puts one first that no known cause explains, if there is one.
+    fn likeliest_news(&self, iteration: &AnyIteration, suspicion: &mut Suspicion) -> Option<RoughFingerprint> {
+        let rough_of = |culprit| iteration.rough_fingerprint(&suspicion.claim, culprit, &self.tools.setup.analyzer);
+        let first = rough_of(suspicion.culprits.first().copied())?;
+        let is_unexplained = |rough: &RoughFingerprint| self.steering.known.explanation(rough).is_none();
+        if is_unexplained(&first) {
+            return Some(first);
+        }
+        let mut others = suspicion.culprits.iter().enumerate().skip(1).take(MOST_SCREENED_CULPRITS);
+        let other = others.find_map(|(index, culprit)| Some((index, rough_of(Some(*culprit)).filter(is_unexplained)?)));
+        let Some((index, rough)) = other else { return Some(first) };
+        suspicion.put_first(index);
+        Some(rough)
+    }
+
+    fn screen(&mut self, profile: &Profile) -> Screened {
+        if self.count_if_known(profile) {
+            return Screened::Known;
+        }
+        let explanation = profile.rough.as_ref().and_then(|rough| self.steering.known.explanation(rough));
+        let admits = |rough| self.screening.admits(rough, explanation.is_some(), self.tally.status.iterations);
+        if self.backlog.has_room_for(profile) && profile.rough.as_ref().is_none_or(admits) {
+            return Screened::ToBeTried;
+        }
+        // A guess must not be all that makes a run exit with a bug.
+        match explanation.filter(|id| self.tally.has_hit(*id)) {
+            Some(id) => {
+                self.entries.push(Entry::Count(Account::Finding(id)));
+                Screened::Known
+            }
+            None => Screened::Untried,
+        }
+    }
+
+    /// The finding that earlier reductions of the same seed, or of the same crash, have come to.
+    fn earlier_finding(&self, profile: &Profile) -> Option<(u64, Kind)> {
+        let (id, kind) = self.duplicates.explanation(profile)?;
+        // Two faults can print one message. This may be the other, if it lacks what the known one needs.
+        let known = &self.steering.known;
+        let lacks_its_trigger =
+            |rough| known.finding_ids().any(|other| other == id) && known.explanation(rough).is_none();
+        (!profile.has_a_message() || !profile.rough.as_ref().is_some_and(lacks_its_trigger)).then_some((id, kind))
+    }
+
     /// Returns whether the suspicion was taken for a finding or a pending hit.
     fn count_if_known(&mut self, profile: &Profile) -> bool {
-        let account = match self.duplicates.explanation(profile).or_else(|| self.duplicates.guess(profile)) {
-            Some((id, kind)) => {
-                self.tally.found.insert((kind, id));
-                Account::Finding(id)
-            }
-            None => match self.backlog.twin_of(profile) {
-                Some(twin) => Account::Pending(twin),
-                None => return false,
-            },
-        };
+        let earlier = self.earlier_finding(profile);
+        let account =
+            match earlier.or_else(|| profile.rough.is_none().then(|| self.duplicates.guess(profile)).flatten()) {
+                Some((id, kind)) => {
+                    self.tally.note_hit(kind, id);
+                    Account::Finding(id)
+                }
+                None => match self.backlog.twin_of(profile) {
+                    Some(twin) => Account::Pending(twin),
+                    None => return false,
+                },
+            };
         self.entries.push(Entry::Count(account));
         true
     }
@@ -110,8 +178,8 @@ impl Campaign {
             return;
         };
         let goes_on = self.tools.setup.config.continue_after_bug;
-        if let Some((id, kind)) = self.duplicates.explanation(&profile) {
-            self.tally.found.insert((kind, id));
+        if let Some((id, kind)) = self.earlier_finding(&profile) {
+            self.tally.note_hit(kind, id);
             self.entries.push(Entry::Settle(number, Account::Finding(id)));
             if !goes_on && kind.is_bug() {
                 self.leave_seed(visit);
@@ -199,6 +267,10 @@ impl Campaign {
             (None, Some(key)) => self.duplicates.explain(key, None, id, record),
             (None, None) => {}
         }
+        self.step_around(id, record);
+        if let Some(rough) = hit.profile.as_ref().and_then(|profile| profile.rough.as_ref()).filter(|_| is_new) {
+            self.screening.note_news(rough);
+        }
         if let Some(seed) = hit.seed.filter(|_| is_new && record.kind.is_bug()) {
             self.credit(seed, &record.options, NEW_FINDING, Duration::ZERO);
             if seed.origin().is_some() && !self.tools.setup.is_repeatable() {
@@ -208,7 +280,7 @@ impl Campaign {
     }
 
     pub(super) fn note_finding(&mut self, id: u64, record: &Record, is_new: bool) {
-        let Record { kind, lines, signature, .. } = record;
+        let (Record { kind, lines, .. }, title) = (record, record.title());
         // A finding that was listed unreduced may have turned out to be of another kind.
         self.tally.forget_finding(id);
         self.tally.found.insert((*kind, id));
@@ -217,8 +289,7 @@ impl Campaign {
         }
         let folder = self.tools.store.folder_of(id);
         let caveat = if record.is_uncertified() { ", uncertified," } else { "" };
-        let message =
-            format!("new {} finding{caveat} in {}, {lines} lines: {signature}", kind.name(), folder.display());
+        let message = format!("new {} finding{caveat} in {}, {lines} lines: {title}", kind.name(), folder.display());
         if kind.is_bug() {
             self.tally.status.last_find_at = Some(Status::now());
             self.tell(message);

@@ -68,6 +68,7 @@ impl Campaign {
             queue,
             steering: Steering::default(),
             duplicates: Duplicates::default(),
+            screening: Default::default(),
             seed_folders: setup.watch_seed_folders(on_new_seeds),
             visits: BTreeMap::new(),
             last_visit: 0,
@@ -121,8 +122,8 @@ impl Campaign {
         let (mut books, page) = self.next_page().context("a campaign ended while its files were being written")?;
         let changes = books.write(page);
         self.take_books(books);
-        for id in changes?.deleted_findings {
-            self.tally.forget_finding(id);
+        for (id, successor) in changes?.gone_findings {
+            self.tally.replace_finding(id, successor);
         }
         Ok(())
     }

@@ -12,17 +12,19 @@ use std::time::{Duration, Instant};
 
 pub use lifecycle::Ended;
 
-use super::backlog::Backlog;
+use super::backlog::{Backlog, Hit, HitId};
 use super::books::{Books, Entry, Page, UserChanges};
 use super::duplicates::Duplicates;
 use super::jobs::{Job, Report, Tools};
 use super::outage::OutageWait;
 use super::queue::{SeedId, SeedQueue};
+use super::screening::Screening;
 use super::steering::Steering;
 use super::tally::Tally;
 use super::terminal::{Notice, Terminal};
 use super::visit::Visit;
 use super::watch::Watch;
+use crate::pipeline::Fate;
 use crate::process::Stop;
 use crate::store::{Order, Row, State};
 
@@ -40,6 +42,7 @@ pub struct Campaign {
     queue: SeedQueue,
     steering: Steering,
     duplicates: Duplicates,
+    screening: Screening,
     seed_folders: Option<Watch>,
     visits: BTreeMap<u64, Visit>,
     last_visit: u64,
@@ -128,7 +131,15 @@ impl Campaign {
             }
             Report::Tried { visit, seed, row, profile, hit } => self.take_trial(visit, seed, *row, *profile, hit),
             Report::Vetted { hit, outcome } => self.backlog.end_vetting(hit, outcome),
-            Report::Reduced { hit, fate } => self.take_fate(hit, fate),
+            Report::Reduced { hit, fate, other_bugs, execs } => {
+                if matches!(fate, Fate::Filed { is_new: false, .. }) {
+                    self.screening.note_waste(execs, self.tally.status.iterations);
+                }
+                self.take_fate(hit, fate);
+                for (number, record) in other_bugs {
+                    self.backlog.add(Hit::new(HitId::Pending(number), record));
+                }
+            }
         }
     }
 
@@ -210,7 +221,12 @@ impl Campaign {
             rows: std::mem::take(&mut self.rows),
             progress,
             status: self.tally.status.clone(),
-            finding_ids: self.tally.finding_ids().chain(self.duplicates.finding_ids()).collect(),
+            finding_ids: self
+                .tally
+                .finding_ids()
+                .chain(self.duplicates.finding_ids())
+                .chain(self.steering.known.finding_ids())
+                .collect(),
         }
     }
 
@@ -218,10 +234,11 @@ impl Campaign {
         self.books = Some(books);
     }
 
-    pub fn take_changes(&mut self, UserChanges { order, deleted_findings }: UserChanges) {
-        for id in deleted_findings {
-            self.tally.forget_finding(id);
+    pub fn take_changes(&mut self, UserChanges { order, gone_findings }: UserChanges) {
+        for (id, successor) in gone_findings {
+            self.tally.replace_finding(id, successor);
             self.duplicates.forget_finding(id);
+            self.steering.known.replace(id, successor);
         }
         if let Some(order) = order {
             self.obey(order);

@@ -142,7 +142,8 @@ impl Campaign {
         // The new build takes up the hits of the same version, and no others.
         self.has_left_a_true_bug |= is_another_version && self.backlog.has_a_true_bug();
         let old_backlog = std::mem::take(&mut self.backlog);
-        self.duplicates = Duplicates::default();
+        (self.duplicates, self.screening, self.steering.known) =
+            (Duplicates::default(), Default::default(), Default::default());
         (self.tools.setup, self.is_outdated, self.outage) = (setup.into(), false, None);
         self.take_over(earlier);
         self.backlog.inherit(&old_backlog);

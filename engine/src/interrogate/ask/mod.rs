@@ -8,6 +8,7 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_chacha::ChaCha8Rng;
 
+use crate::c::{Trigger, Triggers};
 use crate::native::{Observation, Subject, Witness};
 use crate::question::{Condition, Operand, QuestionId, Relation, Rewrite, Type, Value, Variant};
 use crate::seed::{Seed, SiteId, Sort, Term};
@@ -28,6 +29,14 @@ pub struct Muted {
     pub operands: BTreeSet<String>,
     pub crashes: BTreeSet<String>,
     pub floats: bool,
+    pub avoided: Avoided,
+}
+
+/// The forms of question that known bugs would get wrong, so that those answers would tell nothing new.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Avoided {
+    pub triggers: Triggers,
+    pub rewrites: Vec<Rewrite>,
 }
 
 impl Muted {
@@ -145,9 +154,17 @@ impl<'a> Asker<'a> {
 
     /// The condition at `site` written that way or, if it is so already, plainly.
     pub fn rewritten(&self, site: SiteId, condition: &Condition, rewrite: Rewrite) -> Option<Condition> {
+        if self.muted.avoided.rewrites.contains(&rewrite) {
+            return None;
+        }
         let visit = self.witnesses.iter().find_map(|(witness, _)| witness.sites.get(&site)?.recorded.first());
         let values = visit.map_or(&[][..], |visit| &visit.values);
         rewrite.undone(condition, values).or_else(|| rewrite.of(condition, values))
+    }
+
+    /// Whether a condition may be joined to another by `&&` or `||`.
+    pub fn may_join(&self) -> bool {
+        !self.muted.avoided.triggers.contains(&Trigger::Logical)
     }
 
     pub fn condition(&mut self, site: SiteId, aim: Aim) -> Option<Condition> {
@@ -159,6 +176,7 @@ impl<'a> Asker<'a> {
         }
         let first = self.fitting(site, &samples, aim)?;
         Some(match self.rng.random_range(0..24) {
+            0 | 1 if !self.may_join() => first,
             0 => first.and(self.fitting(site, &samples, Aim::Holds)?),
             1 => first.or(self.fitting(site, &samples, Aim::Fails)?),
             2 => Condition::Not(self.fitting(site, &samples, Aim::Holds)?.into()),
@@ -179,10 +197,12 @@ impl<'a> Asker<'a> {
                     && samples.iter().any(|sample| sample[term].is_some_and(|value| value.ty.is_float()))
         };
         let terms: Vec<usize> = defined.filter(|&term| !is_muted(term)).collect();
+        let avoided = &self.muted.avoided.triggers;
         (0..ATTEMPTS).find_map(|_| {
             let candidate = self
                 .comparison(&terms, samples, aim)
-                .filter(|it| !self.muted.covers(it, &self.seed.sites[site].terms))?;
+                .filter(|it| !self.muted.covers(it, &self.seed.sites[site].terms))
+                .filter(|it| avoided.is_empty() || it.triggers(samples[0]).is_disjoint(avoided))?;
             let truths: Option<Vec<bool>> = samples.iter().map(|sample| candidate.evaluate(sample)).collect();
             (truths?.contains(&false) == (aim == Aim::Fails)).then_some(candidate)
         })

@@ -110,8 +110,7 @@ impl Session {
             self.subject = self.subject.joined_by([witness.clone()]).into();
             ruling.new_witness = Some(witness);
         } else if witness.completes(variant) && witness.upholds(assertion) {
-            let inputs = witness.inputs.spelled();
-            ruling.suspicion = Some(Suspicion { claim: Claim::FalseAlarm, culprits: vec![assertion.id], inputs });
+            ruling.suspicion = Some(Suspicion::against(&witness, Claim::FalseAlarm, vec![assertion.id]));
         }
         ruling
     }

@@ -12,7 +12,7 @@ use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 use sherlock_config::Strategy;
 
-use super::ask::{Asker, Muted};
+use super::ask::{Asker, Avoided, Muted};
 use super::iteration::{Iteration, IterationKind};
 use super::opening::{self, Attempt};
 use super::plant;
@@ -46,8 +46,15 @@ pub struct Rules {
     pub faults: Vec<Fault>,
 }
 
-/// Also tells whether a native run may be held against the analyzer under the setting.
-pub type DrawSetting = Box<dyn Fn(&mut ChaCha8Rng) -> (Setting, bool) + Send>;
+/// A setting, and what follows from it.
+pub struct Drawn {
+    pub setting: Setting,
+    /// Whether a native run may be held against the analyzer.
+    pub is_sound: bool,
+    pub avoided: Avoided,
+}
+
+pub type DrawSetting = Box<dyn Fn(&mut ChaCha8Rng) -> Drawn + Send>;
 
 /// What the analyzer says of the seed's memory safety. A planted fault shows something only if it is safe.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,8 +135,8 @@ impl Session {
             Some(first) => self.standalone_iteration(&first).unwrap_or_else(|| self.transformation()),
             None => {
                 let Attempt { bound, variant } = self.attempts.pop()?;
-                let setting;
-                (setting, self.is_sound_setting) = (self.draw_setting)(&mut self.rng);
+                let Drawn { setting, is_sound, avoided } = (self.draw_setting)(&mut self.rng);
+                (self.is_sound_setting, self.muted.avoided) = (is_sound, avoided);
                 (self.opening(variant), Setting { bound, ..setting }, IterationKind::Open)
             }
         };

@@ -1,12 +1,13 @@
 //! Replaces expressions by their values, by inputs or by their operands.
 
-use super::{Proposal, as_operand, input_of, replace};
+use super::{Proposal, as_operand, input_of, replace, spelled};
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::lexer::{self, Constant};
 use crate::c::query::{ancestors, is_literal};
 use crate::c::syntax::Node;
 use crate::question::{Type, Value};
+use crate::trial::triggers::is_constant;
 use crate::trial::view::{View, is_input, is_question, is_tested_for_truth};
 
 fn question_of(node: Node) -> Option<Node> {
@@ -14,7 +15,7 @@ fn question_of(node: Node) -> Option<Node> {
 }
 
 /// In a question that changes, both conditions must get the same edit to stay related.
-fn replace_twins(node: Node, text: &str) -> Proposal {
+pub(super) fn replace_twins(node: Node, text: &str) -> Proposal {
     match question_of(node) {
         Some(question) => {
             let twins =
@@ -56,20 +57,14 @@ pub fn frozen(view: &View) -> Vec<Proposal> {
 
 /// Puts in the value of any operand, also inside a question.
 pub fn known_parts(view: &View) -> Vec<Proposal> {
-    let is_constant = |node: &Node| node.descendants().all(|part| !part.is(Construct::Identifier));
-    let operands = view.operands().into_iter().filter(|operand| !is_constant(operand) && !is_input(*operand));
+    let operands = view.operands().into_iter().filter(|operand| !is_literal(*operand) && !is_input(*operand));
     let steps = operands.filter_map(|operand| {
         let last = view.values(operand).pop().unwrap_or(Value::integer(Type::Int, 0));
-        last.is_finite().then(|| replace_twins(operand, &spelled(last)))
+        // A null pointer, and the least value of a type, can be written no more plainly.
+        let is_plain = is_constant(operand) && (last.ty == Type::Pointer || spelled(last).contains(operand.text()));
+        (last.is_finite() && !is_plain).then(|| replace_twins(operand, &spelled(last)))
     });
     steps.collect()
-}
-
-fn spelled(value: Value) -> String {
-    match value.to_string() {
-        text if text.starts_with('-') => format!("({text})"),
-        text => text,
-    }
 }
 
 pub fn simpler(view: &View) -> Vec<Proposal> {
@@ -154,6 +149,13 @@ fn replacements(node: Node) -> Vec<String> {
         (Construct::SizeofExpression | Construct::StringLiteral, _) => vec!["1".into()],
         _ => Vec::new(),
     };
+    // A part of an object that is reached through a cast may as well be all of it.
+    let pointer = node.field(Field::Argument).map(Node::unparenthesized).filter(|it| it.is(Construct::CastExpression));
+    if node.is(Construct::SubscriptExpression) {
+        texts.extend(
+            pointer.and_then(|cast| cast.field(Field::Value)).map(|address| format!("*{}", as_operand(address))),
+        );
+    }
     if is_whole_question() {
         texts.insert(0, "0".into());
     }
@@ -193,8 +195,9 @@ pub fn parentheses(view: &View) -> Vec<Proposal> {
             Construct::NumberLiteral,
         ]
         .contains(&inner.kind());
-        let is_needless =
-            stands_alone || as_operand(inner) == inner.text() || is_unary && parent.is(Construct::BinaryExpression);
+        let is_needless = stands_alone
+            || as_operand(inner) == inner.text()
+            || is_unary && (parent.is(Construct::BinaryExpression) || parent.is(Construct::PointerExpression));
         let is_syntax = parent.field(Field::Condition) == Some(*node) && parent.kind().is_statement();
         is_needless && !is_syntax && !inner.is(Construct::CommaExpression) && !inner.is(Construct::CompoundStatement)
     });
@@ -206,10 +209,9 @@ pub fn parentheses(view: &View) -> Vec<Proposal> {
         .map(Node::text)
         .collect();
     let false_casts = view.all(Construct::CastExpression).filter_map(|cast| {
-        let name = cast
-            .field(Field::Type)
-            .filter(|ty| matches!(ty.children()[..], [only] if only.is(Construct::TypeIdentifier)))?;
-        (!typedefs.contains(&name.text())).then(|| cast.start()..lexer::skip_blanks(view.text, name.end()) + 1)
+        let descriptor = cast.field(Field::Type)?;
+        let name = descriptor.field(Field::Type).filter(|name| name.is(Construct::TypeIdentifier))?;
+        (!typedefs.contains(&name.text())).then(|| cast.start()..lexer::skip_blanks(view.text, descriptor.end()) + 1)
     });
     let pairs = idle.map(Node::range).chain(false_casts);
     pairs

@@ -1,9 +1,12 @@
 //! Passes only propose. Whether a step keeps the bug, or even compiles, is the predicate's business.
 
+mod beliefs;
+mod carriers;
 mod declarations;
 mod expressions;
 mod functions;
 mod names;
+mod shapes;
 mod slice;
 mod statements;
 mod types;
@@ -12,12 +15,14 @@ mod variables;
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::syntax::Node;
-use crate::question::Value;
+use crate::question::{Relation, Value};
 use crate::trial::draft::INPUT;
 use crate::trial::view::View;
 
+pub use beliefs::{Probes, Reach};
 pub use declarations::without_unused;
 pub use names::plain_names;
+pub use slice::sliced;
 
 /// The edits of one proposal.
 pub type Proposal = Vec<Edit>;
@@ -49,6 +54,9 @@ pub const UNUSED: Pass = in_bulk("unused declarations", declarations::unused);
 
 const FIRST_VALUES: Pass = one_by_one("first values", variables::all_initialized);
 const NEVER_RAN: Pass = watching(one_by_one("code that never ran", statements::never_ran));
+
+const OPERATORS: Pass = one_by_one("operators", expressions::simpler);
+const TYPES: Pass = one_by_one("types", types::ints);
 
 /// Run before the questions are thinned out, which may take many execs.
 pub const FIRST_CUTS: &[Pass] = &[FIRST_VALUES, NEVER_RAN];
@@ -85,12 +93,26 @@ pub const DETAILS: &[Pass] = &[
     one_by_one("globals", variables::localized),
     one_by_one("unwritten variables", variables::initialized),
     one_by_one("parameters", functions::fewer_parameters),
-    one_by_one("operators", expressions::simpler),
+    OPERATORS,
     watching(one_by_one("known operands", expressions::known_parts)),
-    one_by_one("types", types::ints),
+    one_by_one("converted values", carriers::unconverted),
+    TYPES,
     in_bulk("parentheses", expressions::parentheses),
     one_by_one("constants", expressions::smaller_constants),
 ];
+
+/// Run when [`DETAILS`] is done. They make a program plainer rather than smaller, so that one bug has few forms.
+pub const NORMAL_FORM: &[Pass] = &[
+    one_by_one("guards", shapes::guards),
+    one_by_one("conjunctions", shapes::conjunctions),
+    one_by_one("disjunctions", shapes::disjunctions),
+    one_by_one("comparisons", shapes::comparisons),
+    one_by_one("rewrites", shapes::rewrites),
+    watching(one_by_one("carriers", carriers::inputs)),
+];
+
+/// Their steps change what the run computes, so they are tried once more with an assertion that is fitted to that.
+pub const WITH_A_NEW_ASSERTION: &[Pass] = &[OPERATORS, TYPES];
 
 /// Run once, at the end.
 pub const FINISH: &[Pass] =
@@ -119,6 +141,25 @@ fn as_operand(expression: Node) -> String {
         format!("({})", expression.text())
     } else {
         expression.text().to_owned()
+    }
+}
+
+/// The opposite of `condition`, without a `!` where another operator says the same.
+fn negated(condition: Node) -> String {
+    let condition = condition.unparenthesized();
+    let opposite = Relation::ALL.into_iter().find(|it| it.symbol() == condition.operator()).map(Relation::opposite);
+    match (&condition.children()[..], opposite) {
+        ([left, right], Some(opposite)) => format!("{} {} {}", left.text(), opposite.symbol(), right.text()),
+        ([inner], _) if condition.operator() == "!" => inner.unparenthesized().text().to_owned(),
+        _ => format!("!{}", as_operand(condition)),
+    }
+}
+
+/// A constant, fit to stand as an operand.
+fn spelled(value: Value) -> String {
+    match value.to_string() {
+        text if text.starts_with('-') => format!("({text})"),
+        text => text,
     }
 }
 

@@ -3,15 +3,25 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
+use bstr::BString;
+
 use super::statements::is_deletable;
-use super::{Proposal, replace};
+use super::{Proposal, replace, without_unused};
+use crate::c::edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, function_name, statements_in};
-use crate::c::syntax::Node;
+use crate::c::syntax::{Node, Tree};
 use crate::trial::view::{View, is_question};
 
 pub fn irrelevant(view: &View) -> Vec<Proposal> {
     vec![slice(view, false), slice(view, true)]
+}
+
+/// A draft's text, without what its questions seem not to depend on.
+pub fn sliced(text: &[u8]) -> Result<BString> {
+    let tree = Tree::parse(text)?;
+    Ok(without_unused(&edit::apply(text, slice(&View::new(text, &tree), true))))
 }
 
 /// A statement without others in it, or the head of one that has.

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Proposal, declare_input, replace};
+use super::{Proposal, declare_input, replace, spelled};
 use crate::c::edit::Edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::lexer;
 use crate::c::query::function_name;
 use crate::c::syntax::Node;
+use crate::question::{Type, Value};
+use crate::trial::typing::literal_value;
 use crate::trial::view::{View, is_input};
 
 const QUALIFIERS: &[&str] = &[
@@ -115,7 +117,8 @@ pub fn ints(view: &View) -> Vec<Proposal> {
     };
     let inputs = || view.nodes.iter().copied().filter(|node| is_input(*node));
     let everything = typed.iter().flat_map(|(_, ty)| replace(*ty, "int")).chain(inputs().flat_map(as_int));
-    let mut steps = vec![declared(everything.collect())];
+    let mut steps =
+        vec![declared(everything.chain(view.nodes.iter().flat_map(|node| as_int_literal(*node))).collect())];
     for &(holder, ty) in &typed {
         let input = holder
             .field(Field::Declarator)
@@ -127,4 +130,14 @@ pub fn ints(view: &View) -> Vec<Proposal> {
     steps.extend(inputs().map(as_int).map(declared));
     steps.extend(view.all(Construct::BitfieldClause).map(|width| replace(width, "")));
     steps
+}
+
+/// An `int` among operands of another type would bring in a conversion.
+fn as_int_literal(node: Node) -> Proposal {
+    let Some(value) = literal_value(node).filter(|value| node.is(Construct::NumberLiteral) && value.ty != Type::Int)
+    else {
+        return Vec::new();
+    };
+    let number = value.as_integer().unwrap_or_else(|| value.as_float().map_or(0, |number| i128::from(number as i32)));
+    replace(node, spelled(Value::integer(Type::Int, number)))
 }

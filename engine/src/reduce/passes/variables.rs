@@ -73,7 +73,7 @@ pub fn declared_when_assigned(view: &View) -> Vec<Proposal> {
     steps.collect()
 }
 
-fn is_changed(mention: &Node) -> bool {
+pub(super) fn is_changed(mention: &Node) -> bool {
     mention.parent().is_some_and(|parent| match parent.kind() {
         Construct::AssignmentExpression => parent.field(Field::Left) == Some(*mention),
         Construct::PointerExpression => parent.operator() == "&",

@@ -7,6 +7,7 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::features::Ingredient;
+use super::omissions::{Omission, Omissions};
 use super::types::{INT, INTEGERS, Type};
 
 /// Deeper blocks get only plain assignments, since few runs reach them.
@@ -52,6 +53,7 @@ impl Frame {
 pub struct Builder<'a> {
     rng: &'a mut ChaCha8Rng,
     features: Vec<Ingredient>,
+    omitted: Omissions,
     /// These go first, so that the header is true of short programs too.
     unused: Vec<Ingredient>,
     names: BTreeMap<&'static str, u32>,
@@ -65,11 +67,12 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(rng: &'a mut ChaCha8Rng, features: Vec<Ingredient>, fuel: u32) -> Self {
+    pub fn new(rng: &'a mut ChaCha8Rng, features: Vec<Ingredient>, fuel: u32, omitted: Omissions) -> Self {
         Self {
             rng,
             unused: features.clone(),
             features,
+            omitted,
             names: BTreeMap::new(),
             externals: Vec::new(),
             definitions: Vec::new(),
@@ -102,7 +105,15 @@ impl<'a> Builder<'a> {
     }
 
     pub fn integer_type(&mut self) -> Type {
-        self.pick(&INTEGERS)
+        self.one_of_these_types(&INTEGERS)
+    }
+
+    pub fn one_of_these_types(&mut self, types: &[Type]) -> Type {
+        if self.omits(Omission::Conversions) { INT } else { self.pick(types) }
+    }
+
+    pub fn omits(&self, omission: Omission) -> bool {
+        self.omitted.has(omission)
     }
 
     pub fn name(&mut self, stem: &'static str) -> String {

@@ -34,7 +34,7 @@ impl Builder<'_> {
     pub fn bounded_loop(&mut self) {
         self.target();
         let (counter, ty, bound) =
-            (self.name("i"), self.pick(&[INT, INT, UINT, UCHAR]), self.number(2..=5 - self.loops));
+            (self.name("i"), self.one_of_these_types(&[INT, INT, UINT, UCHAR]), self.number(2..=5 - self.loops));
         let test = match self.number(0..=3) {
             0 => format!("{counter} < ({})", self.index(4)),
             1 => format!("{counter} < {bound} && ({})", self.condition()),

@@ -4,10 +4,12 @@ use std::fmt;
 
 use super::builder::{Builder, Place, Usage};
 use super::features::Ingredient;
+use super::omissions::Omission;
 use super::types::{BOOL, FLOAT, FLOATS, INT, Kind, LONG, NARROW, Type, UINT, ULONG};
 
 const COMPARISONS: [&str; 10] = ["<", "<", "<=", "<=", ">", ">", ">=", ">=", "==", "!="];
 
+/// Those of type `int` come first.
 const BOUNDARIES: [(&str, Type); 17] = [
     ("127", INT),
     ("128", INT),
@@ -104,7 +106,9 @@ impl Builder<'_> {
 
     fn constant(&mut self) -> Expr {
         if (self.has(Ingredient::Arithmetic) || self.has(Ingredient::Casts)) && self.chance(35) {
-            let (text, ty) = self.pick(&BOUNDARIES);
+            let ints = BOUNDARIES.iter().filter(|boundary| boundary.1 == INT).count();
+            let (text, ty) =
+                self.pick(if self.omits(Omission::Conversions) { &BOUNDARIES[..ints] } else { &BOUNDARIES });
             return Expr { is_small: text.len() < 6, ..Expr::atom(text.into(), ty) };
         }
         self.number(1..=9).into()
@@ -115,6 +119,8 @@ impl Builder<'_> {
         let operand = self.operand();
         if length.is_power_of_two() {
             operand.masked(length - 1).text
+        } else if self.omits(Omission::Conversions) {
+            format!("{} % {length}", operand.masked(255))
         } else {
             format!("(unsigned char){operand} % {length}")
         }
@@ -151,7 +157,8 @@ impl Builder<'_> {
         }
         if !left.ty.wraps() {
             left = match operator {
-                "*" if !left.is_small => left.cast(self.pick(&NARROW)),
+                "*" if !left.is_small => self.narrowed(left),
+                "<<" if self.omits(Omission::Conversions) => left.masked(255),
                 "<<" => left.cast(self.pick(&[UINT, ULONG])),
                 _ => left,
             };
@@ -170,9 +177,14 @@ impl Builder<'_> {
             _ => {
                 let right = if self.chance(55) { self.operand_besides(&left.text) } else { self.constant() };
                 let is_safe = right.is_small || left.ty.common(right.ty).wraps() || !matches!(operator, "+" | "-");
-                if is_safe || (left.is_small && right.ty.bits == 64) { right } else { right.cast(self.pick(&NARROW)) }
+                if is_safe || (left.is_small && right.ty.bits == 64) { right } else { self.narrowed(right) }
             }
         }
+    }
+
+    /// Makes it small enough to be added to anything.
+    fn narrowed(&mut self, expression: Expr) -> Expr {
+        if self.omits(Omission::Conversions) { expression.masked(255) } else { expression.cast(self.pick(&NARROW)) }
     }
 
     pub fn cast_type(&mut self) -> Type {
@@ -236,6 +248,7 @@ impl Builder<'_> {
             return first;
         }
         match self.number(0..=6) {
+            0 | 1 if self.omits(Omission::Logic) => first,
             0 => format!("{first} && {}", self.comparison()),
             1 => format!("{first} || {}", self.comparison()),
             2 => format!("!({first})"),

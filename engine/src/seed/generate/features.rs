@@ -3,6 +3,8 @@
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
+use super::omissions::Omissions;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ingredient {
     Arithmetic,
@@ -95,12 +97,12 @@ impl Ingredient {
 }
 
 /// Two to five features, but no more than there is fuel to use.
-pub fn draw(rng: &mut ChaCha8Rng, fuel: u32) -> Vec<Ingredient> {
+pub fn draw(rng: &mut ChaCha8Rng, fuel: u32, omitted: Omissions) -> Vec<Ingredient> {
     let count = rand::Rng::random_range(rng, 2..=5).min(fuel.max(1)) as usize;
     let mut features = Vec::new();
     while features.len() < count {
         let drawn = Ingredient::ALL.choose_weighted(rng, |feature| feature.weight()).ok();
-        features.extend(drawn.copied().filter(|feature| !features.contains(feature)));
+        features.extend(drawn.copied().filter(|feature| !features.contains(feature) && !omitted.rules_out(*feature)));
     }
     features.sort();
     features

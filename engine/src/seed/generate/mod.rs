@@ -18,6 +18,7 @@ mod control;
 mod expressions;
 mod features;
 mod functions;
+mod omissions;
 mod pointers;
 mod records;
 mod scalars;
@@ -28,12 +29,13 @@ mod types;
 use rand_chacha::ChaCha8Rng;
 
 use builder::Builder;
+pub use omissions::{Omission, Omissions};
 
 /// A self-contained program of about `fuel` statements, where an idiom such as "allocate, check, free" counts as one.
-pub fn program(rng: &mut ChaCha8Rng, fuel: u32) -> String {
-    let features = features::draw(rng, fuel);
+pub fn program(rng: &mut ChaCha8Rng, fuel: u32, omitted: Omissions) -> String {
+    let features = features::draw(rng, fuel, omitted);
     let names: Vec<_> = features.iter().map(|feature| feature.name()).collect();
-    let mut builder = Builder::new(rng, features, fuel);
+    let mut builder = Builder::new(rng, features, fuel, omitted);
     builder.main_function();
     format!("// Features: {}\n{}", names.join(", "), builder.finish())
 }

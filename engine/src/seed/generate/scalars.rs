@@ -3,6 +3,7 @@
 use super::builder::{Builder, Usage};
 use super::expressions::Expr;
 use super::features::Ingredient;
+use super::omissions::Omission;
 use super::types::{BOOL, DOUBLE, FLOAT, FLOATS, INT, Kind, NARROW, Type};
 
 impl Builder<'_> {
@@ -25,10 +26,16 @@ impl Builder<'_> {
         let is_narrowed = ty != BOOL && self.chance(if ty.bits < 32 || ty.is_float() { 25 } else { 55 });
         if is_narrowed {
             let (low, high) = (self.pick(&[0, -1, -8, -100]), self.pick(&[7, 10, 20, 100]));
-            let below = if ty.kind == Kind::Unsigned { String::new() } else { format!("{name} < {low} || ") };
-            self.guarded(&format!("{below}{name} > {high}"), "return 0;");
+            let below = (ty.kind != Kind::Unsigned).then(|| format!("{name} < {low}"));
+            self.guarded_by_any(below.into_iter().chain([format!("{name} > {high}")]).collect(), "return 0;");
         }
         self.add(name, ty, if is_narrowed { Usage::Bounded } else { Usage::Variable });
+    }
+
+    /// `jump` leaves, so that it runs at most once.
+    fn guarded_by_any(&mut self, conditions: Vec<String>, jump: &str) {
+        let guards = if self.omits(Omission::Logic) { conditions } else { vec![conditions.join(" || ")] };
+        guards.iter().for_each(|guard| self.guarded(guard, jump));
     }
 
     pub fn assignment(&mut self) {
@@ -78,7 +85,7 @@ impl Builder<'_> {
 
     pub fn compound_assignment(&mut self) {
         let target = if self.chance(40) {
-            let (ty, value) = (self.pick(&NARROW), self.value());
+            let (ty, value) = (self.one_of_these_types(&NARROW), self.value());
             self.declare(ty, &value)
         } else {
             self.target()

@@ -2,10 +2,10 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::features::Ingredient;
-use super::program;
+use super::{Omission, Omissions, program};
 
 fn programs(count: u64, fuel: u32) -> Vec<String> {
-    (0..count).map(|seed| program(&mut ChaCha8Rng::seed_from_u64(seed), fuel)).collect()
+    (0..count).map(|seed| program(&mut ChaCha8Rng::seed_from_u64(seed), fuel, Omissions::default())).collect()
 }
 
 fn names(text: &str, feature: Ingredient) -> bool {
@@ -60,4 +60,18 @@ fn programs_are_self_contained_and_read_few_inputs() {
         assert_eq!(text.matches('{').count(), text.matches('}').count(), "{text}");
         assert!((1..=4).contains(&text.matches("= __VERIFIER_nondet_").count()), "{text}");
     }
+}
+
+#[test]
+fn what_is_omitted_is_rare_or_gone() {
+    let with = |mark: &str, omitted: Omissions| {
+        let texts = (0..200).map(|seed| program(&mut ChaCha8Rng::seed_from_u64(seed), 14, omitted));
+        texts.filter(|text| text.contains(mark)).count()
+    };
+    for (omission, mark) in
+        [(Omission::Unions, "union"), (Omission::Logic, "||"), (Omission::Conversions, "nondet_ulong")]
+    {
+        assert!(with(mark, Omissions::default()) > 10 && with(mark, [omission].into_iter().collect()) == 0, "{mark}");
+    }
+    assert_eq!(with("int main(void)", Omissions::all()), 200);
 }

@@ -12,7 +12,7 @@ use crate::c::Outline;
 use crate::interrogate::suspicion::{contradictions, could_contradict};
 use crate::interrogate::{Claim, Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome};
-use crate::question::{QuestionId, Rewrite, Role, Side, Slot, Transformation};
+use crate::question::{QuestionId, Role, Side, Slot, Transformation};
 use crate::semantics::Rule;
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
@@ -21,7 +21,7 @@ use crate::trial::doubts;
 use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
 use crate::trial::facts::{Facts, said};
 use crate::trial::kind::Kind;
-use crate::trial::oracle::{Oracle, Sentences, case_of, with_first_option};
+use crate::trial::oracle::{Oracle, Sentences, case_of};
 
 pub struct Contradiction(pub Transformation);
 
@@ -77,18 +77,6 @@ impl Oracle for Contradiction {
     fn kind(&self, case: &Case, analyzer: &Analyzer) -> Kind {
         let may_widen = case.program().is_some_and(|case| Outline::of(&case.pair.code).repeats());
         if may_widen && !analyzer.adapter.exact { Kind::Imprecision } else { Kind::Precision }
-    }
-
-    fn signature(&self, Confirmed { case, evidence }: &Confirmed, construct: &str) -> String {
-        let culprit = case.program().zip(evidence.culprit).map(|(case, culprit)| &case.pair.slots[culprit]);
-        let Some(Slot { initial, transformed, .. }) = culprit.filter(|slot| slot.is_touched()) else {
-            return with_first_option(&format!("another question, {construct}"), case.setting());
-        };
-        match initial.as_ref().and_then(|old| Rewrite::between(&old.condition, &transformed.condition)) {
-            // An analyzer that does not follow a form fails on it in every program.
-            Some((rewrite, _)) => format!("the same assertion {}", rewrite.in_words()),
-            None => with_first_option(&format!("a weaker assertion, {construct}"), case.setting()),
-        }
     }
 
     fn sentences(&self, facts: &Facts) -> Sentences {

@@ -8,7 +8,7 @@ use crate::question::{Side, Variant};
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, DiagramCase, ProgramCase};
 use crate::trial::dismissal::{Dismissal, answer_of};
-use crate::trial::evidence::{Caveats, Confirmed, Evidence, Judgement, Standard};
+use crate::trial::evidence::{Caveats, Evidence, Judgement, Standard};
 use crate::trial::facts::Facts;
 use crate::trial::kind::Kind;
 use crate::trial::oracle::{Oracle, Sentences, case_of};
@@ -49,10 +49,6 @@ impl Oracle for Crash<'_> {
 
     fn kind(&self, _: &Case, _: &Analyzer) -> Kind {
         Kind::Crash
-    }
-
-    fn signature(&self, _: &Confirmed, _: &str) -> String {
-        self.0.to_owned()
     }
 
     fn sentences(&self, facts: &Facts) -> Sentences {

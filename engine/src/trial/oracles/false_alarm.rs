@@ -10,10 +10,10 @@ use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, answer_of, unfit_if};
 use crate::trial::doubts;
-use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
+use crate::trial::evidence::{Evidence, Judgement, Standard};
 use crate::trial::facts::{Facts, said};
 use crate::trial::kind::Kind;
-use crate::trial::oracle::{Oracle, Sentences, case_of, with_first_option};
+use crate::trial::oracle::{Oracle, Sentences, case_of};
 use crate::trial::run::Replayed;
 
 pub struct FalseAlarm;
@@ -60,10 +60,6 @@ impl Oracle for FalseAlarm {
 
     fn kind(&self, _: &Case, _: &Analyzer) -> Kind {
         Kind::Precision
-    }
-
-    fn signature(&self, reduced: &Confirmed, construct: &str) -> String {
-        with_first_option(&format!("a false alarm, {construct}"), reduced.case.setting())
     }
 
     fn sentences(&self, facts: &Facts) -> Sentences {

@@ -12,10 +12,10 @@ use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, answer_of, unfit_if};
 use crate::trial::doubts;
-use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
+use crate::trial::evidence::{Evidence, Judgement, Standard};
 use crate::trial::facts::Facts;
 use crate::trial::kind::Kind;
-use crate::trial::oracle::{Oracle, Sentences, case_of, with_first_option};
+use crate::trial::oracle::{Oracle, Sentences, case_of};
 use crate::trial::run::Replayed;
 
 pub struct MissedFault(pub Fault);
@@ -58,10 +58,6 @@ impl Oracle for MissedFault {
 
     fn kind(&self, _: &Case, _: &Analyzer) -> Kind {
         Kind::Soundness
-    }
-
-    fn signature(&self, reduced: &Confirmed, _: &str) -> String {
-        with_first_option(self.0.in_words(), reduced.case.setting())
     }
 
     fn sentences(&self, facts: &Facts) -> Sentences {

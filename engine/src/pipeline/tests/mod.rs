@@ -17,6 +17,8 @@ use crate::stand_ins::{Runs, c_analyzer, for_each_assertion, program_case};
 use crate::store::{Bundle, Label, Origin, Stage, Store, StoredCase, Task};
 use crate::trial::{Bench, Case, Certificate, ProgramCase, Reason};
 
+mod grouping;
+
 const FILLER: &str = "int other = 4; if (other > 9) { other = other * 3; }";
 
 struct Folder {
@@ -25,11 +27,11 @@ struct Folder {
     task: Task,
 }
 
-/// It crashes, always in the same way, on a program that holds all the words of one of these causes.
+/// It crashes, always with the same stack, on a program that holds all the words of one of these causes.
 fn crashing_on(build: &str, causes: &'static [&'static str]) -> Analyzer {
     c_analyzer(build, move |input| {
         if causes.iter().any(|cause| cause.split(' ').all(|word| input.contains(word))) {
-            return (Ending::Signalled(libc::SIGSEGV), String::new());
+            return (Ending::Signalled(libc::SIGSEGV), "#1 0x1234 in fold ()\n#2 0x5678 in visit ()".into());
         }
         for_each_assertion(input, "refuted")
     })
@@ -66,6 +68,7 @@ impl Folder {
             effort,
             shows_progress: false,
             spares_labelled_findings: true,
+            on_other_bug: &|_| {},
         }
     }
 
@@ -103,7 +106,7 @@ impl Folder {
 const EFFORT: Effort = Effort { workers: 1, deadline: None, on_progress: &|_, _| {} };
 
 #[test]
-fn a_different_bug_with_a_known_signature_is_kept_as_an_example_even_if_that_finding_is_ignored() {
+fn a_different_bug_with_a_known_fingerprint_is_kept_as_an_example_even_if_that_finding_is_ignored() {
     let (folder, analyzer) = (Folder::new(), crashing_on("a", &["union", "switch goto"]));
     assert_eq!(folder.file(crash("switch (1) { default: goto out; } out: ;"), &analyzer), 1);
     folder.store.triage(1, Label::Ignored, None).unwrap();
