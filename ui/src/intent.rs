@@ -23,6 +23,10 @@ pub enum Intent {
     RunConfiguration,
     Label(Arc<Finding>, Label),
     Note(Arc<Finding>),
+    /// Asks of which finding it is a duplicate, and offers this answer.
+    AskForOriginal(Arc<Finding>, String),
+    /// With the number of the example.
+    Split(Arc<Finding>, u64),
     Undo,
     Recheck(Arc<Finding>),
     Reduce(Arc<Finding>),

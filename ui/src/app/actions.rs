@@ -27,6 +27,15 @@ impl App {
             Intent::Note(finding) => {
                 self.dialog = Some(Dialog::Note(finding.clone(), finding.triage.note.clone().into()))
             }
+            Intent::AskForOriginal(finding, offer) => self.dialog = Some(Dialog::Original(finding, offer.into())),
+            Intent::Split(finding, example) => {
+                let new = self.store.split(finding.id, example)?;
+                self.report(Ok(format!(
+                    "That example is now finding {new}. = makes it a duplicate of {}.",
+                    finding.id
+                )));
+                self.refresh();
+            }
             Intent::Undo => self.undo()?,
             Intent::Recheck(finding) => self.recheck(finding)?,
             Intent::Reduce(finding) => match self.reduction().map(|(id, _)| id) {
@@ -94,9 +103,24 @@ impl App {
         Ok(())
     }
 
+    pub(super) fn mark_duplicate(&mut self, finding: &Finding, typed: &str) -> Result<()> {
+        let original = typed.trim().parse().ok().with_context(|| format!("`{typed}` is not the id of a finding"))?;
+        let before = self.store.finding(finding.id)?;
+        let (id, original) = self.store.mark_duplicate(finding.id, original, None)?;
+        self.undoable.push(before.into());
+        self.report(Ok(format!("Finding {id} is a duplicate of {original}. u undoes that.")));
+        self.refresh();
+        Ok(())
+    }
+
     fn undo(&mut self) -> Result<()> {
         let before = self.undoable.pop().context("there is nothing to undo")?;
+        // The label alone would keep an original that was named since.
+        self.store.triage(before.id, Label::New, None)?;
         self.store.triage(before.id, before.triage.label, Some(before.triage.note.clone()))?;
+        if let Some(original) = before.triage.duplicate_of {
+            self.store.mark_duplicate(before.id, original, None)?;
+        }
         self.report(Ok(format!(
             "Undone: finding {} is labelled {}, as before.",
             before.id,

@@ -60,7 +60,10 @@ impl App {
 
     fn draw_whole(&mut self, frame: &mut Frame) {
         let (notices, keys) = (self.notices(), self.keys());
-        let has_prompt = matches!(self.dialog, Some(Dialog::Confirm(..) | Dialog::Search(_) | Dialog::Note(..)));
+        let has_prompt = matches!(
+            self.dialog,
+            Some(Dialog::Confirm(..) | Dialog::Search(_) | Dialog::Note(..) | Dialog::Original(..))
+        );
         let below = [notices.len(), has_prompt.into(), keys.len(), 1].map(|height| Constraint::Length(height as u16));
         let areas = Layout::vertical([Constraint::Fill(1)].into_iter().chain(below)).split(self.area);
         self.window().draw(frame, areas[0]);
@@ -81,6 +84,9 @@ impl App {
             }
             Some(Dialog::Search(input)) => Some((prompt("Search:"), input)),
             Some(Dialog::Note(finding, input)) => Some((prompt(&format!("Note on finding {}:", finding.id)), input)),
+            Some(Dialog::Original(finding, input)) => {
+                Some((prompt(&format!("Finding {} is a duplicate of finding:", finding.id)), input))
+            }
             _ => None,
         };
         typing.into_iter().for_each(|(area, input)| widgets::field(frame, area, input));
@@ -124,7 +130,7 @@ impl App {
             }
             Some(Dialog::Confirm(..)) => &[("y", "yes"), ("n", "no")],
             Some(Dialog::Search(_)) => &[("Enter", "keep the search"), ("Esc", "end it")],
-            Some(Dialog::Note(..)) => &[("Enter", "save"), ("Esc", "cancel")],
+            Some(Dialog::Note(..) | Dialog::Original(..)) => &[("Enter", "save"), ("Esc", "cancel")],
         };
         chrome::keys(own, &[], width)
     }

@@ -38,7 +38,10 @@ impl App {
                 }
             }
             Event::Paste(pasted)
-                if matches!(self.dialog, Some(Dialog::Form(_) | Dialog::Search(_) | Dialog::Note(..))) =>
+                if matches!(
+                    self.dialog,
+                    Some(Dialog::Form(_) | Dialog::Search(_) | Dialog::Note(..) | Dialog::Original(..))
+                ) =>
             {
                 let typed = pasted.trim().chars().map(|character| if character.is_control() { ' ' } else { character });
                 typed.for_each(|character| drop(self.take(&Event::Key(KeyCode::Char(character).into()))));
@@ -96,7 +99,10 @@ impl App {
             (Dialog::Note(finding, input), KeyCode::Enter) => {
                 return self.triage(finding.clone(), None, Some(input.value().trim().to_owned())).map(|()| None);
             }
-            (Dialog::Note(_, input), _) => drop(input.handle_event(&Event::Key(key))),
+            (Dialog::Original(finding, input), KeyCode::Enter) => {
+                return self.mark_duplicate(&finding.clone(), input.value()).map(|()| None);
+            }
+            (Dialog::Note(_, input) | Dialog::Original(_, input), _) => drop(input.handle_event(&Event::Key(key))),
             (Dialog::Search(_), KeyCode::Up | KeyCode::Down) => drop(self.window().key(key.code)),
             (Dialog::Search(input), _) => {
                 input.handle_event(&Event::Key(key));

@@ -46,6 +46,8 @@ enum Dialog {
     Confirm(String, Intent),
     Search(Input),
     Note(Arc<Finding>, Input),
+    /// Asks for the id of the finding that this one repeats.
+    Original(Arc<Finding>, Input),
 }
 
 struct Message {

@@ -155,7 +155,7 @@ fn roomy(frame: &mut Frame, area: Rect, seen: &Seen, bugs: &[Arc<Finding>]) {
     let own =
         bugs.iter().rev().filter(|bug| bug.record.analyzer == status.analyzer && bug.record.version == status.version);
     let rows = own.take(areas[5].height.saturating_sub(2).into()).map(|bug| {
-        Line::raw(text::head(&format!("{:>5} {:9} {}", bug.id, bug.record.kind.name(), bug.record.signature), width))
+        Line::raw(text::head(&format!("{:>5} {:9} {}", bug.id, bug.record.kind.name(), bug.record.title()), width))
     });
     let rows: Vec<_> = rows.collect();
     if !rows.is_empty() {

@@ -33,7 +33,7 @@ fn labels_and_notes_are_stored_and_undone_in_turn() {
 #[test]
 fn findings_are_filtered_searched_and_sorted() {
     let mut fixture = Fixture::new(80, 24);
-    fixture.press("2").shows("1/3").lacks("eva").press("fk\n").shows("1/4");
+    fixture.press("2o").shows("1/3").lacks("eva").press("fk\n").shows("1/4");
     fixture.press("/LOOP eva\n").shows("1/1").shows("4: eva").press("\x1b").shows("4/4");
     fixture.press("sj\n").shows("ID↓").shows(">    4").press("s\n").shows("ID↑").shows(">    1");
     // With the new ones alone, a label moves on to the next.
@@ -46,7 +46,7 @@ fn a_doubted_finding_is_no_bug_and_has_a_filter_of_its_own() {
         let record = std::fs::read_to_string(out.join("bug_files/2/finding.toml")).unwrap();
         write(out, "bug_files/2/finding.toml", &format!("stage = {{ doubted = 'inline assembly' }}\n{record}"));
     });
-    fixture.press("2").shows("1/2").lacks("an integer").press("fkkk\n").shows("1/1").shows("(doubted) an integer");
+    fixture.press("2o").shows("1/2").lacks("an integer").press("fkkk\n").shows("1/1").shows("(doubted) an integer");
 }
 
 #[test]
@@ -109,7 +109,13 @@ fn of_dozens_of_campaigns_the_selected_one_is_in_sight() {
 #[test]
 fn the_mouse_selects_and_scrolls() {
     let mut fixture = Fixture::new(80, 24);
-    fixture.mouse(CLICK, "gcc 1.0").shows("┏ gcc").mouse(CLICK, "2:triage").mouse(CLICK, "precision").shows("1: gcc");
+    fixture
+        .mouse(CLICK, "gcc 1.0")
+        .shows("┏ gcc")
+        .mouse(CLICK, "2:triage")
+        .press("o")
+        .mouse(CLICK, "precision")
+        .shows("1: gcc");
     fixture
         .mouse(MouseEventKind::ScrollUp, "KIND")
         .mouse(MouseEventKind::ScrollUp, "KIND")
@@ -140,4 +146,25 @@ fn the_draft_is_what_is_edited_and_copied() {
     std::fs::write(draft, "my words").unwrap();
     fixture.send(key('e'));
     assert_eq!(fixture.send(key('y')), Some(Effect::Copy("my words".into())));
+}
+
+#[test]
+fn examples_are_looked_through_and_split_off_and_a_duplicate_leaves_the_list() {
+    let mut fixture = Fixture::with(80, 24, |out| {
+        wrong_proof(out, 9, "a second cause", "int main(void) {\n@\n}\n");
+        std::fs::create_dir(out.join("bug_files/2/examples")).unwrap();
+        std::fs::rename(out.join("bug_files/9"), out.join("bug_files/2/examples/1")).unwrap();
+    });
+    fixture.press("2").shows("example 0, 1 of 2").lacks("a second cause");
+    fixture.press("]").shows("example 1, 2 of 2").shows("a second cause").press("Sy").shows("is now finding 5");
+    fixture.shows("/3").lacks("example 0").press("=x\n").shows("not the id of a finding");
+    fixture.press("=5\n").shows("Finding 2 is a duplicate of 5").shows("/2").lacks("an integer conversion");
+    assert_eq!(triage(fixture.press("u").shows("/3"), 2).0, Label::New);
+}
+
+#[test]
+fn the_contradictions_of_an_inexact_analyzer_are_folded_at_the_end() {
+    let mut fixture = Fixture::new(80, 24);
+    fixture.press("2").shows("1 contradiction folded").lacks("a weaker assertion");
+    fixture.press("oG").shows("3/3").shows("a weaker assertion").lacks("folded");
 }

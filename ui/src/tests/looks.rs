@@ -12,7 +12,7 @@ const SCREENS: [(&str, &str); 13] = [
     ("table", "1t"),
     ("form", "1n"),
     ("wrong_proof", "2"),
-    ("contradiction", "2G"),
+    ("contradiction", "2oG"),
     ("crash_zoomed", "2jz"),
     ("filter", "2f"),
     ("seeds", "3"),
@@ -32,7 +32,7 @@ fn every_screen_at_80_by_24() {
 
 #[test]
 fn each_window_at_200_by_60() {
-    for (name, keys) in [("panes", "1"), ("table", "1t"), ("contradiction", "2G"), ("seeds", "3"), ("log", "4")] {
+    for (name, keys) in [("panes", "1"), ("table", "1t"), ("contradiction", "2oG"), ("seeds", "3"), ("log", "4")] {
         insta::assert_snapshot!(format!("{name}_200x60"), Fixture::new(200, 60).press(keys).screen());
     }
 }

@@ -17,6 +17,9 @@ const MOST_OUTPUT_LINES: usize = 200;
 
 pub struct Detail {
     finding: Arc<Finding>,
+    /// The numbers of its examples, and of the one that is shown.
+    examples: Vec<u64>,
+    example: u64,
     exhibit: Result<Exhibit, String>,
     /// `None` until the user scrolls; the wrong verdict is then kept in sight.
     offset: Option<usize>,
@@ -43,16 +46,42 @@ fn output(file: &ExhibitFile, width: usize) -> Vec<Line<'static>> {
     lines
 }
 
+fn numbers_of_examples(finding: &Finding) -> Vec<u64> {
+    finding.examples().map_or(vec![0], |examples| examples.iter().map(|example| example.number).collect())
+}
+
 impl Detail {
-    /// Reads the files again only if `earlier` showed another example.
+    /// Reads the files again only if the finding has changed since `earlier` showed it.
     pub fn of(finding: Arc<Finding>, earlier: Option<Self>) -> Self {
-        match earlier.filter(|earlier| earlier.finding.id == finding.id && earlier.finding.record == finding.record) {
-            Some(earlier) => Self { finding, ..earlier },
-            None => {
-                let exhibit = Exhibit::of(&finding).map_err(|error| format!("{error:#}"));
-                Self { finding, exhibit, offset: None, drawn_offset: 0 }
-            }
+        let earlier =
+            earlier.filter(|earlier| earlier.finding.id == finding.id && earlier.finding.record == finding.record);
+        match earlier {
+            Some(earlier) if Arc::ptr_eq(&earlier.finding, &finding) => earlier,
+            Some(earlier) => match numbers_of_examples(&finding) {
+                examples if examples.contains(&earlier.example) => Self { finding, examples, ..earlier },
+                _ => Self::of_example(finding, 0),
+            },
+            None => Self::of_example(finding, 0),
         }
+    }
+
+    fn of_example(finding: Arc<Finding>, example: u64) -> Self {
+        let exhibit = Exhibit::of_example(&finding, example).map_err(|error| format!("{error:#}"));
+        Self { examples: numbers_of_examples(&finding), finding, example, exhibit, offset: None, drawn_offset: 0 }
+    }
+
+    pub fn example(&self) -> u64 {
+        self.example
+    }
+
+    fn position(&self) -> usize {
+        self.examples.iter().position(|number| *number == self.example).unwrap_or(0)
+    }
+
+    /// After the last comes the first.
+    pub fn turn_to_example(&mut self, steps: isize) {
+        let position = (self.position() as isize + steps).rem_euclid(self.examples.len() as isize);
+        *self = Self::of_example(self.finding.clone(), self.examples[position as usize]);
     }
 
     pub fn id(&self) -> u64 {
@@ -64,11 +93,11 @@ impl Detail {
     }
 
     /// Also returns the number of the line after the wrong verdict.
-    fn page(&self, exhibit: &Exhibit, recheck: Option<&String>, width: usize) -> (Vec<Line<'static>>, usize) {
-        let Finding { record, triage, folder, .. } = &*self.finding;
+    fn page(&self, exhibit: &Exhibit, remarks: &[(&str, String)], width: usize) -> (Vec<Line<'static>>, usize) {
+        let (Exhibit { record, folder, .. }, triage) = (exhibit, &self.finding.triage);
         let fact = |name, value: &str| fact(name, value, theme::PLAIN, width);
         let mut lines = Vec::new();
-        lines.extend(recheck.into_iter().flat_map(|said| fact("Re-check", said)));
+        lines.extend(remarks.iter().flat_map(|(name, text)| fact(name, text)));
         lines
             .extend(Some(&triage.note).filter(|note| !note.is_empty()).into_iter().flat_map(|note| fact("Note", note)));
         lines.extend(exhibit.inputs.iter().flat_map(|inputs| fact("Inputs", &text::head(inputs, 3 * width))));
@@ -83,6 +112,7 @@ impl Detail {
         lines.extend(fact("Actual", &exhibit.actual));
         lines.extend(exhibit.confirmation.iter().flat_map(|confirmation| fact("Native", confirmation)));
         lines.extend(exhibit.certification.iter().flat_map(|certification| fact("Checked", certification)));
+        lines.extend(exhibit.clues.iter().flat_map(|(name, text)| fact(name, text)));
         lines.extend(fact("Command", &exhibit.command));
         lines.extend(fact("Version", &format!("{} {}", record.analyzer, record.version)));
         lines.extend(fact("Seed", &exhibit.origin));
@@ -92,10 +122,10 @@ impl Detail {
         (lines, marked)
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, recheck: Option<&String>, has_focus: bool) {
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, remarks: &[(&str, String)], has_focus: bool) {
         let (width, height) = (area.width.saturating_sub(2), usize::from(area.height.saturating_sub(2)));
         let (title, (lines, marked)) = match &self.exhibit {
-            Ok(exhibit) => (&exhibit.title[..], self.page(exhibit, recheck, width.into())),
+            Ok(exhibit) => (&exhibit.title[..], self.page(exhibit, remarks, width.into())),
             Err(error) => ("cannot be shown", (widgets::lines(error, width, theme::ALARM), 0)),
         };
         let last = lines.len().saturating_sub(height);
@@ -104,6 +134,10 @@ impl Detail {
         let label = self.finding.triage.label.name();
         let title = text::head(&format!("{}: {title}", self.id()), usize::from(width).saturating_sub(label.len() + 5));
         let mut block = widgets::pane(&title, has_focus).title(widgets::aside(label, theme::STRONG));
+        if self.examples.len() > 1 {
+            let remark = format!("example {}, {} of {}: [ ] S", self.example, self.position() + 1, self.examples.len());
+            block = block.title_bottom(widgets::aside(&remark, theme::PLAIN).left_aligned());
+        }
         if self.drawn_offset < last {
             let how = if has_focus { "↓" } else { "space" };
             block = block

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use crossterm::event::KeyCode;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
-use sherlock_engine::{Finding, Kind, Label};
+use sherlock_engine::{Finding, Kind, Label, Relations};
 
 use crate::intent::{Hint, Intent, Window};
-use crate::theme;
 use crate::widgets::{self, Cell, Column, Menu, Table};
+use crate::{text, theme};
 use detail::Detail;
 
 /// From this width on, the list stands beside the finding rather than above it.
@@ -42,7 +42,7 @@ fn what(Finding { record, triage, .. }: &Finding) -> Cell {
         None => "",
     };
     let note = if triage.note.is_empty() { String::new() } else { format!("[{}] ", triage.note) };
-    Cell::Text(format!("{caveat}{note}{}", record.signature), theme::PLAIN)
+    Cell::Text(format!("{caveat}{note}{}", record.headline()), theme::PLAIN)
 }
 
 const COLUMNS: &[Column<Finding>] = &[
@@ -102,8 +102,12 @@ impl Filter {
 }
 
 pub struct Triage {
-    /// The most serious first, and then the shortest.
+    /// By their rank.
     findings: Vec<Arc<Finding>>,
+    relations: Relations,
+    /// Whether the list of all bugs shows the contradictions of inexact analyzers, and how many it hides.
+    is_unfolded: bool,
+    folded: usize,
     filter: Filter,
     table: Table<Finding>,
     detail: Option<Detail>,
@@ -118,6 +122,9 @@ impl Triage {
     pub fn new() -> Self {
         Self {
             findings: Vec::new(),
+            relations: Relations::default(),
+            is_unfolded: false,
+            folded: 0,
             filter: Filter::Bugs,
             table: Table::new(COLUMNS, |one, other| one.id == other.id),
             detail: None,
@@ -131,7 +138,8 @@ impl Triage {
     /// `findings` come by id.
     pub fn update(&mut self, findings: Vec<Arc<Finding>>) {
         self.findings = findings;
-        self.findings.sort_by_cached_key(|finding| (finding.record.kind, finding.record.lines));
+        self.findings.sort_by_cached_key(|finding| finding.rank());
+        self.relations = Relations::among(self.findings.iter().map(Arc::as_ref));
         self.apply_filter();
     }
 
@@ -140,7 +148,15 @@ impl Triage {
     }
 
     fn apply_filter(&mut self) {
-        self.table.set_rows(self.findings.iter().filter(|finding| self.filter.admits(finding)).cloned().collect());
+        let mut rows: Vec<_> = self.findings.iter().filter(|finding| self.filter.admits(finding)).cloned().collect();
+        self.folded = 0;
+        if self.filter == Filter::Bugs && self.table.search().is_empty() {
+            rows.retain(|finding| self.relations.original_of(finding.id).is_none());
+            let count = rows.len();
+            rows.retain(|finding| self.is_unfolded || !finding.is_folded());
+            self.folded = count - rows.len();
+        }
+        self.table.set_rows(rows);
     }
 
     fn filter_menu(&self) -> Menu {
@@ -160,6 +176,16 @@ impl Triage {
             'i' => Intent::Label(finding, Label::Ignored),
             'N' => Intent::Label(finding, Label::New),
             'n' => Intent::Note(finding),
+            '=' => {
+                let offer = self.relations.look_alikes_of(finding.id).first().map(u64::to_string);
+                Intent::AskForOriginal(finding, offer.unwrap_or_default())
+            }
+            'S' => {
+                let example =
+                    self.detail.as_ref().filter(|detail| detail.id() == finding.id).map_or(0, Detail::example);
+                let question = format!("Make a finding of its own of example {example} of finding {}?", finding.id);
+                Intent::Confirm(question, Intent::Split(finding, example).into())
+            }
             'v' => Intent::Recheck(finding),
             'm' => Intent::Reduce(finding),
             'w' if finding.draft().exists() => Intent::Confirm(
@@ -188,16 +214,23 @@ impl Window for Triage {
         self.is_zoomed &= selected.is_some();
         let nothing =
             if self.findings.is_empty() { "No bug has been found yet." } else { "None. Press f to show others." };
-        self.table.draw(
-            frame,
-            list,
-            widgets::pane(&format!("Findings: {}", self.filter.name()), !self.is_reading),
-            nothing,
-        );
+        let mut pane = widgets::pane(&format!("Findings: {}", self.filter.name()), !self.is_reading);
+        if self.folded > 0 {
+            let remark = format!("{} folded: o", text::counted(self.folded as u64, "contradiction"));
+            pane = pane.title_bottom(widgets::aside(&remark, theme::PLAIN).left_aligned());
+        }
+        self.table.draw(frame, list, pane, nothing);
         self.detail_area = detail;
         self.detail = selected.map(|finding| Detail::of(finding, self.detail.take()));
         if let Some(shown) = &mut self.detail {
-            shown.draw(frame, detail, self.rechecks.get(&shown.id()), self.is_reading || self.is_zoomed);
+            let recheck = self.rechecks.get(&shown.id()).map(|said| ("Re-check", said.clone()));
+            let related = self.relations.in_words(shown.id()).map(|words| ("Related", words));
+            shown.draw(
+                frame,
+                detail,
+                &Vec::from_iter(recheck.into_iter().chain(related)),
+                self.is_reading || self.is_zoomed,
+            );
         }
     }
 
@@ -217,7 +250,9 @@ impl Window for Triage {
         ];
         let zoom = ("z", if self.is_zoomed { "unzoom" } else { "zoom" });
         let acting = acting.into_iter().filter(|(key, _)| self.table.selected().is_some() || *key == "u");
-        acting.chain([("/", "search"), ("f", "filter"), ("s", "sort"), zoom, ("→", "scroll it")]).collect()
+        acting
+            .chain([("/", "search"), ("f", "filter"), ("s", "sort"), zoom, ("→", "scroll it"), ("=", "duplicate of")])
+            .collect()
     }
 
     fn key(&mut self, key: KeyCode) -> Option<Intent> {
@@ -239,6 +274,12 @@ impl Window for Triage {
             KeyCode::Char('K') => self.table.move_by(-1),
             KeyCode::Right | KeyCode::Enter => self.is_reading = true,
             KeyCode::Left | KeyCode::Esc if is_reading => (self.is_reading, self.is_zoomed) = (false, false),
+            KeyCode::Char('[') => self.detail.iter_mut().for_each(|detail| detail.turn_to_example(-1)),
+            KeyCode::Char(']') => self.detail.iter_mut().for_each(|detail| detail.turn_to_example(1)),
+            KeyCode::Char('o') => {
+                self.is_unfolded ^= true;
+                self.apply_filter();
+            }
             KeyCode::Char('z') => self.is_zoomed ^= true,
             KeyCode::Char('f') => return Some(Intent::Menu(self.filter_menu())),
             KeyCode::Char('u') => return Some(Intent::Undo),
@@ -267,6 +308,7 @@ impl Window for Triage {
     fn search_for(&mut self, words: &str) {
         (self.is_reading, self.is_zoomed) = (false, false);
         self.table.search_for(words);
+        self.apply_filter();
     }
 
     fn sort_by(&mut self, column: usize) {
