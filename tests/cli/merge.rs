@@ -138,6 +138,42 @@ fn copies_of_a_folder_go_their_own_ways_and_come_together_again() {
 }
 
 #[test]
+fn an_old_split_is_not_followed_twice_and_labels_and_files_arrive_whatever_is_here() {
+    let folder = Folder::with_examples(&["goto-analyzer-t45", "goto-analyzer-t37"]);
+    let number = folder.findings()[0]["examples"][1]["dir"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
+    folder.sherlock(&format!("split 1 {number}")).exits(0).says("is now finding 3");
+    folder.shell("mkdir ann bob && cp -R bug_files ann && cp -R bug_files bob && rm -r ann/bug_files/1").exits(0);
+    folder.sherlock(&format!("merge '{ROOT}/benchmarks/causes/tuning/goto-analyzer-t45' --out team")).exits(0);
+    folder.sherlock("triage 1 new --note look --out team").exits(0);
+    folder.sherlock("merge ann --out team").exits(0);
+    folder.sherlock("merge ann --out team").exits(0).says("Nothing has changed.");
+
+    folder.write("bob/bug_files/1/notes/a", "in a folder");
+    folder.write("bug_files/1/notes", "in a file");
+    for label in ["confirmed", "ignored", "confirmed"] {
+        folder.sherlock(&format!("triage 1 {label} --out bob")).exits(0);
+        folder.sherlock("merge bob").exits(0);
+        assert_eq!(with(&folder.findings(), "id", 1)["label"], label);
+    }
+    assert_eq!([folder.read("bug_files/1/notes"), folder.read("bug_files/1/notes.2/a")], ["in a file", "in a folder"]);
+
+    folder.sherlock("triage 3 new --note look").exits(0);
+    folder.sherlock("triage 3 duplicate --of 1 --out bob").exits(0);
+    folder.sherlock("merge bob").exits(0);
+    assert_eq!(with(&folder.findings(), "id", 3)["duplicate_of"], 1);
+}
+
+#[test]
+fn another_build_is_only_for_the_examples_of_this_merge() {
+    let folder = Folder::with_examples(&["goto-analyzer-t45"]);
+    folder.shell("sed -i 's/^version = .*/version = \"5.0.0\"/' bug_files/1/finding.toml").exits(0);
+    let before = folder.read("bug_files/1/finding.toml");
+    let other = format!("{ROOT}/benchmarks/causes/tuning/goto-analyzer-t37");
+    folder.sherlock(&format!("merge '{other}' --bin '{}'", installed("goto-analyzer").display())).exits(0);
+    assert_eq!((folder.read("bug_files/1/finding.toml"), folder.findings().len()), (before, 2));
+}
+
+#[test]
 fn a_crash_without_a_stack_gets_one_from_the_debugger() {
     installed("gdb");
     Folder::with_examples(&["goto-analyzer-t4"]).sherlock("show 1").exits(0).says("killed by SIGSEGV").says("Stack ");

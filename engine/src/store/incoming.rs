@@ -18,6 +18,7 @@ use super::users_files::users_files;
 use super::{Store, files};
 
 /// A line for each example, label and file that has come in: its digest, and the id that it got, or 0.
+/// What can change, such as a folder's latest label, has a number for its version instead. A later line wins.
 const ARRIVALS: &str = ".merged";
 
 /// A finding or a pending hit of another folder.
@@ -150,9 +151,23 @@ impl Arrivals {
         self.ids.get(digest).copied()
     }
 
+    pub fn has_another_version(&self, key: &str, version: &str) -> bool {
+        self.id_of(key).is_some_and(|number| number != number_for(version))
+    }
+
+    pub fn set_version(&mut self, key: String, version: &str) -> Result<()> {
+        let number = number_for(version);
+        if self.id_of(&key) == Some(number) { Ok(()) } else { self.add(key, number) }
+    }
+
     pub fn add(&mut self, digest: String, id: u64) -> Result<()> {
         let written = files::open_to_append(&self.path)?.write_all(format!("{digest} {id}\n").as_bytes());
         self.ids.insert(digest, id);
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
+}
+
+fn number_for(version: &str) -> u64 {
+    let hash = blake3::hash(version.as_bytes());
+    u64::from_le_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
 }

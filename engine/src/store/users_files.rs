@@ -33,16 +33,30 @@ pub(super) fn users_files(folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
 }
 
 impl LockedFindings<'_> {
-    /// If another file has its name, it gets a number after that. Returns false if the finding has it already.
+    /// If something else has its name, or a file has that of a folder above it, that name gets a number after it.
+    /// Returns false if the finding has the file already.
     pub fn add_users_file(&self, finding: &Finding, name: &Path, bytes: &[u8]) -> Result<bool> {
-        let mut path = finding.folder.join(name);
-        for number in 2.. {
+        let mut folder = finding.folder.clone();
+        for part in name.parent().into_iter().flatten() {
+            let free = numbered_names(folder.join(part)).find(|path| path.is_dir() || !path.exists());
+            folder = free.context("no name is left for a folder")?;
+        }
+        for path in numbered_names(folder.join(name.file_name().unwrap_or_default())).filter(|path| !path.is_dir()) {
             match files::read(&path)? {
-                None => break,
-                Some(there) if there == bytes => return Ok(false),
-                Some(_) => path = finding.folder.join(format!("{}.{number}", name.display())),
+                None => return files::write(&path, bytes).map(|()| true),
+                Some(there) if there == bytes => break,
+                Some(_) => {}
             }
         }
-        files::write(&path, bytes).map(|()| true)
+        Ok(false)
     }
+}
+
+/// `notes`, `notes.2`, `notes.3` and so on.
+fn numbered_names(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    std::iter::once(path.clone()).chain((2_u64..).map(move |number| {
+        let mut name = path.clone().into_os_string();
+        name.push(format!(".{number}"));
+        name.into()
+    }))
 }

@@ -1,6 +1,6 @@
 //! The first step of a merge: copies what is new in other folders, as it is. That takes no analyzer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -15,6 +15,8 @@ struct Importer<'a> {
     arrivals: Arrivals,
     /// Where each example is that the folder now holds, by its digest.
     places: HashMap<String, Place>,
+    /// The digests of all examples that the sources hold.
+    offered: HashSet<String>,
     merged: &'a mut Merged,
 }
 
@@ -32,14 +34,23 @@ struct Example {
     original: Bundle,
 }
 
-/// Each of the `sources` is all that one folder holds.
-pub fn import(sources: &[Vec<Incoming>], store: &Store, task: &Task, stop: &Stop, merged: &mut Merged) -> Result<()> {
+/// Each of the `sources` is all that one folder holds. Returns the digests of their examples, new or not.
+pub fn import(
+    sources: &[Vec<Incoming>],
+    store: &Store,
+    task: &Task,
+    stop: &Stop,
+    merged: &mut Merged,
+) -> Result<HashSet<String>> {
+    let offered = HashSet::new();
     if sources.is_empty() {
-        return Ok(());
+        return Ok(offered);
     }
     let locked = store.lock_findings(|| stop.is_raised())?;
-    let mut importer = Importer { store, locked, task, arrivals: store.arrivals()?, places: places_in(store)?, merged };
-    sources.iter().try_for_each(|source| importer.copy_all(source, stop))
+    let (arrivals, places) = (store.arrivals()?, places_in(store)?);
+    let mut importer = Importer { store, locked, task, arrivals, places, offered, merged };
+    sources.iter().try_for_each(|source| importer.copy_all(source, stop))?;
+    Ok(importer.offered)
 }
 
 fn places_in(store: &Store) -> Result<HashMap<String, Place>> {
@@ -67,6 +78,7 @@ impl Importer<'_> {
                 best.digest = format!("{}-{repeat}", best.digest);
             }
             let digest = best.digest.clone();
+            self.offered.extend(examples.iter().map(|example| example.digest.clone()));
             if incoming.is_pending {
                 self.copy_pending(examples.remove(0))?;
             } else if let Some(id) = self.copy_finding(incoming, examples)? {
@@ -118,8 +130,11 @@ impl Importer<'_> {
         let digests = Vec::from_iter(examples.iter().map(|example| example.digest.clone()));
         let hits_here = digests.iter().filter_map(|digest| Some(self.places.get(digest)?.hits)).max().unwrap_or(0);
         let mut best = examples.remove(0);
+        let split = Arrivals::digest_of_parts((&best.digest, "split"));
+        let is_newly_split = !incoming.triage()?.apart_from.is_empty() && self.arrivals.id_of(&split).is_none();
         let id = match self.id_of(&best.digest) {
-            Some(id) => self.follow_split(incoming, &best.digest)?.unwrap_or(id),
+            Some(id) if is_newly_split => self.follow_split(incoming, &best.digest)?.unwrap_or(id),
+            Some(id) => id,
             None => {
                 (best.bundle.record.kept, best.bundle.record.arrival) = (true, Some(best.digest.clone()));
                 let id = self.locked.add(&best.bundle, &best.original)?;
@@ -128,6 +143,9 @@ impl Importer<'_> {
                 id
             }
         };
+        if is_newly_split {
+            self.arrivals.add(split, id)?;
+        }
         let Some(finding) = self.finding(id)? else { return Ok(None) };
         for Example { digest, mut bundle, original } in examples {
             if self.id_of(&digest).is_none() {
@@ -145,17 +163,14 @@ impl Importer<'_> {
         self.arrivals.add(digest, id)
     }
 
-    /// If the user has split the example off there since the last merge, so is it here. Returns the new id.
+    /// The user has split the example off there since the last merge, and so it is here. Returns the new id.
     fn follow_split(&mut self, incoming: &Incoming, digest: &str) -> Result<Option<u64>> {
         let Some(place) = self.places.get(digest).copied().filter(|place| place.number != 0) else { return Ok(None) };
-        let (theirs, mark) = (incoming.triage()?, Arrivals::digest_of_parts((digest, "split")));
-        let holder =
-            self.finding(place.id)?.filter(|_| !theirs.apart_from.is_empty() && self.arrivals.id_of(&mark).is_none());
-        let Some(holder) = holder else { return Ok(None) };
+        let Some(holder) = self.finding(place.id)? else { return Ok(None) };
         let id = self.locked.split_off(&holder, place.number, &holder.triage.for_a_part_of(holder.id))?;
         self.places.insert(digest.to_owned(), Place { id, number: 0, ..place });
         self.merged.arrived.push((incoming.folder.clone(), id));
-        self.arrivals.add(mark, id).map(|()| Some(id))
+        Ok(Some(id))
     }
 
     fn finding(&self, id: u64) -> Result<Option<Finding>> {
@@ -170,8 +185,13 @@ impl Importer<'_> {
         let digest =
             Arrivals::digest_of_parts((example, theirs.label, &theirs.note, theirs.duplicate_of, &theirs.apart_from));
         let is_blank = |triage: &Triage| triage.label == Label::New && triage.note.is_empty();
-        if is_blank(&theirs) && theirs.apart_from.is_empty() || self.arrivals.id_of(&digest).is_some() {
+        if is_blank(&theirs) && theirs.apart_from.is_empty() {
             return Ok(());
+        }
+        // A label that has come before is news again if that folder has had another in between.
+        let latest = Arrivals::digest_of_parts((&source, example, "latest"));
+        if self.arrivals.id_of(&digest).is_some() && !self.arrivals.has_another_version(&latest, &digest) {
+            return self.arrivals.set_version(latest, &digest);
         }
         let Some(finding) = self.finding(id)? else { return Ok(()) };
         let (mut triage, here) =
@@ -180,7 +200,8 @@ impl Importer<'_> {
             (triage.label, triage.note) = (theirs.label, theirs.note.clone());
             triage.duplicate_of = theirs.duplicate_of.as_ref().and_then(here);
         } else if [triage.label, Label::New].contains(&theirs.label) || triage.label == Label::New {
-            triage = triage.joined_by(&Triage { duplicate_of: None, apart_from: Vec::new(), ..theirs.clone() });
+            let duplicate_of = theirs.duplicate_of.as_ref().and_then(here);
+            triage = triage.joined_by(&Triage { duplicate_of, apart_from: Vec::new(), ..theirs.clone() });
         } else {
             let remark = format!("{} is labelled {}", incoming.folder.display(), theirs.label.name());
             self.merged
@@ -198,6 +219,7 @@ impl Importer<'_> {
             self.merged.updated.extend((!has_just_come).then_some(id));
         }
         self.arrivals.add(from_there(&theirs), id)?;
+        self.arrivals.set_version(latest, &digest)?;
         self.arrivals.add(digest, id)
     }
 

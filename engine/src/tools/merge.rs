@@ -93,8 +93,8 @@ impl Merge {
         merger.check_build(&sources)?;
         let task = store.open_task(TASK)?;
         store.sweep_findings()?;
-        import(&sources, store, &task, stop, &mut locked(&merger.merged))?;
-        merger.reexamine_all()?;
+        let offered = import(&sources, store, &task, stop, &mut locked(&merger.merged))?;
+        merger.reexamine_all(&offered)?;
         let mut regrouped = regroup(store, &store.lock_findings(|| stop.is_raised())?)?;
         merger.reduce_pending(&task)?;
         let mut merged = std::mem::take(&mut *locked(&merger.merged));
@@ -122,15 +122,18 @@ impl Merger<'_> {
         complaint.map_or(Ok(()), Err)
     }
 
-    fn needs_a_fingerprint(&self, record: &Record) -> bool {
+    /// `--bin` is for the examples that the sources have `offered`, not for those of earlier merges.
+    fn needs_a_fingerprint(&self, record: &Record, offered: &HashSet<String>) -> bool {
+        let is_offered = record.arrival.as_ref().is_some_and(|digest| offered.contains(digest));
         let is_for_another_version = || self.open(record).is_ok_and(|analyzer| analyzer.version != record.version);
-        record.cause.is_none() || self.plan.bin.is_some() && record.arrival.is_some() && is_for_another_version()
+        record.cause.is_none() || self.plan.bin.is_some() && is_offered && is_for_another_version()
     }
 
-    fn reexamine_all(&self) -> Result<()> {
+    fn reexamine_all(&self, offered: &HashSet<String>) -> Result<()> {
         let mut examples = Vec::new();
         for finding in self.store.uncounted_findings()? {
-            let lacking = finding.records()?.into_iter().filter(|(_, record)| self.needs_a_fingerprint(record));
+            let lacking =
+                finding.records()?.into_iter().filter(|(_, record)| self.needs_a_fingerprint(record, offered));
             examples.extend(lacking.map(|(number, record)| (finding.clone(), number, record)));
         }
         examples.sort_by_key(|(finding, number, _)| (finding.id, *number));
