@@ -35,6 +35,7 @@ impl App {
                     finding.id
                 )));
                 self.refresh();
+                self.triage.select(&self.store.finding(new)?);
             }
             Intent::Undo => self.undo()?,
             Intent::Recheck(finding) => self.recheck(finding)?,

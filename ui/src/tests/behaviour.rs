@@ -158,8 +158,8 @@ fn examples_are_looked_through_and_split_off_and_a_duplicate_leaves_the_list() {
     fixture.press("2").shows("example 0, 1 of 2").lacks("a second cause");
     fixture.press("]").shows("example 1, 2 of 2").shows("a second cause").press("Sy").shows("is now finding 5");
     fixture.shows("/3").lacks("example 0").press("=x\n").shows("not the id of a finding");
-    fixture.press("=5\n").shows("Finding 2 is a duplicate of 5").shows("/2").lacks("an integer conversion");
-    assert_eq!(triage(fixture.press("u").shows("/3"), 2).0, Label::New);
+    fixture.press("=2\n").shows("Finding 5 is a duplicate of 2").shows("/2").lacks("a second cause");
+    assert_eq!(triage(fixture.press("u").shows("/3"), 5).0, Label::New);
 }
 
 #[test]
