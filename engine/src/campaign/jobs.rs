@@ -297,12 +297,8 @@ impl Tools {
         })?;
         let mut other_bugs = Vec::new();
         for other in met.try_iter() {
-            let admit = || match other.is_news(pipeline.bench, &self.store)? {
-                true => other.admit(pipeline.adapter, pipeline.bench, &self.task),
-                false => Ok(None),
-            };
             // The fate is on disk, and must reach the campaign. Whatever has gone wrong, its next job will meet too.
-            other_bugs.extend(admit().ok().flatten());
+            other_bugs.extend(other.admit_if_news(&pipeline, &self.task).ok().flatten());
         }
         Ok(Report::Reduced { hit, fate, other_bugs, execs: pipeline.bench.execs() })
     }

@@ -42,6 +42,13 @@ impl OtherBug {
         Ok(judgement.is_ok_and(|it| it.caveats.undefined_behaviour.is_none() && it.caveats.warnings.is_empty()))
     }
 
+    pub fn admit_if_news(self, pipeline: &super::Pipeline, task: &Task) -> Result<Option<(u64, Record)>> {
+        if !self.is_news(pipeline.bench, pipeline.store)? {
+            return Ok(None);
+        }
+        self.admit(pipeline.adapter, pipeline.bench, task)
+    }
+
     /// Makes a pending hit of it, unless the same crash is pending already.
     pub fn admit(self, adapter: &str, bench: &Bench, task: &Task) -> Result<Option<(u64, Record)>> {
         let is_the_same_crash =

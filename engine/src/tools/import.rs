@@ -173,6 +173,13 @@ impl Importer<'_> {
         Ok(Some(id))
     }
 
+    /// A finding that has only just come is told of as such.
+    fn note_update(&mut self, id: u64) {
+        if !self.merged.arrived.iter().any(|(_, arrived)| *arrived == id) {
+            self.merged.updated.insert(id);
+        }
+    }
+
     fn finding(&self, id: u64) -> Result<Option<Finding>> {
         self.store.uncounted_finding(self.store.current_id(id)?)
     }
@@ -215,8 +222,7 @@ impl Importer<'_> {
             .extend(theirs.apart_from.iter().filter_map(here).filter(|it| !finding.triage.apart_from.contains(it)));
         if triage != finding.triage {
             self.locked.set_triage(&finding, &triage)?;
-            let has_just_come = self.merged.arrived.iter().any(|(_, arrived)| *arrived == id);
-            self.merged.updated.extend((!has_just_come).then_some(id));
+            self.note_update(id);
         }
         self.arrivals.add(from_there(&theirs), id)?;
         self.arrivals.set_version(latest, &digest)?;
@@ -230,9 +236,9 @@ impl Importer<'_> {
             if self.arrivals.id_of(&digest).is_none()
                 && let Some(finding) = self.finding(id)?
             {
-                let has_just_come = self.merged.arrived.iter().any(|(_, arrived)| *arrived == id);
-                let is_new = self.locked.add_users_file(&finding, &name, &bytes)?;
-                self.merged.updated.extend((is_new && !has_just_come).then_some(id));
+                if self.locked.add_users_file(&finding, &name, &bytes)? {
+                    self.note_update(id);
+                }
                 self.arrivals.add(digest, id)?;
             }
         }

@@ -172,11 +172,7 @@ impl Merger<'_> {
         }
         loop {
             let Some((other, record)) = locked(&self.other_bugs).pop() else { return Ok(()) };
-            let admitted =
-                self.with_pipeline(&record, 1, |pipeline| match other.is_news(pipeline.bench, self.store)? {
-                    true => other.admit(pipeline.adapter, pipeline.bench, task),
-                    false => Ok(None),
-                })?;
+            let admitted = self.with_pipeline(&record, 1, |pipeline| other.admit_if_news(pipeline, task))?;
             if let Ok(Some((number, record))) = admitted {
                 self.reduce(task, number, &record)?;
             }
