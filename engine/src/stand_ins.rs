@@ -65,7 +65,12 @@ impl<F: Fn(&str, Rigor) -> RunOutcome + Sync> Native for Runs<F> {
         let (answer, outcome) = match self.0(&text, Rigor::Quick) {
             _ if text.contains("restrict") => (Answer::Breaks { rule: Rule::Restrict, line: 1 }, None),
             outcome if !text.contains("long double") && !matches!(outcome, RunOutcome::Undefined(_)) => {
-                let run = Run { ending: semantics::Ending::Aborts, output: "".into(), loses_a_block: false };
+                let run = Run {
+                    ending: semantics::Ending::Aborts,
+                    output: "".into(),
+                    loses_a_block: false,
+                    leaves_a_block: false,
+                };
                 (Answer::Defined(run), Some(outcome))
             }
             _ => (Answer::Unsupported { construct: "something".into(), line: 1, is_a_limit: false }, None),

@@ -20,6 +20,8 @@ pub struct Run {
     pub output: BString,
     /// Whether `main` returned while a block was held by no static object and no other block.
     pub loses_a_block: bool,
+    /// Whether any block is not freed at the end, however the run ends. If allocations may fail, that is in any run.
+    pub leaves_a_block: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@
 
 mod answer;
 mod front;
+mod hazards;
 mod layout;
 mod machine;
 mod program;
@@ -20,6 +21,7 @@ use anyhow::{Context as _, Result};
 pub use answer::Run;
 pub use answer::{Answer, Choice, Ending};
 pub use front::{Clang, Source, Symbols, WATCH};
+pub use hazards::Hazard;
 pub use machine::{Seen, Watched};
 pub use rules::Rule;
 pub use types::Rank;
@@ -57,6 +59,9 @@ pub struct Interpreted {
     pub answer: Answer,
     /// What the run has taken for granted, as far as it came.
     pub choices: BTreeSet<Choice>,
+    /// The first of each kind with its line, in the order of the run and as far as it came. Those of the runs in which
+    /// allocations fail follow.
+    pub hazards: Vec<(Hazard, u32)>,
     pub steps: u64,
     pub symbols: Symbols,
     /// As Clang has printed them.
@@ -67,7 +72,15 @@ pub struct Interpreted {
 impl Interpreted {
     fn not_run(construct: String, is_a_limit: bool, symbols: Symbols, warnings: String) -> Self {
         let answer = Answer::Unsupported { construct, line: 0, is_a_limit };
-        Self { answer, choices: BTreeSet::new(), steps: 0, symbols, warnings, watched: Watched::new() }
+        Self {
+            answer,
+            choices: BTreeSet::new(),
+            hazards: Vec::new(),
+            steps: 0,
+            symbols,
+            warnings,
+            watched: Watched::new(),
+        }
     }
 }
 
@@ -91,8 +104,8 @@ pub fn interpret(
             .with_context(|| format!("cannot read the syntax tree that {} has written", clang.path().display()))?;
         Ok(match front::lower(&root, source.text, &warnings) {
             (Ok(program), symbols) => {
-                let Execution { answer, choices, steps, watched, .. } = run(&program, settings, &context.stop);
-                Interpreted { answer, choices, steps, symbols, warnings, watched }
+                let Execution { answer, choices, hazards, steps, watched, .. } = run(&program, settings, &context.stop);
+                Interpreted { answer, choices, hazards, steps, symbols, warnings, watched }
             }
             (Err(construct), symbols) => Interpreted::not_run(construct, false, symbols, warnings),
         })
@@ -119,10 +132,17 @@ fn run(program: &Program, settings: Settings, stop: &Stop) -> Execution {
     let mut untried: Vec<Vec<usize>> = (0..plain.allocations).map(|failing| vec![failing]).collect();
     for _ in 0..MOST_RUNS {
         let Some(failing) = untried.pop() else { return plain };
-        let Execution { answer, choices, allocations, .. } = machine::run(program, settings.most_steps, &failing, stop);
+        let Execution { answer, choices, hazards, allocations, .. } =
+            machine::run(program, settings.most_steps, &failing, stop);
         plain.choices.extend(choices.into_iter().filter(|choice| *choice != Choice::AllocationsSucceed));
+        for (hazard, line) in hazards {
+            hazards::note_first(&mut plain.hazards, hazard, line);
+        }
         match answer {
             Answer::Defined(run) => {
+                if let Answer::Defined(plain_run) = &mut plain.answer {
+                    plain_run.leaves_a_block |= run.leaves_a_block;
+                }
                 if let Ending::FailsAssertion { line, .. } = run.ending {
                     return Execution {
                         answer: Answer::Breaks { rule: Rule::FailedAllocation, line: line as u32 },

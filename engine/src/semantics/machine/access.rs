@@ -7,6 +7,7 @@ use super::places::Lvalue;
 use super::value::{Byte, ObjectId, Pointer, Value};
 use super::{Halt, Machine, Step, unless};
 use crate::semantics::answer::Choice;
+use crate::semantics::hazards::Hazard;
 use crate::semantics::program::Origin;
 use crate::semantics::rules::Rule;
 use crate::semantics::types::{Integer, Qualifiers, TypeId};
@@ -53,6 +54,7 @@ impl Machine<'_> {
             self.relies_on(Choice::NoArguments);
         }
         let mut value = self.get(lvalue, extent.size)?;
+        self.note_if(matches!(value, Value::Float(number) if !number.is_finite()), Hazard::NonFinite);
         if let Value::Pointer(pointer) = &mut value {
             if self.memory.is_dangling(*pointer) {
                 self.dangling_read.get_or_insert(self.line);

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::value::{Hidden, Pointer, Value};
 use super::{Machine, Step, unless};
 use crate::semantics::answer::Choice;
+use crate::semantics::hazards::Hazard;
 use crate::semantics::program::Operator;
 use crate::semantics::rules::Rule;
 use crate::semantics::types::{Integer, POINTER_SIZE, Rank, Type, TypeId};
@@ -36,7 +37,7 @@ impl Machine<'_> {
             // Going by way of a double would round twice.
             (Type::Float, Value::Integer(number)) => self.floating((number as f32).into(), to),
             (Type::Double, Value::Integer(number)) => self.floating(number as f64, to),
-            (Type::Float | Type::Double, Value::Float(number)) => self.floating(number, to),
+            (Type::Float | Type::Double, Value::Float(number)) => self.rounded(number, to, number.is_finite()),
             (Type::Pointer(_), Value::Integer(number)) => Value::Pointer(self.pointer_from_number(number)),
             (Type::Pointer(_), Value::Pointer(pointer)) => Value::Pointer(self.convert_pointer(pointer, from, to)?),
             (Type::Pointer(pointee), Value::Hidden(Hidden::Address(pointer))) => {
@@ -66,13 +67,22 @@ impl Machine<'_> {
         if integer.is_signed && !integer.holds(number) {
             self.relies_on(Choice::WrappingConversion);
         }
+        self.note_if(!integer.holds(number), Hazard::LossyConversion);
         Ok(Value::Integer(integer.wrapped(number)))
     }
 
     /// One operation on floats, done in a double and then rounded, gives exactly what it would in a float.
     pub(super) fn floating(&mut self, number: f64, ty: TypeId) -> Value {
+        self.rounded(number, ty, false)
+    }
+
+    /// The same where the exact result may be finite, so that an infinity is an overflow.
+    fn rounded(&mut self, number: f64, ty: TypeId, is_exactly_finite: bool) -> Value {
         self.relies_on(Choice::FloatingPoint);
-        Value::Float(if self.types[ty] == Type::Float { (number as f32).into() } else { number })
+        let number = if self.types[ty] == Type::Float { (number as f32).into() } else { number };
+        self.note_if(is_exactly_finite && number.is_infinite(), Hazard::FloatOverflow);
+        self.note_if(!number.is_finite(), Hazard::NonFinite);
+        Value::Float(number)
     }
 
     pub(super) fn negate(&mut self, value: &Value, ty: TypeId) -> Step<Value> {
@@ -108,7 +118,8 @@ impl Machine<'_> {
                     Operator::Multiply => left * right,
                     _ => left / right,
                 };
-                Ok(self.floating(result, types[0]))
+                let divides_by_zero = operator == Operator::Divide && right == 0.0;
+                Ok(self.rounded(result, types[0], left.is_finite() && right.is_finite() && !divides_by_zero))
             }
             _ => {
                 let (left, right) = (self.integer(left)?, self.integer(right)?);
@@ -172,6 +183,7 @@ impl Machine<'_> {
             _ => left ^ right,
         };
         unless(integer.is_signed && !integer.holds(exact), Rule::SignedOverflow)?;
+        self.note_if(!integer.holds(exact), Hazard::UnsignedWrap);
         Ok(integer.wrapped(exact))
     }
 }

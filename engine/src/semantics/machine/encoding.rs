@@ -4,6 +4,7 @@ use super::places::Lvalue;
 use super::value::{Byte, Hidden, Pointer, Symbol, Unknown, Value};
 use super::{Machine, Step, unless};
 use crate::semantics::answer::Choice;
+use crate::semantics::hazards::Hazard;
 use crate::semantics::layout::BitField;
 use crate::semantics::rules::Rule;
 use crate::semantics::types::{Integer, POINTER_SIZE, Rank, Type, TypeId};
@@ -148,6 +149,7 @@ impl Machine<'_> {
     fn put_bit_field(&mut self, lvalue: &Lvalue, field: BitField, value: &Value) -> Step<(Value, bool)> {
         let (integer, given) = (self.integer_type(lvalue.ty)?, self.integer(value)?);
         let number = integer.wrapped_to(field.width, given);
+        self.note_if(number != given, Hazard::LossyConversion);
         if integer.is_signed && number != given {
             self.relies_on(Choice::WrappingConversion);
         }

@@ -19,6 +19,7 @@ mod value;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{Answer, Choice, Ending, Run};
+use super::hazards::{self, Hazard};
 use super::program::{Definition, Program};
 use super::rules::Rule;
 use super::types::{Integer, TypeId, Types};
@@ -44,6 +45,7 @@ type Step<T> = Result<T, Halt>;
 pub struct Execution {
     pub answer: Answer,
     pub choices: BTreeSet<Choice>,
+    pub hazards: Vec<(Hazard, u32)>,
     pub steps: u64,
     /// How often it asked for a block.
     pub allocations: usize,
@@ -80,6 +82,7 @@ struct Machine<'p> {
     stream: Pointer,
     output: Vec<u8>,
     choices: BTreeSet<Choice>,
+    hazards: Vec<(Hazard, u32)>,
     watched: Watched,
     calls: u32,
     line: u32,
@@ -139,6 +142,7 @@ pub fn run(program: &Program, most_steps: u64, failing_allocations: &[usize], st
         stream: Pointer::NULL,
         output: Vec::new(),
         choices: [Choice::TypeSizes].into(),
+        hazards: Vec::new(),
         watched: Watched::new(),
         calls: 0,
         line: 0,
@@ -152,8 +156,8 @@ pub fn run(program: &Program, most_steps: u64, failing_allocations: &[usize], st
     };
     let result = machine.run_main();
     let answer = machine.answer(result);
-    let Machine { choices, steps, allocations, watched, .. } = machine;
-    Execution { answer, choices, steps, allocations, watched }
+    let Machine { choices, hazards, steps, allocations, watched, .. } = machine;
+    Execution { answer, choices, hazards, steps, allocations, watched }
 }
 
 impl<'p> Machine<'p> {
@@ -175,7 +179,8 @@ impl<'p> Machine<'p> {
                 return Answer::Unsupported { construct, line: self.line, is_a_limit: true };
             }
         };
-        Answer::Defined(Run { ending, output: std::mem::take(&mut self.output).into(), loses_a_block })
+        let leaves_a_block = self.memory.living().any(|(id, _)| id.is_allocated);
+        Answer::Defined(Run { ending, output: std::mem::take(&mut self.output).into(), loses_a_block, leaves_a_block })
     }
 
     /// What goes wrong within a header is blamed on the line that led there.
@@ -187,6 +192,12 @@ impl<'p> Machine<'p> {
 
     fn relies_on(&mut self, choice: Choice) {
         self.choices.insert(choice);
+    }
+
+    fn note_if(&mut self, occurs: bool, hazard: Hazard) {
+        if occurs {
+            hazards::note_first(&mut self.hazards, hazard, self.line);
+        }
     }
 
     fn spend(&mut self, steps: u64) -> Step<()> {

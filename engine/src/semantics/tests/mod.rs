@@ -1,5 +1,6 @@
 //! These tests need Clang, and those that compare with a native run need gcc.
 
+mod hazards;
 mod limits;
 mod natively;
 mod rules;
@@ -29,9 +30,13 @@ fn interpreted_by(clang: &Clang, text: &str, settings: Settings) -> Interpreted 
     interpret(clang, source, settings, &Context::default()).unwrap().unwrap_or_else(|error| panic!("{text}\n{error}"))
 }
 
-fn answer_with(text: &str, settings: Settings) -> Answer {
+fn interpreted(text: &str, settings: Settings) -> Interpreted {
     static CLANG: LazyLock<Clang> = LazyLock::new(|| Clang::locate().unwrap());
-    interpreted_by(&CLANG, &program(text), settings).answer
+    interpreted_by(&CLANG, &program(text), settings)
+}
+
+fn answer_with(text: &str, settings: Settings) -> Answer {
+    interpreted(text, settings).answer
 }
 
 fn answer(text: &str) -> Answer {

@@ -1,0 +1,20 @@
+//! Steps that C defines, and that analyzers check all the same.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Hazard {
+    /// An operation or a conversion gives an infinity from finite operands. A division by zero is none.
+    FloatOverflow,
+    /// A conversion between integer types, other than to `_Bool`, changes the value. So may a store to a bit-field.
+    LossyConversion,
+    /// An unsigned `+`, `-`, `*`, `<<` or negation wraps around.
+    UnsignedWrap,
+    /// An infinity or a NaN arises or is read, as it does when a floating value is divided by zero.
+    NonFinite,
+}
+
+/// Adds the hazard with its line, unless one of its kind has come before.
+pub fn note_first(hazards: &mut Vec<(Hazard, u32)>, hazard: Hazard, line: u32) {
+    if hazards.iter().all(|(earlier, _)| *earlier != hazard) {
+        hazards.push((hazard, line));
+    }
+}
