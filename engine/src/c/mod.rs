@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod conventions;
+mod disguise;
 pub mod edit;
 pub mod format;
 pub mod grammar;
@@ -9,6 +10,7 @@ mod guards;
 pub mod lexer;
 mod outline;
 pub mod query;
+mod recovery;
 pub mod scope;
 pub mod source;
 pub mod syntax;

@@ -7,6 +7,9 @@ use sherlock_config::adapter::Feature;
 
 use super::lexer::{self, Class, Token};
 
+/// In a declaration, these are followed by `(` and name no function.
+const TAKE_OPERANDS: [&str; 6] = ["__attribute__", "typeof", "__typeof", "__typeof__", "_Alignas", "_Atomic"];
+
 pub struct Outline<'a> {
     pub tokens: Vec<Token<'a>>,
     /// Functions and macros, with their bodies as ranges of `tokens`.
@@ -56,7 +59,16 @@ impl<'a> Outline<'a> {
     /// The bytes of `main`'s body.
     pub fn main(&self) -> Option<Range<usize>> {
         let main = self.functions().find(|function| function.name == "main")?;
-        Some(self.tokens[main.body.start].start..self.tokens[main.body.end - 1].end())
+        Some(self.bytes_of(main))
+    }
+
+    /// The bytes of each function's body.
+    pub fn function_bodies(&self) -> Vec<Range<usize>> {
+        self.functions().map(|function| self.bytes_of(function)).collect()
+    }
+
+    fn bytes_of(&self, function: &Definition) -> Range<usize> {
+        self.tokens[function.body.start].start..self.tokens[function.body.end - 1].end()
     }
 
     pub fn includes_headers(&self) -> bool {
@@ -153,7 +165,7 @@ fn function_at<'a>(tokens: &[Token<'a>], start: usize, brace: usize) -> Option<D
 fn name_index(header: &[Token]) -> Option<usize> {
     let mut index = 0;
     while let [word, open, next, ..] = &header[index..] {
-        if word.is("__attribute__") {
+        if open.is("(") && TAKE_OPERANDS.contains(&word.text()) {
             index = lexer::closing(header, index + 1)?;
         } else if word.class == Class::Word && word.directive.is_none() && open.is("(") && !next.is("*") {
             return Some(index);

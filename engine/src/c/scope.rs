@@ -10,6 +10,9 @@ use super::grammar::{Construct, Field};
 use super::lexer::{self, Constant};
 use super::syntax::Node;
 
+/// Questions are about values that fit 64 bits and have an order.
+const BEYOND_NUMBERS: [&str; 3] = ["_Complex", "complex", "__int128"];
+
 #[derive(Clone, Debug)]
 pub enum Shape {
     Number,
@@ -143,6 +146,8 @@ impl<'t> Names<'t> {
                 self.typedefs[text].clone()
             }
             Construct::PrimitiveType | Construct::SizedTypeSpecifier if text.contains("volatile") => Shape::Volatile,
+            Construct::SizedTypeSpecifier if BEYOND_NUMBERS.iter().any(|word| text.contains(word)) => Shape::Opaque,
+            Construct::TypeIdentifier if text.ends_with(')') && self.may_be_volatile(text, *scope) => Shape::Volatile,
             Construct::PrimitiveType => match text {
                 "void" => Shape::Opaque,
                 "char" | "float" | "double" | "bool" | "size_t" | "ssize_t" | "ptrdiff_t" => Shape::Number,
@@ -162,6 +167,15 @@ impl<'t> Names<'t> {
             Construct::StructSpecifier | Construct::UnionSpecifier => Shape::Record(self.record(specifier, scope)),
             _ => Shape::Opaque,
         }
+    }
+
+    /// For `typeof(…)` and `_Atomic(…)`.
+    fn may_be_volatile(&self, specifier: &str, scope: Scope) -> bool {
+        lexer::tokens(specifier.as_bytes()).iter().map(lexer::Token::text).any(|word| {
+            ["volatile", "_Atomic"].contains(&word)
+                || self.volatile_members.contains(word)
+                || self.lookup(scope, word).is_some_and(|binding| binding.shape.leads_to_volatile())
+        })
     }
 
     fn record(&mut self, specifier: Node<'t>, scope: &mut Scope) -> usize {

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 
 use super::grammar::{Construct, Field};
-use super::{lexer, source};
+use super::outline::Outline;
+use super::{disguise, lexer, recovery, source};
 
 /// Far above what people write or generate, and low enough for recursion over the tree.
 const DEPTH_LIMIT: u32 = 4000;
@@ -15,6 +16,7 @@ pub struct Tree {
     tree: tree_sitter::Tree,
     /// The source, with blanks for pasted headers and for extensions that trip the parser.
     masked: Vec<u8>,
+    unreadable: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,16 +28,49 @@ pub struct Node<'t> {
 impl Tree {
     pub fn parse(text: &[u8]) -> Result<Self> {
         let masked = mask(text);
-        let mut parser = tree_sitter::Parser::new();
-        parser.set_language(&super::grammar::language())?;
-        let tree = parser.parse(&masked, None).context("the parser gave up")?;
-        ensure!(!is_too_deep(&tree), "is nested deeper than the limit of {DEPTH_LIMIT} levels");
-        Ok(Self { tree, masked })
+        Ok(Self { tree: parse(&disguise::disguised(&masked))?, masked, unreadable: Vec::new() })
+    }
+
+    /// Each statement or condition that cannot be read is a lone name here, so that it spoils nothing around it.
+    pub fn parse_around_errors(text: &[u8]) -> Result<Self> {
+        let mut parsed = Self::parse(text)?;
+        if !parsed.root().has_error() {
+            return Ok(parsed);
+        }
+        let mut disguised = disguise::disguised(&parsed.masked);
+        let is_readable = |statement: &[u8]| {
+            let function = [b"void f(void) {\n", statement, b"\n}"].concat();
+            parse(&function).is_ok_and(|tree| !Node { node: tree.root_node(), masked: &function }.has_error())
+        };
+        for body in Outline::of(&parsed.masked).function_bodies() {
+            let root = parsed.root();
+            let node = root.node.descendant_for_byte_range(body.start, body.end).map(|node| root.wrap(node));
+            if node.is_none_or(|node| !node.is(Construct::CompoundStatement) || node.has_error()) {
+                parsed.unreadable.extend(recovery::hide_unreadable(&mut disguised, body, is_readable));
+            }
+        }
+        if !parsed.unreadable.is_empty() {
+            parsed.tree = parse(&disguised)?;
+        }
+        Ok(parsed)
+    }
+
+    /// The statements, and the heads of statements, that [`Self::parse_around_errors`] has passed over.
+    pub fn unreadable(&self) -> &[Range<usize>] {
+        &self.unreadable
     }
 
     pub fn root(&self) -> Node<'_> {
         Node { node: self.tree.root_node(), masked: &self.masked }
     }
+}
+
+fn parse(text: &[u8]) -> Result<tree_sitter::Tree> {
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&super::grammar::language())?;
+    let tree = parser.parse(text, None).context("the parser gave up")?;
+    ensure!(!is_too_deep(&tree), "is nested deeper than the limit of {DEPTH_LIMIT} levels");
+    Ok(tree)
 }
 
 fn is_too_deep(tree: &tree_sitter::Tree) -> bool {
@@ -63,11 +98,7 @@ fn mask(text: &[u8]) -> Vec<u8> {
     for chunk in text.utf8_chunks() {
         masked.extend(chunk.valid().bytes().chain(chunk.invalid().iter().map(|_| b'_')));
     }
-    let mut overwrite = |range: Range<usize>, word: &str| {
-        let stretch = &mut masked[range];
-        stretch.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-        stretch[..word.len()].copy_from_slice(word.as_bytes());
-    };
+    let mut overwrite = |range, word| disguise::overwrite(&mut masked, range, word);
     let tokens = lexer::tokens(text);
     let (mut depth, mut masked_until) = (0, 0);
     for (index, token) in tokens.iter().enumerate().filter(|(_, t)| t.directive.is_none()) {
@@ -108,7 +139,11 @@ fn starts_afresh(previous: &lexer::Token) -> bool {
 
 impl<'t> Node<'t> {
     pub fn kind(self) -> Construct {
-        Construct::of(self.node)
+        match Construct::of(self.node) {
+            // `__real__` and `__imag__` are parsed as `*`.
+            Construct::PointerExpression if self.masked.get(self.start()) == Some(&b'_') => Construct::UnaryExpression,
+            construct => construct,
+        }
     }
 
     pub fn is(self, kind: Construct) -> bool {
@@ -150,7 +185,9 @@ impl<'t> Node<'t> {
     }
 
     pub fn operator(self) -> &'static str {
-        self.field(Field::Operator).map_or("", |operator| operator.node.kind())
+        let Some(operator) = self.field(Field::Operator) else { return "" };
+        let is_written = |name: &&str| self.masked[operator.start()..].starts_with(name.as_bytes());
+        disguise::OPERATORS.into_iter().find(is_written).unwrap_or(operator.node.kind())
     }
 
     /// Without punctuation and comments.

@@ -59,8 +59,8 @@ pub enum Insertion {
 
 impl Seed {
     pub fn parse(text: BString) -> Result<Self> {
-        let tree = syntax::Tree::parse(&text)?;
-        let walk = Walk::of(tree.root(), &text);
+        let tree = syntax::Tree::parse_around_errors(&text)?;
+        let walk = Walk::of(&tree, &text);
         let finder = terms::Finder::new(&walk.names, &text);
         let per_site = (TERMS_PER_SEED / walk.spots.len().max(1)).clamp(1, TERMS_PER_SITE);
         let stride = walk.spots.len().div_ceil(TERMS_PER_SEED);

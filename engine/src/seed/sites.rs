@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::c::grammar::{Construct, Field};
-use crate::c::lexer;
+use crate::c::lexer::{self, Class};
 use crate::c::scope::{Meaning, Names, Place, Scope, Shape};
-use crate::c::syntax::Node;
+use crate::c::syntax::{Node, Tree};
 
 /// Clang refuses brackets that are nested more than 256 deep, and each `else if` is a body without braces.
 const MOST_ADDED_LEVELS: usize = 64;
@@ -38,6 +38,7 @@ pub struct Walk<'t> {
     pub spots: Vec<Spot<'t>>,
     pub braces: Vec<[Point; 2]>,
     source: &'t [u8],
+    unreadable: &'t [Range<usize>],
     ranks: usize,
     /// How many pairs of braces would be added around the statement at hand.
     added_levels: usize,
@@ -55,13 +56,20 @@ struct Run<'t> {
 }
 
 impl<'t> Walk<'t> {
-    pub fn of(root: Node<'t>, source: &'t [u8]) -> Self {
-        let mut walk =
-            Self { names: Names::default(), spots: Vec::new(), braces: Vec::new(), source, ranks: 0, added_levels: 0 };
+    pub fn of(tree: &'t Tree, source: &'t [u8]) -> Self {
+        let mut walk = Self {
+            names: Names::default(),
+            spots: Vec::new(),
+            braces: Vec::new(),
+            source,
+            unreadable: tree.unreadable(),
+            ranks: 0,
+            added_levels: 0,
+        };
         let tokens = lexer::tokens(source);
         let definitions = lexer::directives(&tokens).filter(|words| words[0].is("define"));
         walk.names.macros = definitions.filter_map(|words| Some(words.get(1)?.text())).collect();
-        walk.file_level(root, Place::File, &mut Scope::default());
+        walk.file_level(tree.root(), Place::File, &mut Scope::default());
         walk
     }
 
@@ -152,6 +160,11 @@ impl<'t> Walk<'t> {
             run.is_open = !node.is(Construct::PreprocCall);
             return;
         }
+        // Local labels must be declared first in their block.
+        if node.field(Field::Type).is_some_and(|specifier| specifier.text() == "__label__") {
+            run.end = node.end();
+            return;
+        }
         // Not the node's start: an attribute before it is masked, and belongs to it.
         let start = lexer::skip_blanks(self.source, run.end).min(node.start());
         let is_label = node.is(Construct::CaseStatement) || node.is(Construct::LabeledStatement);
@@ -171,10 +184,30 @@ impl<'t> Walk<'t> {
             run.previous = Some(node);
         }
         run.end = node.end();
+        // The definition of a type alone is a node without its `;`.
+        if node.kind().is_specifier() {
+            run.end += self.source[run.end..].iter().position(|byte| *byte == b';').map_or(0, |at| at + 1);
+        }
+    }
+
+    /// Hides the outer names that an unreadable statement or head of a loop may declare anew.
+    fn hide_declared(&mut self, node: Node<'t>, scope: &mut Scope) {
+        let Some(bytes) = self.unreadable.iter().find(|bytes| bytes.start == node.start()) else { return };
+        let tokens = lexer::tokens(&self.source[bytes.clone()]);
+        let declaration = if node.is(Construct::ForStatement) { &tokens[2..] } else { &tokens[..] };
+        if !declaration.get(1).is_some_and(|second| second.class == Class::Word || second.is("*")) {
+            return;
+        }
+        for declarator in lexer::split(declaration, ",") {
+            for word in lexer::split(declarator, "=")[0].iter().filter(|token| token.class == Class::Word) {
+                self.names.bind(word.text(), Shape::Opaque, Meaning::Hidden, bytes.end, scope);
+            }
+        }
     }
 
     fn inside(&mut self, node: Node<'t>, run: &mut Run<'t>) {
         let mut scope = run.scope;
+        self.hide_declared(node, if node.is(Construct::ForStatement) { &mut scope } else { &mut run.scope });
         let bodies = match node.kind() {
             Construct::CompoundStatement => vec![Some(node)],
             Construct::IfStatement => {

@@ -56,6 +56,56 @@ fn old_style_definitions_have_sites() {
     check_sites("int f(a) int a; { @return a; @}\nmain() { @return f(1); @}");
 }
 
+/// Each is valid after `int n = 1;` in a variadic function.
+const EXTENSIONS: &[&str] = &[
+    "double _Complex z = 1.0 + 2.0i, w = 3.0fi;",
+    "_Complex float c = n; @__complex__ long double d = (_Complex double)c; @double complex e;",
+    "_Complex z; @__real__ z = 1; @__imag__ z += n /__real__ z * __imag z;",
+    "unsigned __int128 big = (unsigned __int128)n << 64; @__int128 signed_big = sizeof(__int128 unsigned);",
+    "n = _Generic(n, int: 1, unsigned long: 2, char *: 3, default: 4);",
+    "typeof(n + 1) a; @__typeof__(int *) b; @n = (__typeof(n * 2))1; @_Atomic(int) c;",
+    "__auto_type a = n;",
+    "n = ({ int inner = n; inner + 1; });",
+    "n = __builtin_va_arg(list, unsigned long) + *va_arg(list, int *) + va_arg(list, struct s).a;",
+    "n = __builtin_offsetof(struct s, b[1].c) + offsetof(struct s, b[1]) + offsetof(struct s, a);",
+    "n = __builtin_types_compatible_p(const int, unsigned char[2]);",
+    "switch (n) { case 1 ... 5: @n++; @case 'a' ... 'z': @; @}",
+    "int a[9] = {[0 ... 3] = 1, [5] = 2};",
+    "n = n ?: 2;",
+    "__attribute__((cleanup(g))) int a; @int b __attribute__((cleanup(g))) = 1;",
+    "_Alignas(16) int a; @static _Alignas(long) char b; @static _Thread_local int c;",
+    "{ __label__ out, again; @goto out; @out: @; @}",
+    "struct packet { int head; int body[n]; }; @enum e { A } ; @union u { int a; } __attribute__((packed));",
+    "void *to = &&out; @goto *to; @out: @;",
+];
+
+#[test]
+fn the_extensions_of_gnu_c_parse_and_keep_their_sites_and_terms() {
+    for statements in EXTENSIONS {
+        let marked = format!("void f(void) {{ @int n = 1; @{statements} @n++; @}}");
+        let text = marked.replace('@', "");
+        assert!(!syntax::Tree::parse(text.as_bytes()).unwrap().root().has_error(), "{text}");
+        check_sites(&marked);
+        let seed = Seed::parse(text.into()).unwrap();
+        assert!(seed.sites.last().unwrap().terms.iter().any(|term| term.text == "n"), "{marked}");
+    }
+}
+
+#[test]
+fn only_the_parts_of_wide_and_complex_numbers_are_terms() {
+    check_terms("void f(double _Complex z, unsigned __int128 w, int n) { @}", &["n"]);
+    check_terms("double f(_Complex double z) { @return __imag__ z + 1; }", &["(__imag__ z + 1)", "__imag__ z"]);
+    check_terms("volatile int v; void f(int n) { typeof(v) a = 1; typeof(n + 1) b = 2; @}", &["n", "b"]);
+}
+
+#[test]
+fn what_cannot_be_read_costs_no_site_around_it() {
+    check_sites("void f(int x) { @x++; @LOOK(int, +, x); @if (x)« @ALL { x } > 1;@» @} void g(void) { @}");
+    check_sites("void f(int x) { @while (IS(x, <)) { @x++; @} @for (EACH x IN y) { @} @DONE(+) @}");
+    check_sites("void f(int x) { @EACH(x, ->) { x++; } @do { @} while (x ODD ODD); @}");
+    check_terms("int a, b; void f(void) { ODD WIDE int a = b ODD; @}", &["b"]);
+}
+
 #[test]
 fn only_visible_variables_are_terms() {
     check_terms("int g; void f(int p) { { int gone = 1; } int a = 1; @; int later = 1; } int h;", &["g", "p", "a"]);
