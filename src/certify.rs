@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use sherlock_engine::{Certify, Definedness};
+use sherlock_engine::{Certify, DataModel, Definedness};
 
 use crate::terminal;
 
@@ -16,6 +16,10 @@ pub struct Args {
     /// Give up after so many steps. A step is about one operator or statement
     #[arg(long, value_name = "N", default_value_t = Certify::default().most_steps)]
     steps: u64,
+    /// The sizes of types: long and pointers have 64 bits, or 32
+    #[arg(long, value_name = "MODEL", default_value = DataModel::default().keyword())]
+    #[arg(value_parser = crate::one_of(DataModel::ALL, DataModel::keyword))]
+    data_model: DataModel,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -27,6 +31,7 @@ pub fn main(args: Args) -> Result<ExitCode> {
     let mut certify = Certify::default();
     certify.include = args.include;
     certify.most_steps = args.steps;
+    certify.data_model = args.data_model;
     let certified = certify.run(&args.file, &crate::interrupt::stop_on_signals()?)?;
     if args.json {
         terminal::print_json(&certified)?;

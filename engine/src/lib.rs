@@ -45,6 +45,7 @@ mod stand_ins;
 #[cfg(test)]
 mod testing;
 
+pub use c::DataModel;
 pub use campaign::{Plan, Share, Summary, run};
 pub use pipeline::Regrouped;
 pub use process::{ALLOW_UNCONFINED, Janitor, STACK_SIZE, Stop, Stopped};

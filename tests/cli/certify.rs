@@ -41,6 +41,13 @@ fn each_answer_has_its_exit_code_and_its_json() {
 }
 
 #[test]
+fn the_data_model_gives_the_sizes_of_types() {
+    let folder = Folder::with_seed("#include <stdlib.h>\nint main(void) { free(malloc(1)); return sizeof(size_t); }\n");
+    folder.sherlock("certify seed.c").exits(0).says("exits with 8").says("pointers have 64");
+    folder.sherlock("certify --data-model ilp32 seed.c").exits(0).says("exits with 4").says("pointers have 32");
+}
+
+#[test]
 fn a_file_is_certified_with_its_headers_however_it_is_saved_or_named() {
     let folder = Folder::new();
     folder.write("src/near.h", "#define NEAR -8\n");

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod conventions;
+mod data_model;
 mod disguise;
 pub mod edit;
 pub mod format;
@@ -16,6 +17,7 @@ pub mod source;
 pub mod syntax;
 mod trigger;
 
+pub use data_model::DataModel;
 pub use outline::Outline;
 pub use trigger::{Trigger, Triggers};
 

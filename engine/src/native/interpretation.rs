@@ -41,8 +41,12 @@ fn fault_of(rule: Rule) -> Option<Fault> {
 impl Replay {
     pub(super) fn interpret(&self, clang: &Clang, most_steps: u64, context: &Context) -> Result<Interpretation> {
         let source = Source { text: &self.text, name: FILE, flags: &[] };
-        let settings =
-            Settings { most_steps, most_tree_bytes: MOST_TREE_BYTES, allocations_may_fail: self.allocations_may_fail };
+        let settings = Settings {
+            most_steps,
+            most_tree_bytes: MOST_TREE_BYTES,
+            data_model: crate::c::DataModel::Lp64,
+            allocations_may_fail: self.allocations_may_fail,
+        };
         let Interpreted { answer, choices, steps, symbols, warnings, .. } =
             match semantics::interpret(clang, source, settings, context)? {
                 Ok(interpreted) => interpreted,

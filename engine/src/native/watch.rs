@@ -41,8 +41,12 @@ impl Replay {
         let note = semantics::WATCH;
         let prelude = format!("void {note}(int);\n#define {WATCH}(number, ...) ({note}(number), (__VA_ARGS__))\n");
         let source = Source { text: &[prelude.as_bytes(), &self.text].concat(), name: FILE, flags: &["-w".into()] };
-        let settings =
-            Settings { most_steps: MOST_STEPS, most_tree_bytes: MOST_TREE_BYTES, allocations_may_fail: false };
+        let settings = Settings {
+            most_steps: MOST_STEPS,
+            most_tree_bytes: MOST_TREE_BYTES,
+            data_model: crate::c::DataModel::Lp64,
+            allocations_may_fail: false,
+        };
         let interpreted = semantics::interpret(clang, source, settings, context)?.ok();
         let interpreted = interpreted.filter(|interpreted| matches!(interpreted.answer, Answer::Defined(_)));
         let values = |(number, seen): (usize, Vec<Seen>)| (number, seen.into_iter().map(value_of).collect());

@@ -3,6 +3,7 @@
 use bstr::BString;
 
 use super::rules::Rule;
+use crate::c::DataModel;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
@@ -39,7 +40,7 @@ pub enum Ending {
 /// What a defined run takes for granted. Most are choices of the target's ABI.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Choice {
-    TypeSizes,
+    TypeSizes(DataModel),
     SignOfChar,
     WrappingConversion,
     ArithmeticShift,
@@ -59,7 +60,8 @@ pub enum Choice {
 impl Choice {
     pub fn in_words(self) -> &'static str {
         match self {
-            Self::TypeSizes => "short has 16 bits and int 32, and long and pointers have 64",
+            Self::TypeSizes(DataModel::Lp64) => "short has 16 bits and int 32, and long and pointers have 64",
+            Self::TypeSizes(DataModel::Ilp32) => "short has 16 bits, int, long and pointers have 32, and long long 64",
             Self::SignOfChar if super::types::CHAR_IS_SIGNED => "plain char is signed",
             Self::SignOfChar => "plain char is unsigned",
             Self::WrappingConversion => "a conversion to a signed type that cannot hold the value wraps around",

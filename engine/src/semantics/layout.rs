@@ -84,7 +84,7 @@ impl Field {
             Some(0) => free.next_multiple_of(unit),
             Some(width) => {
                 let free = self.attributes.least_alignment.map_or(free, |least| free.next_multiple_of(8 * least));
-                if may_straddle || free % unit + width <= unit { free } else { free.next_multiple_of(unit) }
+                if may_straddle || free % unit + width <= 8 * self.size { free } else { free.next_multiple_of(unit) }
             }
         }
     }

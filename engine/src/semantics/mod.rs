@@ -26,6 +26,7 @@ pub use machine::{Seen, Watched};
 pub use rules::Rule;
 pub use types::Rank;
 
+use crate::c::DataModel;
 use crate::process::{Context, Stop, give_back_free_memory};
 use front::{Dump, Node};
 use machine::Execution;
@@ -51,6 +52,7 @@ pub struct Settings {
     pub most_steps: u64,
     /// Of Clang's tree, which has some 10 KB for a line of C.
     pub most_tree_bytes: usize,
+    pub data_model: DataModel,
     /// Whether the answer must also hold if allocations fail.
     pub allocations_may_fail: bool,
 }
@@ -91,7 +93,7 @@ pub fn interpret(
     settings: Settings,
     context: &Context,
 ) -> Result<Result<Interpreted, String>> {
-    let (json, warnings) = match clang.dump(source, settings.most_tree_bytes, context)? {
+    let (json, warnings) = match clang.dump(source, settings.data_model, settings.most_tree_bytes, context)? {
         Dump::Tree { json, warnings } => (json, warnings),
         Dump::Refused(messages) => return Ok(Err(messages)),
         Dump::TooLarge => {
@@ -102,7 +104,7 @@ pub fn interpret(
     let work = move || -> Result<Interpreted> {
         let root = Node::read(&json, source.name)
             .with_context(|| format!("cannot read the syntax tree that {} has written", clang.path().display()))?;
-        Ok(match front::lower(&root, source.text, &warnings) {
+        Ok(match front::lower(&root, source.text, settings.data_model, &warnings) {
             (Ok(program), symbols) => {
                 let Execution { answer, choices, hazards, steps, watched, .. } = run(&program, settings, &context.stop);
                 Interpreted { answer, choices, hazards, steps, symbols, warnings, watched }

@@ -2,7 +2,7 @@
 //!
 //! What is unsupported is a node like any other, so it matters only if the run comes to it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::layout::BitField;
 use super::routines::Routine;
@@ -56,6 +56,15 @@ pub struct Definition {
     pub parameter_count: usize,
     pub body: Statement,
     pub is_noreturn: bool,
+    pub cleanups: Vec<Cleanup>,
+}
+
+/// What the attribute `cleanup` asks for.
+pub struct Cleanup {
+    pub local: usize,
+    pub call: Expression,
+    /// The first label after the declaration. A jump to an earlier one leaves the variable's scope.
+    pub first_label: Label,
 }
 
 /// The parts that it gives a value. Whatever lies between them is padding.
@@ -91,6 +100,8 @@ pub enum Action {
         local: usize,
         initializer: Option<Initializer>,
         length: Option<Expression>,
+        /// Its number among the function's cleanups.
+        cleanup: Option<usize>,
         line: u32,
     },
     Block(Block),
@@ -141,6 +152,8 @@ pub struct Expression {
 pub enum Operation {
     Integer(i128),
     Float(f64),
+    /// The real and the imaginary part.
+    Complex(Box<[Expression; 2]>),
     /// The size or the alignment of a struct or union.
     Measure(u64),
     /// The address of the function with this number.
@@ -171,6 +184,8 @@ pub enum Operation {
     NextArgument(Box<Expression>),
     /// Notes the operand's value under this number.
     Watch(usize, Box<Expression>),
+    /// The operand, which gcc gives the type of a wide bit-field. Only within these values does Clang agree.
+    Narrow(Box<RangeInclusive<i128>>, Box<Expression>),
     Unsupported(String),
 }
 
@@ -217,6 +232,8 @@ pub struct Update {
     pub operand: Expression,
     pub computed_in: TypeId,
     pub yields_old_value: bool,
+    /// As [`Operation::Narrow`] has it, for the old value and the new.
+    pub narrow: Option<RangeInclusive<i128>>,
 }
 
 /// An expression that designates an object.
@@ -232,9 +249,11 @@ pub enum Location {
     Pointee(Expression),
     /// The member with this index.
     Member(Box<Place>, usize),
+    /// The real part of a complex number is 0, and the imaginary part 1.
+    Part(Box<Place>, u64),
     /// A compound literal, which this local holds.
     Literal(usize, Initializer),
-    /// A struct that is only a value, as in `f().x`.
+    /// A struct or a complex number that is only a value, as in `f().x`.
     Temporary(Expression),
     Unsupported(String),
 }

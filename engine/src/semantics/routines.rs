@@ -88,24 +88,24 @@ impl Routine {
         }
     }
 
-    /// Its type, as C spells it.
+    /// Its type, as C spells it with the typedefs that Clang has built in.
     pub fn prototype(self) -> Option<&'static str> {
         Some(match self {
             Self::Abort => "void (void)",
             Self::Exit => "void (int)",
             Self::AssertFail => "void (char *, char *, unsigned, char *)",
-            Self::Malloc | Self::Alloca => "void *(unsigned long)",
-            Self::Calloc => "void *(unsigned long, unsigned long)",
-            Self::Realloc => "void *(void *, unsigned long)",
+            Self::Malloc | Self::Alloca => "void *(__size_t)",
+            Self::Calloc => "void *(__size_t, __size_t)",
+            Self::Realloc => "void *(void *, __size_t)",
             Self::Free => "void (void *)",
-            Self::Memcpy | Self::Memmove => "void *(void *, void *, unsigned long)",
-            Self::Memset | Self::Memchr => "void *(void *, int, unsigned long)",
-            Self::Memcmp => "int (void *, void *, unsigned long)",
-            Self::Strlen => "unsigned long (char *)",
+            Self::Memcpy | Self::Memmove => "void *(void *, void *, __size_t)",
+            Self::Memset | Self::Memchr => "void *(void *, int, __size_t)",
+            Self::Memcmp => "int (void *, void *, __size_t)",
+            Self::Strlen => "__size_t (char *)",
             Self::Strcmp => "int (char *, char *)",
-            Self::Strncmp => "int (char *, char *, unsigned long)",
+            Self::Strncmp => "int (char *, char *, __size_t)",
             Self::Strcpy | Self::Strcat => "char *(char *, char *)",
-            Self::Strncpy => "char *(char *, char *, unsigned long)",
+            Self::Strncpy => "char *(char *, char *, __size_t)",
             Self::Strchr => "char *(char *, int)",
             Self::Printf => "int (char *, ...)",
             Self::Sprintf => "int (char *, char *, ...)",

@@ -58,6 +58,7 @@ pub enum Rule {
     AdjacentObjects,
     SharedLiterals,
     NanBits,
+    LongDoubleBits,
     ComparisonResult,
     ResultOfPuts,
     EmptyAllocation,
@@ -80,6 +81,7 @@ impl Rule {
                 | Self::AdjacentObjects
                 | Self::SharedLiterals
                 | Self::NanBits
+                | Self::LongDoubleBits
                 | Self::ComparisonResult
                 | Self::ResultOfPuts
                 | Self::EmptyAllocation
@@ -149,6 +151,7 @@ impl Rule {
             Self::AdjacentObjects => ("C11 6.5.9p6", "it compares the end of one object with the start of another"),
             Self::SharedLiterals => ("C11 6.4.5p7, 6.5.2.5p7", "it compares literals that may or may not share memory"),
             Self::NanBits => ("C11 F.2.1", "it uses the bits of a NaN"),
+            Self::LongDoubleBits => ("C11 6.2.6.1p1", "it uses the bits of a long double"),
             Self::ComparisonResult => ("C11 7.24.4p1", "it needs more than the sign of strcmp or memcmp"),
             Self::ResultOfPuts => ("C11 7.21.7.9p3", "it needs the number that puts returns"),
             Self::EmptyAllocation => ("C11 7.22.3p1", "it allocates no bytes, which may or may not give null"),

@@ -7,8 +7,10 @@ use super::types::{Qualifiers, Type, TypeId, Types};
 
 impl Types {
     /// The element type of an array, and the offset within one element of what is at `offset`.
+    ///
+    /// A complex number is an array of its two parts.
     fn element_at(&self, array: TypeId, offset: u64) -> Option<(TypeId, u64)> {
-        let Type::Array(element, _) = self[array] else { return None };
+        let (Type::Array(element, _) | Type::Complex(element)) = self[array] else { return None };
         Some((element, offset.checked_rem(self.size(element)?)?))
     }
 

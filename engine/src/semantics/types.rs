@@ -1,13 +1,13 @@
-//! C's types on an LP64 target, each stored once, and the relations between them.
+//! C's types, each stored once, and the relations between them.
 
 use std::ops::Index;
 
 use fnv::FnvHashMap;
 
 use super::layout::Layout;
+use crate::c::DataModel;
 
 pub const CHAR_IS_SIGNED: bool = std::ffi::c_char::MIN != 0;
-pub const POINTER_SIZE: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(u16);
@@ -19,16 +19,17 @@ pub enum Type {
     Integer(Integer),
     Float,
     Double,
+    /// It holds only what a double can, so that its format does not matter.
+    LongDouble,
+    /// With the floating type of its two parts.
+    Complex(TypeId),
     Pointer(TypeId),
     Array(TypeId, Length),
     /// Its number among the program's structs and unions.
     Record(usize),
     Function(Signature),
-    /// No value of it can be computed. It may still have a size, which is also its alignment.
-    Unsupported {
-        name: String,
-        size: Option<u64>,
-    },
+    /// No value of it can be computed. It has this name.
+    Unsupported(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +54,7 @@ pub struct Integer {
     pub is_signed: bool,
     pub is_plain_char: bool,
     pub is_enum: bool,
+    size: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -63,6 +65,7 @@ pub enum Rank {
     Int,
     Long,
     LongLong,
+    Int128,
 }
 
 /// Those of an array are those of its elements.
@@ -80,6 +83,7 @@ pub struct Qualified {
 }
 
 pub struct Types {
+    pub model: DataModel,
     all: Vec<Type>,
     ids: FnvHashMap<Type, TypeId>,
     /// `None` for a record that is incomplete, or whose layout is not known.
@@ -108,27 +112,34 @@ impl TypeId {
 }
 
 impl Integer {
-    pub const INT: Self = Self::of(Rank::Int, true);
-    pub const CHAR: Self = Self { rank: Rank::Char, is_signed: CHAR_IS_SIGNED, is_plain_char: true, is_enum: false };
+    pub const INT: Self = Self::of(Rank::Int, true, DataModel::Lp64);
+    pub const CHAR: Self = Self { is_plain_char: true, ..Self::of(Rank::Char, CHAR_IS_SIGNED, DataModel::Lp64) };
 
-    pub const fn of(rank: Rank, is_signed: bool) -> Self {
-        Self { rank, is_signed, is_plain_char: false, is_enum: false }
-    }
-
-    pub fn size(self) -> u64 {
-        match self.rank {
+    pub const fn of(rank: Rank, is_signed: bool, model: DataModel) -> Self {
+        let size = match rank {
             Rank::Bool | Rank::Char => 1,
             Rank::Short => 2,
             Rank::Int => 4,
-            Rank::Long | Rank::LongLong => 8,
-        }
+            Rank::Long => model.pointer_size() as u8,
+            Rank::LongLong => 8,
+            Rank::Int128 => 16,
+        };
+        Self { rank, is_signed, is_plain_char: false, is_enum: false, size }
+    }
+
+    pub fn of_an_enum(self) -> Self {
+        Self { is_enum: true, ..self }
+    }
+
+    pub fn size(self) -> u64 {
+        self.size.into()
     }
 
     pub fn width(self) -> u32 {
         8 * self.size() as u32
     }
 
-    /// The number that has the same lowest `width` bits.
+    /// The number that has the same lowest `width` bits. Of 128 unsigned bits, the highest stays its sign.
     pub fn wrapped_to(self, width: u32, number: i128) -> i128 {
         let unused = i128::BITS - width;
         if self.is_signed { number << unused >> unused } else { ((number as u128) << unused >> unused) as i128 }
@@ -139,7 +150,7 @@ impl Integer {
     }
 
     pub fn holds(self, number: i128) -> bool {
-        self.wrapped(number) == number
+        self.wrapped(number) == number && (self.is_signed || number >= 0)
     }
 }
 
@@ -152,8 +163,8 @@ impl Index<TypeId> for Types {
 }
 
 impl Types {
-    pub fn new() -> Self {
-        let mut types = Self { all: Vec::new(), ids: FnvHashMap::default(), layouts: Vec::new() };
+    pub fn new(model: DataModel) -> Self {
+        let mut types = Self { model, all: Vec::new(), ids: FnvHashMap::default(), layouts: Vec::new() };
         // In the order of the constants of `TypeId`.
         types.id_of(Type::Void);
         types.id_of(Type::Integer(Integer::INT));
@@ -173,7 +184,7 @@ impl Types {
     }
 
     pub fn unsupported(&mut self, name: &str) -> TypeId {
-        self.id_of(Type::Unsupported { name: name.to_owned(), size: None })
+        self.id_of(Type::Unsupported(name.to_owned()))
     }
 
     pub fn new_record(&mut self) -> TypeId {
@@ -208,6 +219,22 @@ impl Types {
         }
     }
 
+    /// The type of each part of a complex type. Any other type is its own.
+    pub fn real_type(&self, ty: TypeId) -> TypeId {
+        match self[ty] {
+            Type::Complex(part) => part,
+            _ => ty,
+        }
+    }
+
+    pub fn is_complex(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Complex(_))
+    }
+
+    pub fn is_real_floating(&self, ty: TypeId) -> bool {
+        matches!(self[ty], Type::Float | Type::Double | Type::LongDouble)
+    }
+
     pub fn signature(&self, ty: TypeId) -> Option<&Signature> {
         match &self[ty] {
             Type::Function(signature) => Some(signature),
@@ -229,26 +256,37 @@ impl Types {
             Type::Integer(integer) => Some(integer.size()),
             Type::Float => Some(4),
             Type::Double => Some(8),
-            Type::Pointer(_) => Some(POINTER_SIZE),
+            Type::LongDouble => Some(if self.model == DataModel::Ilp32 { 12 } else { 16 }),
+            Type::Complex(part) => Some(2 * self.size(*part)?),
+            Type::Pointer(_) => Some(self.model.pointer_size()),
             Type::Array(element, Length::Known(length)) => self.size(*element)?.checked_mul(*length),
             Type::Record(_) => Some(self.layout(ty)?.size),
-            Type::Unsupported { size, .. } => *size,
-            Type::Void | Type::Function(_) | Type::Array(..) => None,
+            Type::Unsupported(_) | Type::Void | Type::Function(_) | Type::Array(..) => None,
         }
     }
 
     pub fn alignment(&self, ty: TypeId) -> Option<u64> {
         match &self[ty] {
-            Type::Array(element, _) => self.alignment(*element),
+            Type::Array(element, _) | Type::Complex(element) => self.alignment(*element),
             Type::Record(_) => Some(self.layout(ty)?.alignment),
+            _ if self.model == DataModel::Ilp32 => Some(self.size(ty)?.min(4)),
             _ => self.size(ty),
+        }
+    }
+
+    /// What GNU's `__alignof__` gives: the alignment of a variable, which may exceed that of a member.
+    pub fn preferred_alignment(&self, ty: TypeId) -> Option<u64> {
+        match &self[ty] {
+            Type::Array(element, _) | Type::Complex(element) => self.preferred_alignment(*element),
+            Type::Integer(_) | Type::Double => self.size(ty),
+            _ => self.alignment(ty),
         }
     }
 
     /// Why nothing can be done with this type, as a construct that is unsupported.
     pub fn obstacle(&self, ty: TypeId) -> String {
         match &self[ty] {
-            Type::Unsupported { name, .. } => format!("the type {name}"),
+            Type::Unsupported(name) => format!("the type {name}"),
             Type::Array(element, _) if self.size(*element).is_none() => self.obstacle(*element),
             Type::Array(..) => "a type whose size is variable".into(),
             Type::Record(_) => "a struct or union whose layout is not known".into(),

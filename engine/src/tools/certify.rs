@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow};
 use serde::Serialize;
 
-use crate::c::source;
+use crate::c::{DataModel, source};
 use crate::process::{Context, Stop};
 use crate::semantics::{self, Answer, Clang, Ending, Interpreted, Settings, Source};
 
@@ -18,6 +18,7 @@ pub struct Certify {
     /// Where to look for headers.
     pub include: Vec<PathBuf>,
     pub most_steps: u64,
+    pub data_model: DataModel,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -51,7 +52,7 @@ pub struct Certified {
 
 impl Default for Certify {
     fn default() -> Self {
-        Self { include: Vec::new(), most_steps: 50_000_000 }
+        Self { include: Vec::new(), most_steps: 50_000_000, data_model: DataModel::default() }
     }
 }
 
@@ -69,8 +70,12 @@ impl Certify {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let name = if name.starts_with(['-', '@']) { format!("./{name}") } else { name.into_owned() };
         let source = Source { text: &source::plain_lines(&bytes), name: &name, flags: &flags };
-        let settings =
-            Settings { most_steps: self.most_steps, most_tree_bytes: MOST_TREE_BYTES, allocations_may_fail: false };
+        let settings = Settings {
+            most_steps: self.most_steps,
+            most_tree_bytes: MOST_TREE_BYTES,
+            data_model: self.data_model,
+            allocations_may_fail: false,
+        };
         let interpreted = semantics::interpret(&clang, source, settings, &Context::until(stop))?;
         Ok(Certified::of(interpreted.map_err(|messages| anyhow!("{name} does not compile:\n{messages}"))?))
     }

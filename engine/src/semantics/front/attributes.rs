@@ -10,9 +10,9 @@ use crate::semantics::layout::Placement;
 /// These change how code is compiled or warned of, and not what it means.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
-    "AlwaysInline", "Artificial", "Builtin", "Cold", "Deprecated", "Flatten", "Format", "FormatArg", "GNUInline", "Hot",
-    "Leaf", "Mode", "NoCommon", "NoInline", "NoInstrumentFunction", "NoSanitize", "NoThrow", "OptimizeNone", "Sentinel",
-    "Unused", "Used", "Visibility", "WarnUnusedResult",
+    "AlwaysInline", "Annotate", "Artificial", "Builtin", "Cold", "Deprecated", "Flatten", "Format", "FormatArg",
+    "GNUInline", "Hot", "Leaf", "Mode", "NoCommon", "NoInline", "NoInstrumentFunction", "NoSanitize", "NoThrow",
+    "OptimizeNone", "Sentinel", "Unused", "Used", "Visibility", "WarnUnusedResult",
 ];
 const NORETURN: [&str; 2] = ["C11NoReturn", "NoReturn"];
 /// What `aligned` asks for when it has no argument.
@@ -30,6 +30,8 @@ pub fn placement(declaration: &Node, packing: Option<u64>) -> Result<Placement, 
             "Packed" => placement.is_packed = true,
             "MaxFieldAlignment" => placement.most_alignment = Some(packing.ok_or("this `#pragma pack`")?),
             "Aligned" => placement.least_alignment = placement.least_alignment.max(Some(alignment(attribute)?)),
+            // Only a local has it, and its declaration sees to it.
+            "Cleanup" => {}
             known if HARMLESS.contains(&known) || NORETURN.contains(&known) || attribute.implicit => {}
             other => return Err(format!("the attribute {other}")),
         }
@@ -42,6 +44,16 @@ fn alignment(attribute: &Node) -> Result<u64, Obstacle> {
         Some(absent) if absent.kind.is_empty() => Ok(GREATEST_ALIGNMENT),
         // `_Alignas(0)` has no effect.
         argument => Ok(argument.and_then(Node::integer).ok_or_else(|| unknown(attribute))?.max(1) as u64),
+    }
+}
+
+/// The function that a variable's `cleanup` names, from the annotation that was put beside it.
+pub fn cleanup<'a>(variable: &'a Node<'a>) -> Result<Option<&'a Node<'a>>, Obstacle> {
+    let named = |wanted| variable.attributes().filter(|attribute| name(attribute) == wanted).collect::<Vec<_>>();
+    match (&named("Cleanup")[..], &named("Annotate")[..]) {
+        ([], _) => Ok(None),
+        ([_], [annotation]) if annotation.inner.len() == 1 => Ok(annotation.inner.first()),
+        _ => Err("a `cleanup` from a header, or several for one variable".into()),
     }
 }
 

@@ -4,21 +4,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use bstr::BString;
 
-use crate::c::edit::{self, Edit};
-use crate::c::grammar::{Construct, Field};
-use crate::c::query::{ancestors, is_literal};
-use crate::c::syntax::{Node, Tree};
-use crate::c::{DIALECT, lexer};
+use super::disclosure::disclosing;
+use crate::c::{DIALECT, DataModel};
 use crate::process::{self, Call, Context, Ending, ForkServers};
 use crate::release::Package;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// A program may include an endless file, or expand without end.
 const MEMORY_LIMIT: u64 = 4 << 30;
-/// The start of the typedefs that show the length of an array.
-pub const LENGTH_OF: &str = "__sherlock_length_";
 
 /// The tree has no value for these, but it does have the length of an array.
 const MACROS: [&str; 2] = [
@@ -66,10 +60,11 @@ impl Clang {
         self.0.program()
     }
 
-    pub fn dump(&self, source: Source, most_bytes: usize, context: &Context) -> Result<Dump> {
+    pub fn dump(&self, source: Source, model: DataModel, most_bytes: usize, context: &Context) -> Result<Dump> {
         let folder = process::scratch()?;
-        std::fs::write(folder.path().join(source.name), showing_lengths(source.text))?;
-        let mut args = [DIALECT, &MACROS, &["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]].concat();
+        std::fs::write(folder.path().join(source.name), disclosing(source.text))?;
+        let mut args =
+            [DIALECT, model.compiler_flags(), &MACROS, &["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]].concat();
         args.extend(source.flags.iter().map(String::as_str));
         args.extend(["-Xclang", "-ast-dump=json", "-x", "c", source.name]);
         let call = Call { folder: folder.path(), args: &args, time_limit: TIME_LIMIT, output_limit: most_bytes };
@@ -91,29 +86,4 @@ pub fn obstacle_in(warnings: &str) -> Option<String> {
         ("[-Wvarargs]", "a `va_start` or `va_arg` that Clang warns of"),
     ];
     signs.into_iter().find(|(sign, _)| warnings.contains(sign)).map(|(_, obstacle)| obstacle.to_owned())
-}
-
-/// The tree leaves out the length of a variable array, except in a typedef. So each gets one, on its own line.
-fn showing_lengths(text: &[u8]) -> BString {
-    let tokens = lexer::tokens(text);
-    let may_vary = |three: &[lexer::Token]| three[0].is("[") && !three[1].is("]") && !three[2].is("]");
-    let has_a_name = |two: &[lexer::Token]| two[0].is("[") && two[1].class == lexer::Class::Word;
-    if !tokens.windows(3).any(may_vary) && !tokens.windows(2).any(has_a_name) {
-        return text.into();
-    }
-    let Ok(tree) = Tree::parse(text) else { return text.into() };
-    let arrays = tree.root().descendants().filter(|node| node.is(Construct::ArrayDeclarator));
-    let arrays = arrays.filter(|array| array.field(Field::Size).is_some_and(|size| !is_literal(size)));
-    let edits = arrays.filter_map(|array| {
-        let is_declarator = |node: &Node| node.kind().is_pointer_declarator() || node.is(Construct::ArrayDeclarator);
-        let declaration = ancestors(array).find(|outer| !is_declarator(outer))?;
-        let is_local = declaration
-            .parent()
-            .is_some_and(|parent| matches!(parent.kind(), Construct::CompoundStatement | Construct::CaseStatement));
-        let is_plain = declaration.is(Construct::Declaration) && !declaration.has_error();
-        let name = array.declared_name().filter(|_| is_local && is_plain)?.text();
-        let typedef = format!(" typedef __typeof__({name}) {LENGTH_OF}{} __attribute__((unused));", array.end());
-        Some(Edit::insert(declaration.end(), typedef))
-    });
-    edit::apply(text, edits.collect())
 }

@@ -1,9 +1,12 @@
 //! Functions and variables.
 
-use super::clang::LENGTH_OF;
+use super::disclosure::LENGTH_OF;
 use super::tree::Node;
 use super::{Entity, FunctionState, Lowering, Obstacle, attributes};
-use crate::semantics::program::{Action, Body, Definition, Function, Initializer, Origin, Static, Variable};
+use crate::semantics::program::{
+    Action, Body, Cleanup, Definition, Expression, Function, Initializer, Location, Operation, Origin, Place, Static,
+    Variable,
+};
 use crate::semantics::routines::Routine;
 use crate::semantics::types::{Length, Qualified, Type, TypeId};
 
@@ -82,8 +85,8 @@ impl<'a> Lowering<'a> {
         }
         let parameter_count = self.function.locals.len();
         let (ty, body) = (self.type_of(node).ty, self.statement(body));
-        let locals = std::mem::take(&mut self.function.locals);
-        Ok(Definition { ty, locals, parameter_count, body, is_noreturn: attributes::is_noreturn(node) })
+        let FunctionState { locals, cleanups, .. } = std::mem::take(&mut self.function);
+        Ok(Definition { ty, locals, cleanups, parameter_count, body, is_noreturn: attributes::is_noreturn(node) })
     }
 
     /// Notes what is needed before the text comes to it: labels, and the lengths of variable arrays.
@@ -159,7 +162,19 @@ impl<'a> Lowering<'a> {
             (true, None) => return Err("this array of variable length".into()),
         };
         let initializer = initializer_of(node).map(|it| self.initializer(it, ty));
-        Ok(Action::Declare { local, initializer, length, line: node.line })
+        let cleanup = attributes::cleanup(node)?.map(|function| self.add_cleanup(local, function, node.line));
+        Ok(Action::Declare { local, initializer, length, cleanup, line: node.line })
+    }
+
+    fn add_cleanup(&mut self, local: usize, function: &'a Node<'a>, line: u32) -> usize {
+        let Variable { ty, qualifiers, .. } = self.function.locals[local];
+        let place = Place { location: Location::Local(local), ty: Qualified { ty, qualifiers }, line };
+        let pointer = self.names.types.id_of(Type::Pointer(ty));
+        let address = Expression { operation: Operation::AddressOf(place.into()), ty: pointer, line };
+        let operation = Operation::Call(vec![self.expression(function), address]);
+        let call = Expression { operation, ty: TypeId::VOID, line };
+        self.function.cleanups.push(Cleanup { local, call, first_label: self.function.next_label });
+        self.function.cleanups.len() - 1
     }
 
     fn static_variable(&mut self, node: &'a Node<'a>, has_linkage: bool) {

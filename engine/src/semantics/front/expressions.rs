@@ -2,8 +2,9 @@
 
 use super::tree::Node;
 use super::{Entity, Lowering, Obstacle, children, unknown};
+use crate::c::DataModel;
 use crate::semantics::program::{Expression, Operation, Operator, Update};
-use crate::semantics::types::{Length, Rank, Type, TypeId};
+use crate::semantics::types::{Integer, Length, Rank, Type, TypeId};
 
 /// `(WATCH(number), expression)` notes the expression's value under that number, which must be a literal.
 pub const WATCH: &str = "__sherlock_note_next";
@@ -12,17 +13,41 @@ pub const WATCH: &str = "__sherlock_note_next";
 const CONVERSIONS: &[&str] = &[
     "NoOp", "BitCast", "ToVoid", "NullToPointer", "IntegralCast", "IntegralToBoolean", "IntegralToFloating",
     "IntegralToPointer", "FloatingCast", "FloatingToBoolean", "FloatingToIntegral", "PointerToBoolean",
-    "PointerToIntegral",
+    "PointerToIntegral", "FloatingRealToComplex", "FloatingComplexToReal", "FloatingComplexToBoolean",
+    "FloatingComplexCast",
 ];
 
 impl<'a> Lowering<'a> {
     pub(super) fn expression(&mut self, node: &'a Node<'a>) -> Expression {
         let (ty, inner) = (self.type_of(node).ty, node.unwrapped());
         let operation = match self.types()[ty] {
-            Type::Unsupported { .. } if !node.ty.qual_type.is_empty() => Err(self.types().obstacle(ty)),
+            Type::Unsupported(_) if !node.ty.qual_type.is_empty() => Err(self.types().obstacle(ty)),
             _ => self.operation(inner, ty),
         };
-        Expression { operation: operation.unwrap_or_else(Operation::Unsupported), ty, line: inner.line }
+        let mut expression =
+            Expression { operation: operation.unwrap_or_else(Operation::Unsupported), ty, line: inner.line };
+        self.confine_to_wide_bit_fields(inner, &mut expression);
+        expression
+    }
+
+    /// C leaves a real operand of complex arithmetic real, though Clang may convert it.
+    fn arithmetic_operand(&mut self, node: &'a Node<'a>) -> Expression {
+        match &node.inner[..] {
+            [real] if node.kind == "ImplicitCastExpr" && node.cast_kind == "FloatingRealToComplex" => {
+                self.expression(real)
+            }
+            _ => self.expression(node),
+        }
+    }
+
+    /// The address of a `va_list`. Where that is an array, it has decayed already.
+    fn list_operand(&mut self, node: &'a Node<'a>) -> Expression {
+        if self.types().model == DataModel::Lp64 {
+            return self.expression(node);
+        }
+        let place = self.place(node);
+        let ty = self.names.types.id_of(Type::Pointer(place.ty.ty));
+        Expression { operation: Operation::AddressOf(place.into()), ty, line: node.line }
     }
 
     fn operand(&mut self, node: &'a Node<'a>) -> Result<Box<Expression>, Obstacle> {
@@ -45,7 +70,15 @@ impl<'a> Lowering<'a> {
                 let digits = node.value.as_str().unwrap_or_default();
                 let is_float = self.types()[ty] == Type::Float;
                 let value = if is_float { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
-                Operation::Float(value.map_err(|_| unknown(node))?)
+                let value = value.map_err(|_| unknown(node))?;
+                if self.types()[ty] == Type::LongDouble && !self.long_doubles.contains(&value.to_bits()) {
+                    return Err("a long double that no double holds exactly".into());
+                }
+                Operation::Float(value)
+            }
+            "ImaginaryLiteral" => {
+                let imaginary = *self.operand(node)?;
+                Operation::Complex([Expression { operation: Operation::Float(0.0), ..imaginary }, imaginary].into())
             }
             "DeclRefExpr" => match node.referenced_decl.as_ref().and_then(|it| self.entities.get(it.id)) {
                 Some(Entity::Constant(value)) => Operation::Integer(*value),
@@ -59,24 +92,38 @@ impl<'a> Lowering<'a> {
                 let operator = node.opcode.trim_end_matches('=').parse().map_err(|_| unknown(node))?;
                 let computed_in =
                     self.names.resolve(node.compute_result_type.as_ref().ok_or_else(|| unknown(node))?).ty;
-                let (target, operand) = (self.place(target), self.expression(operand));
-                Operation::Update(Update { operator, target, operand, computed_in, yields_old_value: false }.into())
+                let (target, operand) = (self.place(target), self.arithmetic_operand(operand));
+                Operation::Update(
+                    Update { operator, target, operand, computed_in, yields_old_value: false, narrow: None }.into(),
+                )
             }
             "ConditionalOperator" => Operation::Conditional(self.operands(node)?),
             "BinaryConditionalOperator" => {
                 let [first, _, _, second] = children(node)?;
                 Operation::OrElse([self.expression(first), self.expression(second)].into())
             }
-            "CallExpr" => {
-                // The second operand of `va_start` only names a parameter.
-                let count = if callee_name(node) == Some("__builtin_va_start") { 2 } else { node.inner.len() };
-                Operation::Call(node.inner.iter().take(count).map(|operand| self.expression(operand)).collect())
-            }
+            "CallExpr" => self.call(node),
             "MemberExpr" => Operation::Load(self.place(node).into()),
             "StmtExpr" => Operation::Statements(self.compound(&children::<1>(node)?[0])),
-            "VAArgExpr" => Operation::NextArgument(self.operand(node)?),
+            "VAArgExpr" => Operation::NextArgument(self.list_operand(&children::<1>(node)?[0]).into()),
             "UnaryExprOrTypeTraitExpr" => self.measure(node)?,
             _ => return Err(unknown(node)),
+        })
+    }
+
+    fn call(&mut self, node: &'a Node<'a>) -> Operation {
+        Operation::Call(match (callee_name(node), &node.inner[..]) {
+            (Some("__builtin_complex"), [_, real, imaginary]) => {
+                return Operation::Complex([self.expression(real), self.expression(imaginary)].into());
+            }
+            // The second operand of `va_start` only names a parameter.
+            (Some("__builtin_va_start" | "__builtin_va_end"), [callee, list, ..]) => {
+                vec![self.expression(callee), self.list_operand(list)]
+            }
+            (Some("__builtin_va_copy"), [callee, list, source]) => {
+                vec![self.expression(callee), self.list_operand(list), self.list_operand(source)]
+            }
+            (_, operands) => operands.iter().map(|operand| self.expression(operand)).collect(),
         })
     }
 
@@ -116,16 +163,25 @@ impl<'a> Lowering<'a> {
             // `&*p` is `p`, whatever that points to.
             "&" if operand.unwrapped().opcode == "*" => self.operand(operand.unwrapped())?.operation,
             "&" => Operation::AddressOf(self.place(operand).into()),
+            "__real" | "__imag" => Operation::Load(self.place(node).into()),
             "++" | "--" => {
                 let operator = if node.opcode == "++" { Operator::Add } else { Operator::Subtract };
-                let is_promoted = self.types().integer(ty).is_some_and(|integer| integer.rank < Rank::Int);
-                let computed_in = if is_promoted { TypeId::INT } else { ty };
-                let operand = match self.types()[ty] {
-                    Type::Float | Type::Double => Expression { operation: Operation::Float(1.0), ty, line: node.line },
-                    _ => Expression { operation: Operation::Integer(1), ty: TypeId::INT, line: node.line },
+                let bit_field = self.named_member(operand).and_then(|member| member.bit_field);
+                let is_promoted = self.types().integer(ty).is_some_and(|integer| {
+                    let width = bit_field.map_or(integer.width(), |field| field.width);
+                    integer.rank < Rank::Int
+                        || width < Integer::INT.width() + u32::from(integer.is_signed && bit_field.is_some())
+                });
+                let (computed_in, real) = (if is_promoted { TypeId::INT } else { ty }, self.types().real_type(ty));
+                let operand = if self.types().is_real_floating(real) {
+                    Expression { operation: Operation::Float(1.0), ty: real, line: node.line }
+                } else {
+                    Expression { operation: Operation::Integer(1), ty: TypeId::INT, line: node.line }
                 };
                 let (target, yields_old_value) = (self.place(&node.inner[0]), node.is_postfix);
-                Operation::Update(Update { operator, target, operand, computed_in, yields_old_value }.into())
+                Operation::Update(
+                    Update { operator, target, operand, computed_in, yields_old_value, narrow: None }.into(),
+                )
             }
             _ => return Err(unknown(node)),
         })
@@ -142,7 +198,10 @@ impl<'a> Lowering<'a> {
                 Operation::Watch(number as usize, self.expression(right).into())
             }
             "," => Operation::Comma(self.operands(node)?),
-            operator => Operation::Binary(operator.parse().map_err(|_| unknown(node))?, self.operands(node)?),
+            operator => {
+                let operands = [self.arithmetic_operand(left), self.arithmetic_operand(right)];
+                Operation::Binary(operator.parse().map_err(|_| unknown(node))?, operands.into())
+            }
         })
     }
 
@@ -158,7 +217,8 @@ impl<'a> Lowering<'a> {
                 return Ok(Operation::SizeOfArray(self.place(&node.inner[0]).into()));
             }
             ("sizeof", _) => self.types().size(ty),
-            ("alignof" | "_Alignof" | "__alignof", _) => self.types().alignment(ty),
+            ("alignof" | "_Alignof", _) => self.types().alignment(ty),
+            ("__alignof", _) => self.types().preferred_alignment(ty),
             _ => None,
         };
         let measure = measure.ok_or_else(|| self.types().obstacle(ty))?;

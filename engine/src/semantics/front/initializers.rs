@@ -49,6 +49,9 @@ impl<'a> Lowering<'a> {
                 Content::Bytes(bytes)
             }
             ("InitListExpr", &Type::Array(element, _)) => return self.add_elements(inner, element, target, parts),
+            ("InitListExpr", Type::Complex(_)) if inner.inner.len() > 1 => {
+                return Err("a complex number from a list of two, on which gcc and clang differ".into());
+            }
             ("InitListExpr", _) => return self.add_members(inner, target, parts),
             _ => Content::Value(self.expression(node), bit_field),
         };

@@ -3,6 +3,7 @@
 mod attributes;
 mod clang;
 mod declarations;
+mod disclosure;
 mod expressions;
 mod initializers;
 mod literals;
@@ -11,6 +12,7 @@ mod statements;
 mod tree;
 mod type_declarations;
 mod type_names;
+mod wide_bit_fields;
 
 use std::collections::BTreeSet;
 
@@ -20,9 +22,9 @@ pub use clang::{Clang, Dump, Source};
 pub use expressions::WATCH;
 pub use tree::Node;
 
-use super::program::{Body, Case, Function, Label, Program, Static, Variable};
+use super::program::{Body, Case, Cleanup, Function, Label, Program, Static, Variable};
 use super::types::{Qualified, TypeId, Types};
-use crate::c::lexer;
+use crate::c::{DataModel, lexer};
 use type_names::TypeNames;
 
 /// What is unsupported, in words.
@@ -59,6 +61,9 @@ struct Lowering<'a> {
     used_names: BTreeSet<&'a str>,
     /// The alignment that every `#pragma pack` of the program asks for.
     packing: Option<u64>,
+    /// The bits of each double that a `long double` literal of the program spells exactly.
+    long_doubles: BTreeSet<u64>,
+    has_wide_bit_fields: bool,
     function: FunctionState<'a>,
 }
 
@@ -66,6 +71,7 @@ struct Lowering<'a> {
 #[derive(Default)]
 struct FunctionState<'a> {
     locals: Vec<Variable>,
+    cleanups: Vec<Cleanup>,
     /// The locals of each block that is open.
     blocks: Vec<Vec<usize>>,
     /// The number of each label, by the id of its declaration or of its case.
@@ -79,10 +85,15 @@ struct FunctionState<'a> {
 }
 
 /// The program is an obstacle if something in it acts without the run ever coming to it.
-pub fn lower<'a>(root: &'a Node<'a>, text: &[u8], warnings: &str) -> (Result<Program, Obstacle>, Symbols) {
+pub fn lower<'a>(
+    root: &'a Node<'a>,
+    text: &[u8],
+    model: DataModel,
+    warnings: &str,
+) -> (Result<Program, Obstacle>, Symbols) {
     let tokens = lexer::tokens(text);
     let mut lowering = Lowering {
-        names: TypeNames::new(),
+        names: TypeNames::new(model),
         entities: FnvHashMap::default(),
         statics: Vec::new(),
         functions: Vec::new(),
@@ -90,6 +101,8 @@ pub fn lower<'a>(root: &'a Node<'a>, text: &[u8], warnings: &str) -> (Result<Pro
         function_numbers: FnvHashMap::default(),
         used_names: BTreeSet::new(),
         packing: attributes::packing(&tokens),
+        long_doubles: literals::exact_long_doubles(&tokens),
+        has_wide_bit_fields: false,
         function: FunctionState::default(),
     };
     lowering.declare_argument_lists();
@@ -137,7 +150,6 @@ fn unknown(node: &Node) -> Obstacle {
         "GCCAsmStmt" => "inline assembly".into(),
         "IndirectGotoStmt" | "AddrLabelExpr" => "a computed goto".into(),
         "AtomicExpr" => "an atomic operation".into(),
-        "ImaginaryLiteral" => "a complex number".into(),
         "UnaryOperator" | "BinaryOperator" => format!("the operator `{}`", node.opcode),
         "ImplicitCastExpr" | "CStyleCastExpr" => format!("a conversion of the kind {}", node.cast_kind),
         kind => format!("what Clang calls a {kind}"),

@@ -16,6 +16,13 @@ impl<'a> Lowering<'a> {
         Ok(match node.kind {
             "DeclRefExpr" => self.named(node)?,
             "UnaryOperator" if node.opcode == "*" => Location::Pointee(self.expression(&children::<1>(node)?[0])),
+            "UnaryOperator" if matches!(node.opcode, "__real" | "__imag") => {
+                let whole = self.place(&children::<1>(node)?[0]);
+                if !self.types().is_complex(whole.ty.ty) {
+                    return Err(unknown(node));
+                }
+                Location::Part(whole.into(), (node.opcode == "__imag").into())
+            }
             "ArraySubscriptExpr" => {
                 let mut operands: Box<[Expression; 2]> = self.operands(node)?;
                 // `1[a]` is `a[1]`.

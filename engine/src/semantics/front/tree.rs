@@ -162,7 +162,9 @@ impl<'a> Node<'a> {
     /// The expression that it stands for, if it only wraps or selects one.
     pub fn unwrapped(&self) -> &Self {
         let inner = match self.kind {
-            "ParenExpr" | "PredefinedExpr" | "ConstantExpr" => self.inner.first(),
+            "ParenExpr" | "PredefinedExpr" | "ConstantExpr" | "ExprWithCleanups" | "MaterializeTemporaryExpr" => {
+                self.inner.first()
+            }
             "UnaryOperator" if self.opcode == "__extension__" => self.inner.first(),
             "GenericSelectionExpr" => self.inner.iter().find(|it| it.selected).and_then(|it| it.inner.last()),
             "ChooseExpr" => match self.inner.first().and_then(Self::integer) {

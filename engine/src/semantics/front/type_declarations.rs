@@ -3,6 +3,7 @@
 use super::tree::Node;
 use super::type_names::Name;
 use super::{Entity, Lowering, Obstacle, attributes, unknown};
+use crate::c::DataModel;
 use crate::semantics::layout::{Field, Layout, Placement};
 use crate::semantics::types::{Integer, Length, Qualified, Rank, Type, TypeId};
 
@@ -22,8 +23,11 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The tree has no declaration of the struct behind `va_list`.
+    /// The tree has no declaration of the struct behind the `va_list` of LP64.
     pub(super) fn declare_argument_lists(&mut self) {
+        if self.types().model == DataModel::Ilp32 {
+            return;
+        }
         let (record, ty) = (self.names.types.new_record(), TypeId::CHAR);
         let ty = self.names.types.id_of(Type::Array(ty, Length::Known(24)));
         let (qualifiers, attributes) = Default::default();
@@ -62,8 +66,10 @@ impl<'a> Lowering<'a> {
             let (size, alignment) = size.zip(self.types().alignment(ty)).ok_or_else(|| unknown(node))?;
             let width = match node.contents().next().and_then(Node::integer) {
                 None if node.is_bitfield => return Err(unknown(node)),
+                Some(65..) => return Err(unknown(node)),
                 width => width.map(|width| width as u32),
             };
+            self.has_wide_bit_fields |= width.is_some_and(|width| self.is_wide_bit_field(ty, width));
             let (is_named, attributes) = (!node.name.is_empty(), attributes::placement(node, None)?);
             fields.push(Field { ty, qualifiers, size, alignment, width, is_named, attributes });
         }
@@ -84,15 +90,16 @@ impl<'a> Lowering<'a> {
         }
         let is_signed = values.iter().flatten().any(|value| *value < 0);
         let is_packed = attributes::placement(node, None).is_ok_and(|placement| placement.is_packed);
-        let ranks = [Rank::Char, Rank::Short, Rank::Int, Rank::Long];
-        let mut integers = ranks.into_iter().skip(if is_packed { 0 } else { 2 }).map(|it| Integer::of(it, is_signed));
+        let ranks = [Rank::Char, Rank::Short, Rank::Int, Rank::Long, Rank::LongLong];
+        let mut integers = ranks
+            .into_iter()
+            .skip(if is_packed { 0 } else { 2 })
+            .map(|it| Integer::of(it, is_signed, self.types().model));
         let smallest = integers.find(|integer| values.iter().all(|value| value.is_some_and(|it| integer.holds(it))));
         let is_plain = node.attributes().all(|attribute| attribute.kind == "PackedAttr");
         let ty = match (&node.fixed_underlying_type, smallest) {
             (Some(fixed), _) => self.names.resolve(fixed).ty,
-            (None, Some(integer)) if is_plain => {
-                self.names.types.id_of(Type::Integer(Integer { is_enum: true, ..integer }))
-            }
+            (None, Some(integer)) if is_plain => self.names.types.id_of(Type::Integer(integer.of_an_enum())),
             (None, _) => self.names.types.unsupported("of an unusual enum"),
         };
         self.names.declare(name_of(node), ty.unqualified());

@@ -6,6 +6,7 @@ use fnv::FnvHashMap;
 use regex::Regex;
 
 use super::tree::TypeName;
+use crate::c::DataModel;
 use crate::semantics::types::{Integer, Length, Qualified, Qualifiers, Rank, Signature, Type, TypeId, Types};
 
 /// What a type may be called by.
@@ -26,11 +27,12 @@ pub struct TypeNames {
 }
 
 impl TypeNames {
-    pub fn new() -> Self {
+    pub fn new(model: DataModel) -> Self {
         let mut names =
-            Self { types: Types::new(), scopes: vec![Default::default()], already_read: Default::default() };
+            Self { types: Types::new(model), scopes: vec![Default::default()], already_read: Default::default() };
+        let rank = if model == DataModel::Ilp32 { Rank::Int } else { Rank::Long };
         for (name, is_signed) in [("__size_t", false), ("__signed_size_t", true), ("__ptrdiff_t", true)] {
-            let ty = names.types.id_of(Type::Integer(Integer::of(Rank::Long, is_signed)));
+            let ty = names.types.id_of(Type::Integer(Integer::of(rank, is_signed, model)));
             names.declare(Name::Typedef(name.into()), ty.unqualified());
         }
         names
@@ -147,7 +149,14 @@ impl<'a> Reader<'a> {
             words.push(self.next_word());
             self.takes(self.next_word());
         }
-        Some(self.names.types.id_of(basic_type(&words)?).unqualified())
+        let types = &mut self.names.types;
+        let real = types.id_of(real_type(&words, types.model)?);
+        let ty = match words.contains(&"_Complex") {
+            true if types.is_real_floating(real) => types.id_of(Type::Complex(real)),
+            true => types.unsupported(&format!("`{}`", words.join(" "))),
+            false => real,
+        };
+        Some(ty.unqualified())
     }
 
     fn tagged(&mut self, keyword: &str) -> Option<Qualified> {
@@ -171,7 +180,8 @@ impl<'a> Reader<'a> {
     }
 
     fn declarator(&mut self, mut ty: Qualified) -> Option<Qualified> {
-        while self.takes("*") {
+        // A built-in may take a `va_list` by reference, and is then given its address.
+        while self.takes("*") || self.takes("&") {
             let pointer = self.names.types.id_of(Type::Pointer(ty.ty));
             ty = Qualified { ty: pointer, qualifiers: self.qualifiers(Qualifiers::default()) };
         }
@@ -221,23 +231,23 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn basic_type(words: &[&str]) -> Option<Type> {
+/// The type that the words name, without any `_Complex`.
+fn real_type(words: &[&str], model: DataModel) -> Option<Type> {
     let has = |word| words.contains(&word);
-    let unsupported = |size| Some(Type::Unsupported { name: format!("`{}`", words.join(" ")), size });
     let rank = match words {
         [] => return None,
-        _ if has("_Complex") => return unsupported(None),
-        _ if has("__int128") || has("long") && has("double") => return unsupported(Some(16)),
         ["void"] => return Some(Type::Void),
-        ["float"] => return Some(Type::Float),
-        ["double"] => return Some(Type::Double),
+        [.., "float"] => return Some(Type::Float),
+        [.., "long", "double"] => return Some(Type::LongDouble),
+        [.., "double"] => return Some(Type::Double),
         ["char"] => return Some(Type::Integer(Integer::CHAR)),
-        ["_Bool" | "bool"] => return Some(Type::Integer(Integer::of(Rank::Bool, false))),
+        ["_Bool" | "bool"] => return Some(Type::Integer(Integer::of(Rank::Bool, false, model))),
+        _ if has("__int128") => Rank::Int128,
         _ if has("char") => Rank::Char,
         _ if has("short") => Rank::Short,
         [.., "long", "long"] => Rank::LongLong,
         _ if has("long") => Rank::Long,
         _ => Rank::Int,
     };
-    Some(Type::Integer(Integer::of(rank, !has("unsigned"))))
+    Some(Type::Integer(Integer::of(rank, !has("unsigned"), model)))
 }

@@ -7,10 +7,9 @@ use super::places::Lvalue;
 use super::value::{Byte, ObjectId, Pointer, Value};
 use super::{Halt, Machine, Step, unless};
 use crate::semantics::answer::Choice;
-use crate::semantics::hazards::Hazard;
 use crate::semantics::program::Origin;
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Integer, Qualifiers, TypeId};
+use crate::semantics::types::{Qualifiers, TypeId};
 
 /// Bits that no block has. In a footprint, they stand for its being alive.
 pub const LIFE: Range<u64> = u64::MAX - 1..u64::MAX;
@@ -29,9 +28,6 @@ fn bits_at(pointer: Pointer, size: u64) -> Range<u64> {
 impl Machine<'_> {
     pub(super) fn extent(&self, lvalue: &Lvalue) -> Step<Extent> {
         let size = match lvalue.bit_field {
-            Some(field) if (Integer::INT.width() + 1..self.integer_type(lvalue.ty)?.width()).contains(&field.width) => {
-                return Err(Halt::Unsupported("a bit-field wider than int, on whose type gcc and clang differ".into()));
-            }
             Some(field) => u64::from(field.first_bit + field.width).div_ceil(8),
             None => self.size_of(lvalue.ty)?,
         };
@@ -54,7 +50,6 @@ impl Machine<'_> {
             self.relies_on(Choice::NoArguments);
         }
         let mut value = self.get(lvalue, extent.size)?;
-        self.note_if(matches!(value, Value::Float(number) if !number.is_finite()), Hazard::NonFinite);
         if let Value::Pointer(pointer) = &mut value {
             if self.memory.is_dangling(*pointer) {
                 self.dangling_read.get_or_insert(self.line);
@@ -182,7 +177,9 @@ impl Machine<'_> {
         let is_in_another_record = |within: TypeId| {
             record.is_some_and(|own| within != TypeId::VOID && !types.embeds(within, own) && !types.embeds(own, within))
         };
-        let is_another_scalar = |ty: TypeId| !is_record && ty != TypeId::VOID && !types.may_alias(ty, lvalue.ty);
+        let is_another_scalar = |ty: TypeId| {
+            !is_record && ty != TypeId::VOID && !types.may_alias(types.real_type(ty), types.real_type(lvalue.ty))
+        };
         let bytes = self.memory.bytes(lvalue.pointer, size);
         let is_punned = bytes.iter().any(|byte| is_another_scalar(byte.stored_as));
         let is_misplaced = bytes.iter().any(|byte| is_in_another_record(byte.stored_within));

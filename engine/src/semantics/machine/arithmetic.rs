@@ -8,15 +8,16 @@ use crate::semantics::answer::Choice;
 use crate::semantics::hazards::Hazard;
 use crate::semantics::program::Operator;
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Integer, POINTER_SIZE, Rank, Type, TypeId};
+use crate::semantics::types::{Integer, Rank, Type, TypeId};
 
 impl Machine<'_> {
     pub(super) fn truth(&self, value: &Value) -> Step<bool> {
         match value {
             Value::Integer(number) => Ok(*number != 0),
             Value::Float(number) => Ok(*number != 0.0),
+            Value::Complex(parts) => Ok(*parts != [0.0; 2]),
             Value::Pointer(pointer) | Value::Hidden(Hidden::Address(pointer)) => self.is_not_null(*pointer),
-            Value::Hidden(Hidden::Sign { .. }) => Ok(true),
+            Value::Huge(_) | Value::Hidden(Hidden::Sign { .. }) => Ok(true),
             other => Err(self.unusable(other)),
         }
     }
@@ -34,10 +35,8 @@ impl Machine<'_> {
                 }
                 self.convert_to_integer(value, *integer)?
             }
-            // Going by way of a double would round twice.
-            (Type::Float, Value::Integer(number)) => self.floating((number as f32).into(), to),
-            (Type::Double, Value::Integer(number)) => self.floating(number as f64, to),
-            (Type::Float | Type::Double, Value::Float(number)) => self.rounded(number, to, number.is_finite()),
+            (Type::Float | Type::Double | Type::LongDouble, value) => Value::Float(self.convert_to_real(&value, to)?),
+            (Type::Complex(part), value) => self.convert_to_complex(&value, *part)?,
             (Type::Pointer(_), Value::Integer(number)) => Value::Pointer(self.pointer_from_number(number)),
             (Type::Pointer(_), Value::Pointer(pointer)) => Value::Pointer(self.convert_pointer(pointer, from, to)?),
             (Type::Pointer(pointee), Value::Hidden(Hidden::Address(pointer))) => {
@@ -51,50 +50,45 @@ impl Machine<'_> {
     fn convert_to_integer(&mut self, value: Value, integer: Integer) -> Step<Value> {
         let number = match value {
             Value::Integer(number) => number,
-            Value::Float(number) => {
-                unless(number.is_nan() || !integer.holds(number as i128), Rule::FloatToInteger)?;
-                number as i128
+            Value::Huge(number) => number as i128,
+            Value::Float(number) | Value::Complex([number, _]) => {
+                let end = (1_u128 << (integer.width() - 1)) as f64;
+                let range = if integer.is_signed { -end..end } else { 0.0..2.0 * end };
+                unless(!range.contains(&number.trunc()), Rule::FloatToInteger)?;
+                let bits = if integer.is_signed { number as i128 } else { number as u128 as i128 };
+                return self.convert_to_integer(Value::wrapped(bits, integer), integer);
             }
             Value::Pointer(pointer) => return self.number_from_pointer(pointer, integer),
             Value::Hidden(Hidden::Byte(_)) if integer.rank == Rank::Char => return Ok(value),
-            Value::Hidden(Hidden::Address(_)) if integer.size() == POINTER_SIZE => return Ok(value),
+            Value::Hidden(Hidden::Address(_)) if integer.size() == self.pointer_size() => return Ok(value),
             Value::Hidden(Hidden::Sign { .. }) if integer.is_signed && integer.rank >= Rank::Int => return Ok(value),
             other => return Err(self.unusable(&other)),
         };
         if integer.is_plain_char && !(0..128).contains(&number) {
             self.relies_on(Choice::SignOfChar);
         }
-        if integer.is_signed && !integer.holds(number) {
+        let converted = Value::wrapped(number, integer);
+        if integer.is_signed && converted != value {
             self.relies_on(Choice::WrappingConversion);
         }
-        self.note_if(!integer.holds(number), Hazard::LossyConversion);
-        Ok(Value::Integer(integer.wrapped(number)))
-    }
-
-    /// One operation on floats, done in a double and then rounded, gives exactly what it would in a float.
-    pub(super) fn floating(&mut self, number: f64, ty: TypeId) -> Value {
-        self.rounded(number, ty, false)
-    }
-
-    /// The same where the exact result may be finite, so that an infinity is an overflow.
-    fn rounded(&mut self, number: f64, ty: TypeId, is_exactly_finite: bool) -> Value {
-        self.relies_on(Choice::FloatingPoint);
-        let number = if self.types[ty] == Type::Float { (number as f32).into() } else { number };
-        self.note_if(is_exactly_finite && number.is_infinite(), Hazard::FloatOverflow);
-        self.note_if(!number.is_finite(), Hazard::NonFinite);
-        Value::Float(number)
+        self.note_if(converted != value, Hazard::LossyConversion);
+        Ok(converted)
     }
 
     pub(super) fn negate(&mut self, value: &Value, ty: TypeId) -> Step<Value> {
         match value {
             Value::Float(number) => Ok(self.floating(-number, ty)),
-            _ => self.compute(Operator::Subtract, 0, self.integer(value)?, self.integer_type(ty)?).map(Value::Integer),
+            Value::Complex(parts) => Ok(Value::Complex(parts.map(|part| -part))),
+            _ => self.compute(Operator::Subtract, 0, self.bits(value)?, self.integer_type(ty)?),
         }
     }
 
     pub(super) fn complement(&mut self, value: &Value, ty: TypeId) -> Step<Value> {
+        if let Value::Complex([real, imaginary]) = *value {
+            return Ok(Value::Complex([real, -imaginary]));
+        }
         let integer = self.integer_type(ty)?;
-        self.compute(Operator::BitXor, self.integer(value)?, integer.wrapped(-1), integer).map(Value::Integer)
+        self.compute(Operator::BitXor, self.bits(value)?, integer.wrapped(-1), integer)
     }
 
     /// `types` are those of the operands, which have been converted as the operator needs.
@@ -106,25 +100,17 @@ impl Machine<'_> {
         match (left, right) {
             (Value::Pointer(left), Value::Pointer(right)) => self.distance(*left, *right, types[0]),
             (Value::Pointer(pointer), count) if operator == Operator::Subtract => {
-                self.advance(*pointer, types[0], -self.integer(count)?)
+                self.advance(*pointer, types[0], self.integer(count)?.saturating_neg())
             }
             (Value::Pointer(pointer), count) => self.advance(*pointer, types[0], self.integer(count)?),
             (count, Value::Pointer(pointer)) => self.advance(*pointer, types[1], self.integer(count)?),
+            (Value::Complex(_), _) | (_, Value::Complex(_)) => {
+                self.compute_complex(operator, left, right, self.types.real_type(types[0]))
+            }
             (Value::Float(left), right) => {
-                let right = self.float(right)?;
-                let result = match operator {
-                    Operator::Add => left + right,
-                    Operator::Subtract => left - right,
-                    Operator::Multiply => left * right,
-                    _ => left / right,
-                };
-                let divides_by_zero = operator == Operator::Divide && right == 0.0;
-                Ok(self.rounded(result, types[0], left.is_finite() && right.is_finite() && !divides_by_zero))
+                self.compute_real(operator, *left, self.float(right)?, types[0]).map(Value::Float)
             }
-            _ => {
-                let (left, right) = (self.integer(left)?, self.integer(right)?);
-                self.compute(operator, left, right, self.integer_type(types[0])?).map(Value::Integer)
-            }
+            _ => self.compute(operator, self.bits(left)?, self.bits(right)?, self.integer_type(types[0])?),
         }
     }
 
@@ -136,6 +122,12 @@ impl Machine<'_> {
         };
         Ok(Some(match (left, right) {
             (Value::Integer(left), Value::Integer(right)) => left.cmp(right),
+            (Value::Huge(left), Value::Huge(right)) => left.cmp(right),
+            (Value::Huge(_), Value::Integer(_)) => Ordering::Greater,
+            (Value::Integer(_), Value::Huge(_)) => Ordering::Less,
+            (Value::Complex(_), _) | (_, Value::Complex(_)) => {
+                return Ok((self.parts(left)? == self.parts(right)?).then_some(Ordering::Equal));
+            }
             (Value::Float(left), right) => return Ok(left.partial_cmp(&self.float(right)?)),
             (Value::Pointer(left), right) => self.compare_pointers(operator, *left, self.pointer(right)?)?,
             (Value::Hidden(Hidden::Sign { is_negative }), Value::Integer(number)) => {
@@ -151,40 +143,57 @@ impl Machine<'_> {
         }))
     }
 
-    fn compute(&mut self, operator: Operator, left: i128, right: i128, integer: Integer) -> Step<i128> {
+    /// The operands are as [`Self::bits`] gives them.
+    fn compute(&mut self, operator: Operator, left: i128, right: i128, integer: Integer) -> Step<Value> {
         if matches!(operator, Operator::ShiftLeft | Operator::ShiftRight) {
             unless(!(0..integer.width().into()).contains(&right), Rule::ShiftCount)?;
         }
+        unless(matches!(operator, Operator::Divide | Operator::Remainder) && right == 0, Rule::DivisionByZero)?;
+        if integer.is_signed {
+            return self.compute_signed(operator, left, right, integer).map(Value::Integer);
+        }
+        let (left, right) = (left as u128, right as u128);
+        let (low_bits, has_more) = match operator {
+            Operator::Add => left.overflowing_add(right),
+            Operator::Subtract => left.overflowing_sub(right),
+            Operator::Multiply => left.overflowing_mul(right),
+            Operator::Divide => (left / right, false),
+            Operator::Remainder => (left % right, false),
+            Operator::ShiftLeft => left.overflowing_mul(1 << right),
+            Operator::ShiftRight => (left >> right, false),
+            Operator::BitAnd => (left & right, false),
+            Operator::BitOr => (left | right, false),
+            _ => (left ^ right, false),
+        };
+        self.note_if(has_more || integer.wrapped(low_bits as i128) != low_bits as i128, Hazard::UnsignedWrap);
+        Ok(Value::wrapped(low_bits as i128, integer))
+    }
+
+    fn compute_signed(&mut self, operator: Operator, left: i128, right: i128, integer: Integer) -> Step<i128> {
         if matches!(operator, Operator::BitAnd | Operator::BitOr | Operator::BitXor) && left.min(right) < 0 {
             self.relies_on(Choice::NegativeBits);
         }
         let exact = match operator {
-            Operator::Add => left + right,
-            Operator::Subtract => left - right,
-            // Only two unsigned operands can overflow here, and only the low bits of their product count.
-            Operator::Multiply => left.wrapping_mul(right),
-            Operator::Divide | Operator::Remainder => {
-                let quotient = left.checked_div(right).ok_or(Rule::DivisionByZero)?;
-                unless(!integer.holds(quotient), Rule::SignedOverflow)?;
-                if operator == Operator::Divide { quotient } else { left % right }
-            }
+            Operator::Add => left.checked_add(right),
+            Operator::Subtract => left.checked_sub(right),
+            Operator::Multiply => left.checked_mul(right),
+            Operator::Divide => left.checked_div(right),
+            Operator::Remainder => left.checked_div(right).filter(|it| integer.holds(*it)).map(|_| left % right),
             Operator::ShiftLeft => {
                 unless(left < 0, Rule::ShiftOfNegative)?;
-                left << right
+                (right < left.leading_zeros().into()).then(|| left << right)
             }
             Operator::ShiftRight => {
                 if left < 0 {
                     self.relies_on(Choice::ArithmeticShift);
                 }
-                left >> right
+                Some(left >> right)
             }
-            Operator::BitAnd => left & right,
-            Operator::BitOr => left | right,
-            _ => left ^ right,
+            Operator::BitAnd => Some(left & right),
+            Operator::BitOr => Some(left | right),
+            _ => Some(left ^ right),
         };
-        unless(integer.is_signed && !integer.holds(exact), Rule::SignedOverflow)?;
-        self.note_if(!integer.holds(exact), Hazard::UnsignedWrap);
-        Ok(integer.wrapped(exact))
+        Ok(exact.filter(|exact| integer.holds(*exact)).ok_or(Rule::SignedOverflow)?)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::order::Sequencing;
 use super::places::Lvalue;
 use super::statements::Flow;
-use super::value::{Byte, Target, Value};
+use super::value::{Target, Value};
 use super::{Frame, Halt, Machine, Step, unless};
 use crate::semantics::MOST_CALL_DEPTH;
 use crate::semantics::program::{Body, Definition, Expression};
@@ -12,9 +12,6 @@ use crate::semantics::types::{Rank, Type, TypeId};
 
 /// A value, with its type.
 pub type Argument = (Value, TypeId);
-
-/// A `va_list` holds the serial of its frame and the number of arguments that were taken, in four bytes each.
-const LIST_SIZE: u64 = 8;
 
 impl<'p> Machine<'p> {
     pub(super) fn call(&mut self, operands: &[Expression], result: TypeId) -> Step<Value> {
@@ -25,7 +22,7 @@ impl<'p> Machine<'p> {
         let function = match self.pointer(&callee)?.target {
             Target::Function(number) => &self.program.functions[number as usize],
             Target::Null => return Err(Rule::NullAccess.into()),
-            Target::Number | Target::Object(_) => return Err(Rule::InvalidAccess.into()),
+            Target::Number | Target::Object(_) | Target::Arguments { .. } => return Err(Rule::InvalidAccess.into()),
         };
         let (called_as, line) = (self.types.pointee(callee_type).unwrap_or(callee_type), self.line);
         let value = match &function.body {
@@ -97,11 +94,12 @@ impl<'p> Machine<'p> {
             extra_arguments,
             blocks: Vec::new(),
             serial: self.calls,
-            open_lists: 0,
+            lists: Vec::new(),
+            cleanups: Vec::new(),
         });
         let flow = self.pass(arguments).and_then(|()| self.execute(&function.body, None));
         self.end_locals(0..function.parameter_count);
-        let has_an_open_list = self.frame()?.open_lists != 0;
+        let has_an_open_list = self.frame()?.lists.iter().any(|list| list.is_open);
         self.frames.pop().into_iter().flat_map(|frame| frame.blocks).for_each(|id| self.memory.remove(id));
         let value = match flow? {
             Flow::Return(value) => value,
@@ -125,48 +123,5 @@ impl<'p> Machine<'p> {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn start_arguments(&mut self, list: &Value) -> Step<()> {
-        self.frame()?.open_lists += 1;
-        let serial = self.frame()?.serial;
-        self.write_list(list, serial, 0)
-    }
-
-    pub(super) fn copy_arguments(&mut self, list: &Value, source: &Value) -> Step<()> {
-        let (serial, taken) = self.read_list(source)?;
-        self.frame()?.open_lists += 1;
-        self.write_list(list, serial, taken)
-    }
-
-    pub(super) fn end_arguments(&mut self, list: &Value) -> Step<()> {
-        self.read_list(list)?;
-        self.frame()?.open_lists -= 1;
-        self.write_bytes(self.pointer(list)?, &[Byte::UNSET; LIST_SIZE as usize])
-    }
-
-    pub(super) fn next_argument(&mut self, list: &Value, ty: TypeId) -> Step<Value> {
-        let (serial, taken) = self.as_body(true, |machine| {
-            let (serial, taken) = machine.read_list(list)?;
-            machine.write_list(list, serial, taken + 1).map(|()| (serial, taken))
-        })?;
-        let argument = self
-            .frames
-            .iter()
-            .rfind(|frame| frame.serial == serial)
-            .and_then(|frame| frame.extra_arguments.get(taken as usize));
-        Ok(argument.filter(|argument| self.may_be_taken_as(argument, ty)).ok_or(Rule::VariableArgument)?.0.clone())
-    }
-
-    fn write_list(&mut self, list: &Value, serial: u32, taken: u32) -> Step<()> {
-        let state = u64::from(serial) << 32 | u64::from(taken);
-        self.write_bytes(self.pointer(list)?, &state.to_le_bytes().map(Byte::known))
-    }
-
-    fn read_list(&mut self, list: &Value) -> Step<(u32, u32)> {
-        let bytes = self.read_bytes(self.pointer(list)?, LIST_SIZE)?;
-        let state = bytes.iter().try_rfold(0, |state, byte| Some(state << 8 | u64::from(byte.value()?)));
-        let state = state.ok_or(Rule::VariableArgument)?;
-        Ok(((state >> 32) as u32, state as u32))
     }
 }

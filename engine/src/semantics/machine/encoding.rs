@@ -2,14 +2,14 @@
 
 use super::places::Lvalue;
 use super::value::{Byte, Hidden, Pointer, Symbol, Unknown, Value};
-use super::{Machine, Step, unless};
+use super::{Halt, Machine, Step, unless};
 use crate::semantics::answer::Choice;
 use crate::semantics::hazards::Hazard;
 use crate::semantics::layout::BitField;
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Integer, POINTER_SIZE, Rank, Type, TypeId};
+use crate::semantics::types::{Integer, Rank, Type, TypeId};
 
-fn known_bytes(bits: u64, size: u64) -> Vec<Byte> {
+fn known_bytes(bits: u128, size: u64) -> Vec<Byte> {
     bits.to_le_bytes().into_iter().take(size as usize).map(Byte::known).collect()
 }
 
@@ -22,6 +22,11 @@ impl Machine<'_> {
     pub(super) fn get(&mut self, lvalue: &Lvalue, size: u64) -> Step<Value> {
         if let Some(field) = lvalue.bit_field {
             return self.get_bit_field(lvalue, field, size);
+        }
+        if self.types.is_complex(lvalue.ty) {
+            let real = self.get(&self.part(lvalue, 0)?, size / 2)?;
+            let imaginary = self.get(&self.part(lvalue, 1)?, size / 2)?;
+            return Ok(Value::Complex([self.float(&real)?, self.float(&imaginary)?]));
         }
         let (bytes, ty) = (self.memory.bytes(lvalue.pointer, size), &self.types[lvalue.ty]);
         // Memory that was never set may be copied, as a record or as characters, unless it could be in a register.
@@ -37,13 +42,13 @@ impl Machine<'_> {
             return Ok(Value::Record(bytes.iter().map(as_read).collect()));
         }
         let Some(unknown) = bytes.iter().find(|byte| byte.value().is_none()) else {
-            let bits = bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.bits));
+            let bits = bytes.iter().rfold(0, |bits, byte| bits << 8 | u128::from(byte.bits));
             return self.scalar_with_bits(bits, lvalue.ty);
         };
         Ok(match (ty, self.memory.symbol_in(bytes)) {
             (Type::Integer(Integer { rank: Rank::Char, .. }), _) => Value::Hidden(Hidden::Byte(*unknown)),
             (Type::Pointer(_), Some(Symbol::Pointer(pointer))) => Value::Pointer(pointer),
-            (Type::Integer(_), Some(Symbol::Pointer(pointer))) if size == POINTER_SIZE => {
+            (Type::Integer(_), Some(Symbol::Pointer(pointer))) if size == self.pointer_size() => {
                 Value::Hidden(Hidden::Address(pointer))
             }
             (Type::Integer(integer), Some(Symbol::Sign { is_negative, size: own }))
@@ -51,23 +56,31 @@ impl Machine<'_> {
             {
                 Value::Hidden(Hidden::Sign { is_negative })
             }
-            (Type::Float | Type::Double, Some(Symbol::Nan { size: own })) if own == size => Value::Float(f64::NAN),
+            (Type::Float | Type::Double, Some(Symbol::Nan { size: own })) if own == size => self.float_read(f64::NAN),
+            (Type::LongDouble, Some(Symbol::LongDouble { bits })) => self.float_read(f64::from_bits(bits)),
             _ => return Err(self.memory.rule_against(*unknown).into()),
         })
     }
 
-    fn scalar_with_bits(&mut self, bits: u64, ty: TypeId) -> Step<Value> {
+    fn float_read(&mut self, number: f64) -> Value {
+        self.note_if(!number.is_finite(), Hazard::NonFinite);
+        Value::Float(number)
+    }
+
+    fn scalar_with_bits(&mut self, bits: u128, ty: TypeId) -> Step<Value> {
         Ok(match self.types[ty] {
             Type::Integer(integer) => {
                 unless(integer.rank == Rank::Bool && bits > 1, Rule::InvalidBool)?;
                 if integer.is_plain_char && bits > 127 {
                     self.relies_on(Choice::SignOfChar);
                 }
-                Value::Integer(integer.wrapped(bits.into()))
+                Value::wrapped(bits as i128, integer)
             }
-            Type::Float => Value::Float(f32::from_bits(bits as u32).into()),
-            Type::Double => Value::Float(f64::from_bits(bits)),
-            Type::Pointer(_) => Value::Pointer(self.pointer_from_number(bits.into())),
+            Type::Float => self.float_read(f32::from_bits(bits as u32).into()),
+            Type::Double => self.float_read(f64::from_bits(bits as u64)),
+            Type::LongDouble if bits == 0 => Value::Float(0.0),
+            Type::LongDouble => return Err(Halt::Unsupported("a long double that is made of bytes".into())),
+            Type::Pointer(_) => Value::Pointer(self.pointer_from_number(bits as i128)),
             _ => return Err(self.obstacle(ty)),
         })
     }
@@ -94,10 +107,19 @@ impl Machine<'_> {
         let (size, is_record) = (self.size_of(lvalue.ty)?, matches!(value, Value::Record(_)));
         let mut bytes = match &value {
             Value::Nothing => return Err(self.unusable(&value)),
-            Value::Integer(number) => known_bytes(*number as u64, size),
+            Value::Integer(number) => known_bytes(*number as u128, size),
+            Value::Huge(number) => known_bytes(*number, size),
+            Value::Complex([real, imaginary]) => {
+                let (_, has_new_real) = self.put(&self.part(lvalue, 0)?, Value::Float(*real))?;
+                let (_, has_new_imaginary) = self.put(&self.part(lvalue, 1)?, Value::Float(*imaginary))?;
+                return Ok((value, has_new_real || has_new_imaginary));
+            }
+            Value::Float(number) if self.types[lvalue.ty] == Type::LongDouble => {
+                self.memory.bytes_of(Symbol::LongDouble { bits: number.to_bits() }, size)?
+            }
             Value::Float(number) if number.is_nan() => self.memory.bytes_of(Symbol::Nan { size }, size)?,
             Value::Float(number) if size == 4 => known_bytes((*number as f32).to_bits().into(), size),
-            Value::Float(number) => known_bytes(number.to_bits(), size),
+            Value::Float(number) => known_bytes(number.to_bits().into(), size),
             Value::Pointer(pointer) | Value::Hidden(Hidden::Address(pointer)) => self.bytes_of_pointer(*pointer)?,
             Value::Hidden(Hidden::Byte(byte)) => vec![*byte; size as usize],
             Value::Hidden(Hidden::Sign { is_negative }) => {
@@ -147,7 +169,7 @@ impl Machine<'_> {
     }
 
     fn put_bit_field(&mut self, lvalue: &Lvalue, field: BitField, value: &Value) -> Step<(Value, bool)> {
-        let (integer, given) = (self.integer_type(lvalue.ty)?, self.integer(value)?);
+        let (integer, given) = (self.integer_type(lvalue.ty)?, self.bits(value)?);
         let number = integer.wrapped_to(field.width, given);
         self.note_if(number != given, Hazard::LossyConversion);
         if integer.is_signed && number != given {
@@ -166,8 +188,8 @@ impl Machine<'_> {
 
     pub(super) fn bytes_of_pointer(&mut self, pointer: Pointer) -> Step<Vec<Byte>> {
         match pointer.number() {
-            Some(number) => Ok(known_bytes(number, POINTER_SIZE)),
-            None => self.memory.bytes_of(Symbol::Pointer(pointer), POINTER_SIZE),
+            Some(number) => Ok(known_bytes(number.into(), self.pointer_size())),
+            None => self.memory.bytes_of(Symbol::Pointer(pointer), self.pointer_size()),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Evaluates expressions.
 
+use std::ops::RangeInclusive;
+
 use super::value::{Pointer, Target, Value};
 use super::{Halt, Machine, Seen, Step, unless};
 use crate::semantics::MOST_WATCHED_VALUES;
@@ -32,6 +34,11 @@ impl Machine<'_> {
         match operation {
             Operation::Integer(number) => Ok(Value::Integer(*number)),
             Operation::Float(number) => Ok(self.floating(*number, *ty)),
+            Operation::Complex(parts) => {
+                let (real, imaginary) =
+                    self.in_either_order(|it| it.evaluate(&parts[0]), |it| it.evaluate(&parts[1]))?;
+                Ok(Value::Complex([self.float(&real)?, self.float(&imaginary)?]))
+            }
             Operation::Measure(bytes) => {
                 self.relies_on(Choice::Layout);
                 Ok(Value::Integer((*bytes).into()))
@@ -69,7 +76,13 @@ impl Machine<'_> {
             Operation::Update(update) => self.update(update),
             Operation::Call(operands) => self.call(operands, *ty),
             Operation::Statements(block) => self.statement_expression(block, *ty),
-            Operation::NextArgument(list) => self.operand(list).and_then(|list| self.next_argument(&list, *ty)),
+            Operation::NextArgument(list) => {
+                let is_a_parameter = matches!(list.operation, Operation::Load(_));
+                self.operand(list).and_then(|list| self.next_argument(&list, is_a_parameter, *ty))
+            }
+            Operation::Narrow(values, operand) => {
+                self.operand(operand).and_then(|value| check_narrow(&value, Some(values)).map(|()| value))
+            }
             Operation::Watch(number, operand) => self.watch(*number, operand),
             Operation::Unsupported(construct) => Err(Halt::Unsupported(construct.clone())),
         }
@@ -115,7 +128,8 @@ impl Machine<'_> {
         self.store(&lvalue, value, start)
     }
 
-    fn update(&mut self, Update { operator, target, operand, computed_in, yields_old_value }: &Update) -> Step<Value> {
+    fn update(&mut self, update: &Update) -> Step<Value> {
+        let Update { operator, target, operand, computed_in, yields_old_value, narrow } = update;
         let (start, mut operand_start) = (self.footprint.mark(), 0);
         let evaluate_operand = |machine: &mut Self| {
             operand_start = machine.footprint.mark();
@@ -125,8 +139,13 @@ impl Machine<'_> {
         let extent = self.extent(&lvalue)?;
         self.footprint.check_updated_value(operand_start, extent.object, &extent.bits)?;
         let old = self.load(&lvalue, start)?;
-        let left = self.convert(old.clone(), lvalue.ty, *computed_in)?;
-        let result = self.apply(*operator, &left, &right, [*computed_in, operand.ty])?;
+        // A real target stays real, also beside a complex operand.
+        let left_type =
+            if self.types.is_complex(lvalue.ty) { *computed_in } else { self.types.real_type(*computed_in) };
+        let left = self.convert(old.clone(), lvalue.ty, left_type)?;
+        check_narrow(&left, narrow.as_ref())?;
+        let result = self.apply(*operator, &left, &right, [left_type, operand.ty])?;
+        check_narrow(&result, narrow.as_ref())?;
         let result = self.convert(result, *computed_in, lvalue.ty)?;
         let new = self.store(&lvalue, result, start)?;
         Ok(if *yields_old_value { old } else { new })
@@ -143,5 +162,15 @@ impl Machine<'_> {
         let values = self.watched.entry(number).or_default();
         values.extend((values.len() < MOST_WATCHED_VALUES).then_some(seen));
         Ok(value)
+    }
+}
+
+fn check_narrow(value: &Value, values: Option<&RangeInclusive<i128>>) -> Step<()> {
+    match (value, values) {
+        (Value::Integer(number), Some(values)) if values.contains(number) => Ok(()),
+        (Value::Integer(_) | Value::Huge(_), Some(_)) => {
+            Err(Halt::Unsupported("a value beyond a bit-field wider than int, on which gcc and clang differ".into()))
+        }
+        _ => Ok(()),
     }
 }

@@ -96,7 +96,7 @@ impl Memory {
         let id = match pointer.target {
             Target::Object(id) => id,
             Target::Null => return Err(Rule::NullAccess),
-            Target::Number | Target::Function(_) => return Err(Rule::InvalidAccess),
+            Target::Number | Target::Function(_) | Target::Arguments { .. } => return Err(Rule::InvalidAccess),
         };
         let object = self.get(id).ok_or(if id.is_allocated { Rule::UseAfterFree } else { Rule::DeadObject })?;
         let end = pointer.offset.saturating_add_unsigned(size);
@@ -126,7 +126,9 @@ impl Memory {
             self.symbols.len() as u32 - 1
         });
         if self.symbols.len() > MOST_SYMBOLS {
-            return Err(Halt::Exceeds(format!("it stores more than {MOST_SYMBOLS} different pointers")));
+            return Err(Halt::Exceeds(format!(
+                "it stores more than {MOST_SYMBOLS} different pointers and long doubles"
+            )));
         }
         Ok((0..size as u8).map(|index| Byte::unknown(Unknown::PartOf { symbol, index })).collect())
     }

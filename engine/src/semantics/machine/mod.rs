@@ -3,8 +3,10 @@
 mod access;
 mod arithmetic;
 mod calls;
+mod complex;
 mod encoding;
 mod expressions;
+mod floats;
 mod library;
 mod memory;
 mod objects;
@@ -15,6 +17,7 @@ mod restrict;
 mod start;
 mod statements;
 mod value;
+mod variadic;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,6 +31,7 @@ use memory::Memory;
 use order::Footprint;
 use restrict::Promises;
 use value::{Hidden, ObjectId, Pointer, Value};
+use variadic::List;
 
 /// Why a run does not go on.
 #[derive(Debug)]
@@ -106,8 +110,10 @@ struct Frame<'p> {
     blocks: Vec<ObjectId>,
     /// No other call has the same.
     serial: u32,
-    /// How many `va_list`s it has started and not ended.
-    open_lists: i32,
+    /// The `va_list`s that it has started or copied.
+    lists: Vec<List>,
+    /// The numbers of the function's cleanups that are due, in the order of their declarations.
+    cleanups: Vec<usize>,
 }
 
 impl From<Rule> for Halt {
@@ -141,7 +147,7 @@ pub fn run(program: &Program, most_steps: u64, failing_allocations: &[usize], st
         arguments: Vec::new(),
         stream: Pointer::NULL,
         output: Vec::new(),
-        choices: [Choice::TypeSizes].into(),
+        choices: [Choice::TypeSizes(program.types.model)].into(),
         hazards: Vec::new(),
         watched: Watched::new(),
         calls: 0,
@@ -247,6 +253,10 @@ impl<'p> Machine<'p> {
         self.types.size(ty).ok_or_else(|| self.obstacle(ty))
     }
 
+    fn pointer_size(&self) -> u64 {
+        self.types.model.pointer_size()
+    }
+
     fn integer_type(&self, ty: TypeId) -> Step<Integer> {
         self.types.integer(ty).ok_or_else(|| self.obstacle(ty))
     }
@@ -258,6 +268,7 @@ impl<'p> Machine<'p> {
             Value::Hidden(Hidden::Byte(byte)) => self.memory.rule_against(*byte).into(),
             Value::Hidden(Hidden::Sign { .. }) => Rule::ComparisonResult.into(),
             Value::Hidden(Hidden::Address(_)) => Rule::Address.into(),
+            Value::Huge(_) => Halt::Unsupported("this use of a number beyond 127 bits".into()),
             _ => Halt::Unsupported("an operand of an unusual type".into()),
         }
     }
@@ -266,6 +277,14 @@ impl<'p> Machine<'p> {
         match value {
             Value::Integer(number) => Ok(*number),
             other => Err(self.unusable(other)),
+        }
+    }
+
+    /// The same for every integer, but a huge one comes out negative.
+    fn bits(&self, value: &Value) -> Step<i128> {
+        match value {
+            Value::Huge(number) => Ok(*number as i128),
+            other => self.integer(other),
         }
     }
 

@@ -58,7 +58,8 @@ impl Machine<'_> {
             let length = self.integer(&length)?;
             unless(length <= 0, Rule::ArrayLength)?;
             self.end_locals([local]);
-            let object = self.create(variable, self.size_of(element)?.saturating_mul(length as u64))?;
+            let object =
+                self.create(variable, self.size_of(element)?.saturating_mul(length.try_into().unwrap_or(u64::MAX)))?;
             self.frame()?.locals[local] = Some(object);
         }
         // Each time that the run comes to a declaration, the old value is gone.

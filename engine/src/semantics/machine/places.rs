@@ -58,6 +58,10 @@ impl Machine<'_> {
                 let record = self.locate(record)?;
                 return self.member(record, *index);
             }
+            Location::Part(whole, index) => {
+                let whole = self.locate(whole)?;
+                return self.part(&whole, *index);
+            }
             Location::Literal(local, initializer) => {
                 let object = self.local(*local)?;
                 self.initialize(object, ty, initializer)?;
@@ -90,7 +94,11 @@ impl Machine<'_> {
             {
                 let [base, index] = &**operands;
                 let ((base, way), index) = self.in_either_order(|it| it.base(base), |it| it.evaluate(index))?;
-                let index = if *operator == Operator::Add { self.integer(&index)? } else { -self.integer(&index)? };
+                let index = if *operator == Operator::Add {
+                    self.integer(&index)?
+                } else {
+                    self.integer(&index)?.saturating_neg()
+                };
                 (base.advanced(index, self.size_of(ty)?), way)
             }
             _ => self.base(pointer)?,
@@ -113,6 +121,13 @@ impl Machine<'_> {
     pub(super) fn first_element(&self, array: &Lvalue) -> Pointer {
         // An array of length 0 is GNU's flexible array.
         array.pointer.confined(self.types.size(array.ty).filter(|size| *size > 0))
+    }
+
+    /// The real or the imaginary part of a complex number.
+    pub(super) fn part(&self, whole: &Lvalue, index: u64) -> Step<Lvalue> {
+        let ty = self.types.real_type(whole.ty);
+        let pointer = whole.pointer.confined(self.types.size(whole.ty)).advanced(index.into(), self.size_of(ty)?);
+        Ok(Lvalue { pointer, ty, way: Way { is_to_a_part: true, ..whole.way.clone() }, ..*whole })
     }
 
     fn member(&mut self, record: Lvalue, index: usize) -> Step<Lvalue> {

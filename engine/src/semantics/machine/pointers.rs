@@ -8,7 +8,7 @@ use super::{Halt, Machine, Step, unless};
 use crate::semantics::answer::Choice;
 use crate::semantics::program::{Operator, Origin};
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Integer, POINTER_SIZE, TypeId};
+use crate::semantics::types::{Integer, TypeId};
 
 impl Machine<'_> {
     /// `None` if it does not point into an object.
@@ -116,19 +116,24 @@ impl Machine<'_> {
     }
 
     pub(super) fn pointer_from_number(&mut self, number: i128) -> Pointer {
-        if number == 0 {
-            return Pointer::NULL;
+        if number != 0 {
+            self.relies_on(Choice::PointerConversion);
         }
-        self.relies_on(Choice::PointerConversion);
-        Pointer { offset: number as i64, ..Pointer::to(Target::Number, 0) }
+        match number & ((1 << (8 * self.pointer_size())) - 1) {
+            0 => Pointer::NULL,
+            address => Pointer { offset: address as i64, ..Pointer::to(Target::Number, 0) },
+        }
     }
 
     pub(super) fn number_from_pointer(&mut self, pointer: Pointer, integer: Integer) -> Step<Value> {
         self.object_behind(pointer)?;
         self.relies_on(Choice::PointerConversion);
         match pointer.number() {
+            Some(number) if integer.size() > self.pointer_size() && number >> (8 * self.pointer_size() - 1) != 0 => {
+                Err(Halt::Unsupported("a high address as a wider integer, on which gcc and clang differ".into()))
+            }
             Some(number) => Ok(Value::Integer(integer.wrapped(number.into()))),
-            None if integer.size() == POINTER_SIZE => Ok(Value::Hidden(Hidden::Address(pointer))),
+            None if integer.size() == self.pointer_size() => Ok(Value::Hidden(Hidden::Address(pointer))),
             None => Err(Halt::Breaks(Rule::Address)),
         }
     }

@@ -4,7 +4,7 @@ use super::memory::Object;
 use super::value::{Byte, Pointer, Value};
 use super::{Halt, Machine, Step};
 use crate::semantics::program::{Body, Origin, Static};
-use crate::semantics::types::{POINTER_SIZE, TypeId};
+use crate::semantics::types::TypeId;
 
 const PROGRAM_NAME: &[u8] = b"program\0";
 
@@ -75,7 +75,7 @@ impl Machine<'_> {
     fn argument_list(&mut self) -> Step<Pointer> {
         let name = self.memory.add(Object::untyped(1), PROGRAM_NAME.len() as u64, false)?;
         self.write_bytes(name, &PROGRAM_NAME.iter().copied().map(Byte::known).collect::<Vec<_>>())?;
-        let list = self.memory.add(Object::untyped(POINTER_SIZE), 2 * POINTER_SIZE, false)?;
+        let list = self.memory.add(Object::untyped(self.pointer_size()), 2 * self.pointer_size(), false)?;
         let entries = [self.bytes_of_pointer(name)?, self.bytes_of_pointer(Pointer::NULL)?];
         self.write_bytes(list, &entries.concat())?;
         Ok(list)

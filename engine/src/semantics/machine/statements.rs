@@ -5,7 +5,7 @@
 
 use super::value::Value;
 use super::{Halt, Machine, Step};
-use crate::semantics::program::{Action, Block, Expression, Label, Loop, Statement, Switch};
+use crate::semantics::program::{Action, Block, Cleanup, Expression, Label, Loop, Statement, Switch};
 use crate::semantics::rules::Rule;
 use crate::semantics::types::TypeId;
 
@@ -22,7 +22,7 @@ impl Machine<'_> {
     pub(super) fn execute(&mut self, statement: &Statement, mut entry: Option<Label>) -> Step<Flow> {
         loop {
             match self.nested(|machine| machine.act(&statement.action, entry))? {
-                Flow::Goto(label) if statement.labels.contains(&label) => entry = Some(label),
+                Flow::Goto(label) if statement.labels.contains(&label) => entry = Some(self.jump_to(label)?),
                 flow => return Ok(flow),
             }
         }
@@ -35,9 +35,10 @@ impl Machine<'_> {
                 Err(Halt::Unsupported("a jump into an expression".into()))
             }
             Action::Evaluate(expression) => self.value_of(expression).map(|_| Flow::Next),
-            Action::Declare { local, initializer, length, line } => {
+            Action::Declare { local, initializer, length, cleanup, line } => {
                 self.move_to(*line);
                 self.full_expression(|machine| machine.declare(*local, initializer.as_ref(), length.as_ref()))?;
+                self.frame()?.cleanups.extend(cleanup);
                 Ok(Flow::Next)
             }
             Action::Block(block) => self.within(block, |machine| machine.sequence(&block.statements, entry)),
@@ -73,9 +74,25 @@ impl Machine<'_> {
 
     fn within<R>(&mut self, block: &Block, work: impl FnOnce(&mut Self) -> Step<R>) -> Step<R> {
         self.start_locals(&block.locals)?;
-        let result = work(self);
+        let result =
+            work(self).and_then(|result| self.clean_up(|it| block.locals.contains(&it.local)).map(|()| result));
         self.end_locals(block.locals.iter().copied());
         result
+    }
+
+    /// A jump backwards leaves the scope of what was declared after the label, though not its block.
+    fn jump_to(&mut self, label: Label) -> Step<Label> {
+        self.clean_up(|cleanup| label < cleanup.first_label).map(|()| label)
+    }
+
+    /// Runs the cleanups of the variables whose scope is left, the last one first.
+    fn clean_up(&mut self, is_left: impl Fn(&Cleanup) -> bool) -> Step<()> {
+        while let Some(frame) = self.frames.last_mut() {
+            let all = &frame.function.cleanups;
+            let Some(number) = frame.cleanups.pop_if(|number| is_left(&all[*number])) else { break };
+            self.value_of(&all[number].call)?;
+        }
+        Ok(())
     }
 
     /// A jump between these statements does not leave their block, so its locals live on.
@@ -86,7 +103,7 @@ impl Machine<'_> {
             match self.execute(statement, entry.take())? {
                 Flow::Next => index += 1,
                 Flow::Goto(label) => match holder(label) {
-                    Some(target) => (index, entry) = (target, Some(label)),
+                    Some(target) => (index, entry) = (target, Some(self.jump_to(label)?)),
                     None => return Ok(Flow::Goto(label)),
                 },
                 flow => return Ok(flow),

@@ -3,15 +3,19 @@
 use std::ops::Range;
 
 use crate::semantics::rules::Rule;
-use crate::semantics::types::TypeId;
+use crate::semantics::types::{Integer, TypeId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// That of a void expression, or of a function that has returned none.
     Nothing,
     Integer(i128),
-    /// A `float` is held exactly.
+    /// An `unsigned __int128` that is too large for the variant before.
+    Huge(u128),
+    /// A `float` is held exactly, and so is every `long double` that is supported.
     Float(f64),
+    /// The real and the imaginary part.
+    Complex([f64; 2]),
     Pointer(Pointer),
     Record(Vec<Byte>),
     /// An integer that may be copied, but whose number is not known.
@@ -49,6 +53,12 @@ pub enum Target {
     Number,
     Object(ObjectId),
     Function(u32),
+    /// The state of a `va_list`: the serial of the frame that has started it, and its number there. The offset is the
+    /// number of arguments that were taken.
+    Arguments {
+        frame: u32,
+        list: u32,
+    },
 }
 
 /// A slot is used again, and the generation tells its objects apart.
@@ -83,8 +93,27 @@ pub enum Unknown {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     Pointer(Pointer),
-    Sign { is_negative: bool, size: u64 },
-    Nan { size: u64 },
+    Sign {
+        is_negative: bool,
+        size: u64,
+    },
+    Nan {
+        size: u64,
+    },
+    /// With its bits as a double.
+    LongDouble {
+        bits: u64,
+    },
+}
+
+impl Value {
+    /// The number of that type whose bits are the lowest of `bits`.
+    pub fn wrapped(bits: i128, integer: Integer) -> Self {
+        match integer.wrapped(bits) {
+            number if number < 0 && !integer.is_signed => Self::Huge(number as u128),
+            number => Self::Integer(number),
+        }
+    }
 }
 
 impl Byte {
@@ -130,6 +159,7 @@ impl Symbol {
             Self::Pointer(_) => Rule::Address,
             Self::Sign { .. } => Rule::ComparisonResult,
             Self::Nan { .. } => Rule::NanBits,
+            Self::LongDouble { .. } => Rule::LongDoubleBits,
         }
     }
 }

@@ -11,13 +11,20 @@ fn is_unsupported(answer: Answer, words: &str) {
 #[test]
 fn a_construct_that_is_not_known_is_named() {
     for (text, words) in [
-        ("long double x = 1; return x > 0;", "long double"),
+        ("long double x = 1; return x / 3 > 0;", "long double"),
+        ("return 1.000000000000000000000001L > 1;", "long double"),
+        ("return 0x1p53L + 1 > 0;", "long double"),
+        ("long double x = (1LL << 53) + 1;", "long double"),
+        ("_Complex int z = 1;", "_Complex int"),
+        ("double _Complex z = {1, 2};", "list of two"),
+        ("double _Complex z = 0.1 + 0.3i; z * z;", "method"),
+        ("double _Complex z = 2; 1 - z;", "method"),
         ("__asm__(\"\");", "inline assembly"),
         ("double sin(double); :: return sin(1) > 0;", "`sin`"),
         ("extern int elsewhere; :: return elsewhere;", "`elsewhere`"),
         ("int g; __attribute__((const)) int f(void) { return g++; } :: f();", "attribute Const"),
         ("int g; __attribute__((constructor)) void f(void) { g = 1; } :: return g;", "before or after main"),
-        ("void f(int *p) {} :: __attribute__((cleanup(f))) int x = 0;", "attribute Cleanup"),
+        ("void f(int *p) {} :: __attribute__((cleanup(f), cleanup(f))) int x = 0;", "`cleanup`"),
         ("void f(int a[static 2]) {} :: int x; f(&x);", "`static`"),
         ("int f(int n, int a[n++]) { return n; } :: return f(1, 0);", "side effect"),
         ("inline int f(void) { return 0; } :: return f();", "external definition"),
@@ -26,7 +33,10 @@ fn a_construct_that_is_not_known_is_named() {
         ("void f(int n, int m, ...) { va_list a; va_start(a, n); } :: f(1, 2);", "va_start"),
         ("__attribute__((weak)) void w(void); :: return w != 0;", "`w`"),
         ("struct { int *restrict p; } s = {0}; return s.p != 0;", "`restrict` member"),
-        ("struct { long a : 40; } s = {1}; return s.a;", "wider than int"),
+        ("struct { unsigned long a : 40; } s = {1}; return s.a - 2 > 0;", "wider than int"),
+        ("struct { unsigned long a : 40; } s = {1}; return (s.a + 1) << 39 > 0;", "wider than int"),
+        ("struct { unsigned long a : 40; } s = {1}; return s.a < -1L;", "wider than int"),
+        ("struct { long a : 40; } s = {1}; s.a >>= 40;", "wider than int"),
         ("int n = 2, a[n][n]; a[1][1] = 0;", "variable"),
         ("struct s { int a; } x; :: struct s { char a; } y; return sizeof x;", "struct s"),
     ] {
@@ -37,7 +47,7 @@ fn a_construct_that_is_not_known_is_named() {
 #[test]
 fn a_construct_that_the_run_never_comes_to_does_not_matter() {
     assert_eq!(
-        answer("long double g = 1; :: if (0) __asm__(\"\"); return sizeof g;").to_string(),
+        answer("long double g = 0.1L; :: if (0) __asm__(\"\"); return sizeof g;").to_string(),
         "defined: it exits with 16"
     );
 }

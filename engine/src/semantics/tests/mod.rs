@@ -8,12 +8,18 @@ mod rules;
 use std::sync::LazyLock;
 
 use super::{Answer, Clang, Interpreted, Settings, Source, interpret};
+use crate::c::DataModel;
 use crate::process::Context;
 
-const SETTINGS: Settings = Settings { most_steps: 2_000_000, most_tree_bytes: 64 << 20, allocations_may_fail: false };
+const SETTINGS: Settings = Settings {
+    most_steps: 2_000_000,
+    most_tree_bytes: 64 << 20,
+    data_model: DataModel::Lp64,
+    allocations_may_fail: false,
+};
 
 /// The library, declared without its headers, which would take most of a test's time.
-const LIBRARY: &str = "typedef unsigned long size_t; void *malloc(size_t), *calloc(size_t, size_t), \
+const LIBRARY: &str = "typedef __SIZE_TYPE__ size_t; void *malloc(size_t), *calloc(size_t, size_t), \
     *realloc(void *, size_t), free(void *), *memcpy(void *, const void *, size_t), *memset(void *, int, size_t), \
     *memmove(void *, const void *, size_t), exit(int), __assert_fail(const char *, const char *, unsigned, const char *); \
     int memcmp(const void *, const void *, size_t), strcmp(const char *, const char *), printf(const char *, ...), \

@@ -1,13 +1,14 @@
 //! A defined run must be the one that a compiled program has.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
+use bstr::BString;
+
 use super::{SETTINGS, interpreted_by, program};
-use crate::c::DIALECT;
+use crate::c::{DIALECT, DataModel};
 use crate::process;
 use crate::release::Package;
-use crate::semantics::{Answer, Clang, Ending};
+use crate::semantics::{Answer, Clang, Ending, Settings};
 
 /// Each prints or returns what it has computed.
 const PROGRAMS: &[&str] = &[
@@ -22,7 +23,7 @@ const PROGRAMS: &[&str] = &[
     r#"float f = 16777217; double d = 0.1f * 3; unsigned long u = -1; f += 0.75; printf("%a %.20g %f %u %+08.2e", f, d, (float)u, (unsigned)3e9, 1 / 3.);"#,
     r#"int sum(int n, ...) { __builtin_va_list a, b; __builtin_va_start(a, n); __builtin_va_copy(b, a); int s = 0;
        while (n--) s += __builtin_va_arg(a, int); s *= va_arg(b, int); va_end(a); va_end(b); return s; } :: return sum(3, 2, 'a', (short)4);"#,
-    r#"int n = 3; const char *names[n + 1]; int wide[] = L"a\x1234" "b\0"; names[n] = "\t\377\"";
+    r#"int n = 3; const char *names[n + 1]; __WCHAR_TYPE__ wide[] = L"a\x1234" "b\0"; names[n] = "\t\377\"";
        printf("%zu %d %zu %d %s", sizeof names, wide[1], sizeof wide, names[3][1], __func__); return '\377' ?: 1;"#,
     r#"struct node { int key; struct link { struct link *next; } link; } a = {5}, b = {6, {&a.link}};
        :: struct node *n = (void *)((char *)b.link.next - __builtin_offsetof(struct node, link)); return ((struct node *)&n->key)->key;"#,
@@ -34,37 +35,60 @@ const PROGRAMS: &[&str] = &[
        void *next = &h[1].n; struct s *second = next; return ((int *)end)[-1] + (int)((int *)end - s.a) + second->z + (second - h);"#,
     r#"int f(a, b) char a; float b; { static int calls; return a + b + calls++; } int (*pick(void))() { return &f; }
        :: f(1, 1.); return (**pick())(257, 2.5);"#,
+    r#"void say(void *p) { printf("%d ", (*(int *)p)++); }
+       #define SAID(f) __attribute__((unused, __cleanup__(f)))
+       int f(void) { int a SAID(say) = 1, b SAID(say) = 2; { int c SAID(say) = 3; return a; } }
+       :: int n = f(); for (int i SAID(say) = 0; i < 9; i++) { int j SAID(say) = 10 + i; if (!i) continue; if (i > 1) break; }
+       { int k SAID(say) = 20; again:; int l SAID(say) = 30 + n; inner: if (++n == 2) goto inner; if (n < 4) goto again; goto out; }
+       out: n += ({ int m SAID(say) = 40; m; }); int never SAID(say) = 50; exit(n);"#,
+    r#"typedef double _Complex C; struct { char c; C z; } g = {1, 1.5 - 2.0i}; C twice(C z) { return z * 2; }
+       void show(C z) { printf("%g%+g ", __real__ z, __imag__ z); }
+       :: float _Complex w = 0; __imag__ w = 3; _Bool b = w; int i = 5; i += g.z; w++; w *= g.z; show(w); show(~g.z - 1); show(-twice(w));
+       show(w / (2 + 2.0i)); show(w / 4); show(__builtin_complex(0.1, -0.0) + w); show(0.1 - g.z); long double _Complex l = w; show(l + l);
+       printf("%d %d %d %d %zu %g", b, i, !w, (w == 3) + (w != g.z), sizeof g, ((double *)&g.z)[1] + __imag__(w + w));"#,
+    r#"long double zero; struct s { char c; long double d; } s = {1, 0x1.8p-70L}; :: long double x = 2.5L, y = 0.1; x = x * x / 4 - 1e12L; x++;
+       printf("%Lf %.30Lg %d %lld %zu %a %d", x, y * 2, y == 0.1, (long long)-x, sizeof s, (float)(s.d + zero), 1 / zero > x);"#,
+    r#"struct w { char c; long long a : 40; unsigned long long b : 33, d : 64; int e : 9; long long f : 31; }; enum big { BIG = 1LL << 40 };
+       :: struct w s = {1, -5, -1, -1}; s.a *= 1000000000; s.b--; s.b >>= 1; long long n = s.a / 3; unsigned long u = -1; struct { char c; double d; } t;
+       printf("%lld %llu %d %zu %zu %zu %zu %zu", n, (unsigned long long)(s.b + 1), s.d + 1 == 0, sizeof s, sizeof t, _Alignof(double), __alignof__(double), sizeof(enum big));
+       printf(" %lu %ld %d %zu %td %lx", u, (long)(u >> 1), -1L < 1U, sizeof(&t - &t), &t - &t, (unsigned long)(char *)-2);"#,
+    r#"struct s { char c[3]; double d; }; double rest(__builtin_va_list a) { return va_arg(a, struct s).d; } int next(__builtin_va_list *a) { return va_arg(*a, int); }
+       int f(int n, ...) { va_list a, b; va_start(a, n); n = next(&a); n += va_arg(a, long long); va_copy(b, a); n += rest(a); n *= rest(b); va_end(a); va_end(b); return n; }
+       :: return f(0, 1, 2LL, (struct s){"", 4});"#,
 ];
 
-fn native_run(text: &str) -> (Option<i32>, Option<i32>, Vec<u8>) {
+const ONLY_FOR_LP64: &[&str] = &[
+    r#"typedef unsigned __int128 U; void show(U u) { printf("%lx:%lx ", (long)(u >> 64), (long)u); } struct { char c; __int128 i; } s = {1, -7};
+       :: U u = -3, r; __int128 i; show(u / 5); show(u % 1000); show(u * u); show(-u); show(~u); show(u << 100); show(s.i >> 1); show(s.i / 2); show(3e38);
+       show(__builtin_add_overflow(u, s.i, &r)); show(r); show(__builtin_sub_overflow(s.i, u, &i)); show(i); show(__builtin_mul_overflow(u, -1, &r));
+       show(__builtin_mul_overflow(1UL << 63, -(1L << 62), &i)); show(i); u++; printf("%d %d %d %a %a %zu", u > 1, (__int128)u < 1, (int)u, (double)u, (float)u, sizeof s);"#,
+];
+
+fn native_run(text: &str, model: DataModel) -> (Ending, BString) {
     let folder = process::scratch().unwrap();
     std::fs::write(folder.path().join("test.c"), text).unwrap();
     let mut compiler = Command::new("gcc");
-    assert!(compiler.current_dir(&folder).args(DIALECT).args(["-w", "test.c", "-lm"]).status().unwrap().success());
+    compiler.current_dir(&folder).args(DIALECT).args(model.compiler_flags());
+    assert!(compiler.args(["-w", "test.c", "-lm"]).status().unwrap().success());
     let run = Command::new(folder.path().join("a.out")).output().unwrap();
-    (run.status.code(), run.status.signal(), run.stdout)
-}
-
-/// Returns whether the interpreter calls the program defined.
-#[track_caller]
-fn agrees_if_defined(answer: &Answer, text: &str) -> bool {
-    let Answer::Defined(run) = answer else { return false };
-    let (status, signal, output) = native_run(text);
-    match run.ending {
-        Ending::Exits(own) => assert_eq!((Some(own), &run.output), (status, &output.into()), "{text}"),
-        Ending::Traps => assert_eq!(signal, Some(libc::SIGILL), "{text}"),
-        Ending::Aborts | Ending::FailsAssertion { .. } => assert_eq!(signal, Some(libc::SIGABRT), "{text}"),
-    }
-    true
+    (run.status.code().map_or(Ending::Aborts, Ending::Exits), run.stdout.into())
 }
 
 #[test]
-fn the_corners_of_c_run_as_they_do_natively_with_an_old_clang_and_the_newest() {
+fn the_corners_of_c_run_as_they_do_natively_in_each_data_model_with_an_old_clang_and_the_newest() {
     let newest = Package::of("clang").unwrap().installed().pop().expect("`make test` installs a release of Clang");
-    for clang in [Clang::locate().unwrap(), Clang::at(newest.program("clang"))] {
-        for text in PROGRAMS.iter().map(|text| program(&text.replace("::", "\n::"))) {
-            let answer = interpreted_by(&clang, &text, SETTINGS).answer;
-            assert!(agrees_if_defined(&answer, &text), "{text}\n{answer}");
+    let clangs = [Clang::locate().unwrap(), Clang::at(newest.program("clang"))];
+    let mut failures = Vec::new();
+    for (data_model, more) in [(DataModel::Lp64, ONLY_FOR_LP64), (DataModel::Ilp32, &[])] {
+        for text in PROGRAMS.iter().chain(more).map(|text| program(&text.replace("::", "\n::"))) {
+            let native = native_run(&text, data_model);
+            for clang in &clangs {
+                match interpreted_by(clang, &text, Settings { data_model, ..SETTINGS }).answer {
+                    Answer::Defined(run) if native == (run.ending.clone(), run.output.clone()) => {}
+                    answer => failures.push(format!("{text}{data_model:?}: {native:?}\n{answer:?}")),
+                }
+            }
         }
     }
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

@@ -16,6 +16,9 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int x = -2147483647 - 1, y = «-1¦1»; x % y;",
             "unsigned short x = «65535¦46340»; x * x;",
             "int x = 1; x << «31¦30»;",
+            "__int128 x = 1; x << «127¦126»;",
+            "__int128 x = (__int128)1 << 126; x * «2¦-2»;",
+            "__int128 x = (unsigned __int128)1 << 127; x % «-1¦1»;",
         ],
         Rule::DivisionByZero => &["«int¦double» x = 0; 1 / x;", "unsigned x = 5, y = «0¦1»; x %= y;"],
         Rule::ShiftCount => &["unsigned x = 1; x << «32¦31»;", "int x = 1, n = «-1¦0»; x >>= n;"],
@@ -23,6 +26,8 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         Rule::FloatToInteger => &[
             "double d = «2147483648.0¦2147483647.9»; (int)d;",
             "float f = «-1.0¦-0.9»; (unsigned)f;",
+            "(«__int128¦unsigned __int128»)0x1p127;",
+            "(int)(«3e9¦3» + 3e9i);",
             "double z = 0; («long¦_Bool»)(z / z);",
         ],
         Rule::AbsoluteOverflow => &["abs(-2147483647 - «1¦0»);"],
@@ -38,6 +43,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int *p = calloc(1, 4); p = realloc(p, 8); return p[«1¦0»];",
             "«goto l;¦» int x = 1; l: return x;",
             "for (int i = 0; i < 2; i++) { «¦static» int x; if (i) return x; x = 1; }",
+            "double _Complex z; __real__ z = 1; return «¦__real__» z == 1;",
             "char a[2]; a[0] = «1¦0»; strlen(a);",
         ],
         Rule::InvalidBool => &["_Bool b; memset(&b, «2¦1», 1); return b;"],
@@ -92,6 +98,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         Rule::DeadObject => &[
             "int *p; { «¦static» int x = 1; p = &x; } return *p;",
             "int *f(int *a) { int b = 1; return «&b¦a»; } :: int x = 1; return *f(&x);",
+            "void f(int **p) { **p = 1; } :: int y, *p __attribute__((cleanup(f))); { int x; p = &«x¦y»; }",
             "int *p; «if (1)¦» p = &(int){1}; return *p;",
             "struct s { int a[1]; } f(void) { return (struct s){1}; } :: «int *p = f().a; *p¦f().a[0]»;",
         ],
@@ -112,6 +119,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "struct s { int a; } g; :: struct s *p = malloc(4); *p = g; return *(«float¦int» *)p;",
             "union { struct a { int x; } a; struct b { int x; } b; } u; struct a *a = &u.a; struct b *b = &u.b; b->x = 2; return «a¦b»->x;",
             "int x = 1; void *v = &x; «short¦char» *p = v; p[1] = 0;",
+            "double _Complex z = 1; return ((«long¦double» *)&z)[1];",
             "long x = 1; return *(«long long¦unsigned long» *)&x;",
             "int *p = malloc(4); *p = 1; float *f = (void *)p; «¦*f = 1;» return *f;",
             "float f = 1; int *p = malloc(4), i; memcpy(p, &f, 4); memcpy(&i, &f, 4); return «*p¦i» > 0;",
@@ -166,6 +174,9 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         Rule::VariableArgument => &[
             "int f(int n, ...) { va_list a; va_start(a, n); n = va_arg(a, int); va_end(a); return n; } :: f(1«¦, 2»);",
             "void f(int n, ...) { va_list a; va_start(a, n); va_arg(a, long); va_end(a); } :: f(1, «2¦2L»);",
+            "void g(__builtin_va_list a) { va_arg(a, int); } \
+             void f(int n, ...) { va_list a; va_start(a, n); g(a); « va_arg(a, int);¦» va_end(a); } :: f(1, 2, 3);",
+            "void f(int n, ...) { va_list a; va_start(a, n); «¦ va_end(a);» va_start(a, n); va_end(a); } :: f(1);",
             "void f(int n, ...) { va_list a; va_start(a, n); «¦va_end(a);» } :: f(1);",
         ],
         Rule::NullArgument => &["char a[1], *p = «0¦a»; memmove(a, p, 0);"],
@@ -215,6 +226,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "float z = 0; union { float f; unsigned u; } v; v.f = «z¦1» / z; return v.u > 0;",
             "union { unsigned u; float f; } v = {0x7fc00000}, w; w.f = v.f; return «w.u > 0¦w.f == w.f»;",
         ],
+        Rule::LongDoubleBits => &["union { «long¦» double d; char c; } u = {1}; return u.c;"],
         Rule::ComparisonResult => &[
             "int r = strcmp(\"a\", \"b\"); return r «== -1¦<= -1»;",
             "long r = memcmp(\"b\", \"a\", 1); return «2¦0» < r;",
@@ -264,7 +276,7 @@ fn what_a_run_reads_only_if_an_allocation_fails_is_listed_too() {
     let (text, settings) =
         (program("volatile int v = 0; if (!malloc(1)) return v;"), Settings { allocations_may_fail: true, ..SETTINGS });
     let choices = interpreted_by(&Clang::locate().unwrap(), &text, settings).choices;
-    assert_eq!(choices, [Choice::TypeSizes, Choice::VolatileIsQuiet].into());
+    assert_eq!(choices, [Choice::TypeSizes(SETTINGS.data_model), Choice::VolatileIsQuiet].into());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::semantics::machine::value::Value;
 use crate::semantics::machine::{Halt, Machine, Step, unless};
 use crate::semantics::routines::BuiltIn;
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Integer, TypeId};
+use crate::semantics::types::{Integer, Rank, TypeId};
 
 impl Machine<'_> {
     pub(super) fn absolute(&mut self, number: i128, ty: TypeId) -> Step<Value> {
@@ -34,26 +34,71 @@ impl Machine<'_> {
                 if number.is_infinite() { number.signum() as i128 } else { 0 }
             }
             (_, [(value, ty)]) => count_bits(built_in, self.integer(value)? as u64, self.integer_type(*ty)?)?,
-            (_, [(left, _), (right, _), target]) => {
-                self.compute_with_overflow(built_in, self.integer(left)?, self.integer(right)?, target)?.into()
-            }
+            (_, [(left, _), (right, _), target]) => self.compute_with_overflow(built_in, left, right, target)?.into(),
             _ => return Err(Halt::Breaks(Rule::LibraryType)),
         };
         Ok(Value::Integer(number))
     }
 
     /// Stores the wrapped result through `target`, and returns whether the exact one does not fit there.
-    fn compute_with_overflow(&mut self, built_in: BuiltIn, left: i128, right: i128, target: &Argument) -> Step<bool> {
-        let (low_bits, is_huge) = match built_in {
-            BuiltIn::AddOverflow => left.overflowing_add(right),
-            BuiltIn::SubOverflow => left.overflowing_sub(right),
-            _ => left.overflowing_mul(right),
+    fn compute_with_overflow(
+        &mut self,
+        built_in: BuiltIn,
+        left: &Value,
+        right: &Value,
+        target: &Argument,
+    ) -> Step<bool> {
+        let (left_bits, right_bits) = (self.bits(left)?, self.bits(right)?);
+        let (left, right) = (Signed::of(left, left_bits), Signed::of(right, right_bits));
+        let (low_bits, exact) = match built_in {
+            BuiltIn::AddOverflow => (left_bits.wrapping_add(right_bits), left.plus(right)),
+            BuiltIn::SubOverflow => (left_bits.wrapping_sub(right_bits), left.plus(right.negated())),
+            _ => (left_bits.wrapping_mul(right_bits), left.times(right)),
         };
         let ty = self.types.pointee(target.1).unwrap_or(TypeId::VOID);
         let (integer, way) = (self.integer_type(ty)?, Way { is_indirect: true, ..Way::default() });
+        if integer.rank == Rank::Bool || integer.is_enum {
+            return Err(Halt::Unsupported("an overflow check into a _Bool or an enum, which gcc refuses".into()));
+        }
         let lvalue = Lvalue { way, ..Lvalue::of(self.pointer(&target.0)?, ty) };
-        self.store(&lvalue, Value::Integer(integer.wrapped(low_bits)), self.footprint.mark())?;
-        Ok(is_huge || !integer.holds(low_bits))
+        let stored = self.store(&lvalue, Value::wrapped(low_bits, integer), self.footprint.mark())?;
+        Ok(exact != Some(Signed::of(&stored, self.bits(&stored)?)))
+    }
+}
+
+/// A sign and a magnitude, which hold a value of any integer type. An operation gives `None` for what no type holds.
+#[derive(Clone, Copy, PartialEq)]
+struct Signed {
+    is_negative: bool,
+    magnitude: u128,
+}
+
+impl Signed {
+    fn new(is_negative: bool, magnitude: u128) -> Self {
+        Self { is_negative: is_negative && magnitude != 0, magnitude }
+    }
+
+    fn of(value: &Value, bits: i128) -> Self {
+        match value {
+            Value::Huge(number) => Self::new(false, *number),
+            _ => Self::new(bits < 0, bits.unsigned_abs()),
+        }
+    }
+
+    fn negated(self) -> Self {
+        Self::new(!self.is_negative, self.magnitude)
+    }
+
+    fn plus(self, other: Self) -> Option<Self> {
+        if self.is_negative == other.is_negative {
+            return Some(Self::new(self.is_negative, self.magnitude.checked_add(other.magnitude)?));
+        }
+        let larger = if self.magnitude > other.magnitude { self } else { other };
+        Some(Self::new(larger.is_negative, self.magnitude.abs_diff(other.magnitude)))
+    }
+
+    fn times(self, other: Self) -> Option<Self> {
+        Some(Self::new(self.is_negative != other.is_negative, self.magnitude.checked_mul(other.magnitude)?))
     }
 }
 

@@ -1,6 +1,6 @@
 //! `printf` and its kin. The text itself is made by the machine's C library, one checked conversion at a time.
 
-use std::ffi::{CString, c_int, c_long};
+use std::ffi::{CString, c_int, c_longlong};
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
@@ -12,19 +12,19 @@ use crate::semantics::machine::order::Effect;
 use crate::semantics::machine::value::{Byte, Hidden, Unknown, Value};
 use crate::semantics::machine::{Halt, Machine, Step, unless};
 use crate::semantics::rules::Rule;
-use crate::semantics::types::{Rank, Type, TypeId};
+use crate::semantics::types::{Type, TypeId};
 
 /// C promises no more for one conversion.
 const LONGEST_CONVERSION: usize = 4095;
 
 static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
-    let parts = r"(?<flags>[-+ #0]*)(?<width>\*|\d*)(?:\.(?<precision>\*|\d*))?(?<length>hh|ll|[hljzt]?)(?<letter>.?)";
+    let parts = r"(?<flags>[-+ #0]*)(?<width>\*|\d*)(?:\.(?<precision>\*|\d*))?(?<length>hh|ll|[hljztL]?)(?<letter>.?)";
     Regex::new(&format!("(?s-u)%{parts}")).unwrap()
 });
 
 enum Printed {
     Int(c_int),
-    Long(c_long),
+    LongLong(c_longlong),
     Double(f64),
     Text(CString),
 }
@@ -97,16 +97,28 @@ impl Machine<'_> {
         let [flags, length, letter] = ["flags", "length", "letter"].map(|name| part(name).unwrap_or_default());
         let (value, ty) = arguments.next().ok_or(Rule::Format)?;
         let is_of_bytes = self.types.pointee(*ty).is_some_and(|it| self.types.is_void_or_character(it));
-        let rank = self.types.integer(*ty).map(|integer| integer.rank);
+        let size = self.types.integer(*ty).map(|integer| integer.size());
+        let size_for_length = match &*length {
+            "l" | "z" | "t" => self.pointer_size(),
+            "ll" | "j" => 8,
+            _ => 4,
+        };
+        let floating_type = if length == "L" { Type::LongDouble } else { Type::Double };
         let printed = match (&*letter, &*length) {
             // The sign may differ from the format's, which C does not allow but every library does.
-            ("d" | "i" | "o" | "u" | "x" | "X", "" | "h" | "hh") | ("c", "") if rank == Some(Rank::Int) => {
-                Printed::Int(self.integer(value)? as c_int)
+            ("d" | "i" | "o" | "u" | "x" | "X", "" | "h" | "hh" | "l" | "ll" | "j" | "z" | "t") | ("c", "")
+                if size == Some(size_for_length) =>
+            {
+                let number = self.integer(value)?;
+                if size_for_length == 4 {
+                    Printed::Int(number as c_int)
+                } else {
+                    Printed::LongLong(number as c_longlong)
+                }
             }
-            ("d" | "i" | "o" | "u" | "x" | "X", "l" | "ll" | "j" | "z" | "t") if rank > Some(Rank::Int) => {
-                Printed::Long(self.integer(value)? as c_long)
-            }
-            ("a" | "A" | "e" | "E" | "f" | "F" | "g" | "G", "" | "l") if self.types[*ty] == Type::Double => {
+            ("a" | "A", "" | "l") | ("e" | "E" | "f" | "F" | "g" | "G", "" | "l" | "L")
+                if self.types[*ty] == floating_type =>
+            {
                 unless(self.float(value)?.is_nan(), Rule::NanBits)?;
                 Printed::Double(self.float(value)?)
             }
@@ -115,7 +127,7 @@ impl Machine<'_> {
                 Printed::Text(CString::new(text).unwrap_or_default())
             }
             ("p", "") if is_of_bytes => return Err(Rule::Address.into()),
-            ("n" | "L" | "m" | "$" | "'", _) | ("c" | "s", "l") => return Err(too_unusual(conversion)),
+            ("n" | "m" | "$" | "'", _) | (_, "L") | ("c" | "s", "l") => return Err(too_unusual(conversion)),
             _ => return Err(Rule::Format.into()),
         };
         if width.abs().max(precision.unwrap_or(0)) > LONGEST_CONVERSION as i128 {
@@ -123,6 +135,11 @@ impl Machine<'_> {
         }
         let width = if width == 0 { String::new() } else { width.to_string() };
         let precision = precision.map_or(String::new(), |precision| format!(".{precision}"));
+        let length = match printed {
+            Printed::LongLong(_) => "ll",
+            _ if length.starts_with('h') => &length,
+            _ => "",
+        };
         snprintf(&format!("%{flags}{width}{precision}{length}{letter}"), &printed)
             .ok_or_else(|| too_unusual(conversion))
     }
@@ -140,7 +157,7 @@ fn snprintf(conversion: &str, printed: &Printed) -> Option<Vec<u8>> {
     let length = unsafe {
         match printed {
             Printed::Int(number) => libc::snprintf(buffer, size, format, *number),
-            Printed::Long(number) => libc::snprintf(buffer, size, format, *number),
+            Printed::LongLong(number) => libc::snprintf(buffer, size, format, *number),
             Printed::Double(number) => libc::snprintf(buffer, size, format, *number),
             Printed::Text(string) => libc::snprintf(buffer, size, format, string.as_ptr()),
         }
