@@ -2,6 +2,7 @@
 //!
 //! `docs/adapters.md` explains each key. The Rust types serve the engine and are no stable interface.
 
+mod checks;
 mod output;
 mod text;
 mod version;
@@ -14,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
+pub use checks::{Check, Property};
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
 pub use text::{Pattern, Words};
 pub use version::Version;
@@ -84,6 +86,8 @@ pub struct Adapter {
     pub syntax: Syntax,
     pub output: Output,
     pub memory: Option<Memory>,
+    #[serde(default, rename = "check")]
+    pub checks: Vec<Check>,
     pub counterexample: Option<Counterexample>,
     #[serde(default)]
     pub model: Model,
@@ -167,6 +171,9 @@ pub struct Syntax {
     pub stop: String,
     /// Stands for each `{call}` of an input function, for an analyzer that does not know them.
     pub input: Option<String>,
+    /// Whether its models of the library are in its headers, which must then be included.
+    #[serde(default)]
+    pub needs_headers: bool,
     /// Keeps assertions from affecting each other.
     pub side_branch: Option<SideBranch>,
 }
@@ -184,9 +191,15 @@ pub struct SideBranch {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Model {
-    /// External functions that it means to model soundly.
+    /// External functions that it means to model in full.
     #[serde(default)]
     pub functions: Vec<String>,
+    /// Whether it is meant to be sound for the rest of the library too, unless [`Output::ignores`] matches.
+    #[serde(default)]
+    pub whole_library: bool,
+    /// Whether it also starts from functions other than `main`, so that an alarm there may be about any caller.
+    #[serde(default)]
+    pub starts_anywhere: bool,
     /// A program with one of these is not compared with native runs.
     #[serde(default)]
     pub unmodelled: Vec<Feature>,

@@ -30,6 +30,9 @@ pub struct Output {
     /// In a run for [`super::Purpose::Folding`], matches each assertion that became a constant before the analysis.
     #[serde(default, deserialize_with = "optional_pattern_with_line")]
     pub folded: Option<Pattern>,
+    /// Matches each warning that it leaves out or guesses what a function does.
+    #[serde(default, deserialize_with = "optional_pattern_with_function")]
+    pub ignores: Option<Pattern>,
     #[serde(default)]
     pub verdicts: Vec<VerdictRule>,
     pub whole: Option<WholeVerdict>,
@@ -84,7 +87,7 @@ pub struct WholeVerdict {
     pub not_safe: Pattern,
 }
 
-/// What the analyzer claims of memory safety.
+/// What the analyzer claims of memory safety. For these five faults, it overrules each [`super::Check`].
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -132,6 +135,10 @@ fn pattern_with_line<'de, D: Deserializer<'de>>(from: D) -> Result<Pattern, D::E
 
 fn optional_pattern_with_line<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Pattern>, D::Error> {
     pattern_with_line(from).map(Some)
+}
+
+fn optional_pattern_with_function<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Pattern>, D::Error> {
+    pattern_with(from, &["function"]).map(Some)
 }
 
 fn pattern_with_bits<'de, D: Deserializer<'de>>(from: D) -> Result<Pattern, D::Error> {
