@@ -16,6 +16,8 @@ mod diagram;
 
 mod question;
 
+mod property;
+
 mod native;
 
 mod analyzer;

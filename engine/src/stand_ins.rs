@@ -75,8 +75,8 @@ impl<F: Fn(&str, Rigor) -> RunOutcome + Sync> Native for Runs<F> {
             }
             _ => (Answer::Unsupported { construct: "something".into(), line: 1, is_a_limit: false }, None),
         };
-        let (choices, compiled) = Default::default();
-        Ok(Interpretation::Done(InterpretedRun { answer, outcome, choices, steps: 1, compiled }.into()))
+        let (conduct, choices, compiled) = Default::default();
+        Ok(Interpretation::Done(InterpretedRun { answer, outcome, conduct, choices, steps: 1, compiled }.into()))
     }
 
     fn watch(&self, _: &Replay, _: &Context) -> Result<Option<Watched>> {

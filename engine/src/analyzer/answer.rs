@@ -1,6 +1,6 @@
 //! Reads an analyzer's output. A run that did not finish never counts as an answer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -9,6 +9,7 @@ use sherlock_config::adapter::{Output, Pattern, Verdict};
 
 use super::input::Lines;
 use crate::process::Ending;
+use crate::property::Property;
 use crate::question::QuestionId;
 
 const BARE_SIGNAL: &str = "killed by ";
@@ -42,6 +43,21 @@ pub struct Answer {
     pub alarms: Vec<Alarm>,
     /// Whether its verdict on the input as a whole, if it gives one, is that something fails.
     pub is_unsafe: bool,
+    /// Only an exec that asks about its own checks has them.
+    pub failed_checks: Vec<FailedCheck>,
+    /// The functions that it has warned of ignoring. With any, no run can be held against it.
+    pub ignored: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FailedCheck {
+    pub property: Property,
+    /// The listing's line, unless it lies elsewhere.
+    pub line: Option<usize>,
+    /// Whether it says that the program, started at `main`, has this fault.
+    pub is_of_the_run: bool,
+    /// The analyzer's own.
+    pub words: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +83,11 @@ impl Reply {
 impl Answer {
     /// Whether it says that no execution has anything wrong with it.
     pub fn calls_safe(&self) -> bool {
-        self.scope == Scope::Complete && !self.is_unsafe && self.alarms.is_empty()
+        self.scope == Scope::Complete && !self.is_unsafe && self.alarms.is_empty() && self.failed_checks.is_empty()
+    }
+
+    pub fn alarm_of(&self, property: Property) -> Option<&FailedCheck> {
+        self.failed_checks.iter().find(|failed| failed.property == property && failed.is_of_the_run)
     }
 
     pub(super) fn heed_memory_alarms(&mut self, adapter: &Adapter, output: &str) {
@@ -205,5 +225,6 @@ fn answer(rules: &Output, output: &str, lines: &Lines, is_bounded: bool) -> Answ
         scope: if is_bounded { Scope::Bounded } else { Scope::Complete },
         verdicts: assertions.filter_map(|(line, id)| Some((*id, verdicts.get(line).copied().or(silence)?))).collect(),
         alarms,
+        ..Answer::default()
     }
 }

@@ -9,6 +9,7 @@ use sherlock_config::Adapter;
 use crate::c::Outline;
 use crate::c::conventions::{define_checks, input_calls};
 use crate::c::edit::{self, Edit};
+use crate::c::library::lacking_headers;
 use crate::native::input_type;
 use crate::question::{Listing, QuestionId, Role};
 
@@ -52,7 +53,9 @@ impl Input {
                 on_one_line.map(|call| Edit::replace(call.range.clone(), spell(&code[call.range]))).collect(),
             );
         }
-        let parts = [&syntax.prelude[..], side_branch.map_or("", |branch| &branch.prelude), &checks];
+        let headers = if syntax.needs_headers { lacking_headers(&outline) } else { Vec::new() };
+        let headers: String = headers.iter().map(|header| format!("#include <{header}>\n")).collect();
+        let parts = [&headers[..], &syntax.prelude[..], side_branch.map_or("", |branch| &branch.prelude), &checks];
         let prelude: String = parts.iter().flat_map(|part| part.lines()).map(|line| format!("{line}\n")).collect();
         let code = listing.fill(&code, |id, claim| {
             let template = match (claim.role, side_branch) {

@@ -4,6 +4,7 @@ mod answer;
 mod bisect;
 mod build;
 mod calibrate;
+mod checks;
 mod debugger;
 mod identity;
 mod input;
@@ -24,11 +25,12 @@ use anyhow::{Context as _, Result, bail};
 use bstr::BString;
 use sherlock_config::Adapter;
 use sherlock_config::adapter::Purpose;
-pub use sherlock_config::adapter::{Fault, Verdict};
+pub use sherlock_config::adapter::Verdict;
 
 pub use answer::{Answer, Reply, Scope, is_a_bare_signal};
 pub use build::{Build, NotInstalled};
 pub use calibrate::Flaw;
+pub use checks::Claims;
 pub use identity::{BuildId, Replaced};
 use input::{Input, Lines};
 pub use options::Setting;
@@ -159,7 +161,7 @@ impl Analyzer {
         context: &Context,
     ) -> Result<Exec> {
         let ask = |listing: &Listing| {
-            let arguments = self.arguments(setting, Purpose::Assertions);
+            let arguments = self.arguments(setting, &[Purpose::Assertions]);
             self.exec(Input::of(listing, &self.adapter, isolated), arguments, limit, context)
         };
         if !self.gives_one_verdict() {
@@ -172,23 +174,6 @@ impl Analyzer {
             part.questions.retain(|(_, id, claim)| claim.role == Role::Assumption || group.contains(id));
             ask(&part)
         })
-    }
-
-    /// Has it look for faults such as `fault`. [`Answer::calls_safe`] tells what it says.
-    pub fn ask_if_safe(
-        &self,
-        listing: &Listing,
-        fault: Fault,
-        setting: &Setting,
-        limit: Duration,
-        context: &Context,
-    ) -> Result<Exec> {
-        let arguments = self.arguments(setting, if fault == Fault::Leak { Purpose::Leaks } else { Purpose::Accesses });
-        let mut exec = self.exec(Input::of(listing, &self.adapter, false), arguments, limit, context)?;
-        if let Reply::Answered(answer) = &mut exec.reply {
-            answer.heed_memory_alarms(&self.adapter, &exec.output);
-        }
-        Ok(exec)
     }
 
     /// Whether a compiler's front end or optimizer decides the assertion `id`, so that the analyzer never sees it.
@@ -205,7 +190,8 @@ impl Analyzer {
         let Some(folded) = &self.adapter.output.folded else { return Ok(Some(false)) };
         let input = Input::of(listing, &self.adapter, isolated);
         let line = input.lines.number_of(id);
-        let exec = self.exec(input, self.arguments(setting, Purpose::Folding), limit, context)?;
+        let exec =
+            self.exec(input, self.arguments(setting, &[Purpose::Assertions, Purpose::Folding]), limit, context)?;
         let is_answered = matches!(exec.reply, Reply::Answered(_));
         Ok(is_answered.then(|| folded.captures_iter(&exec.output).any(|found| answer::line_in(&found) == line)))
     }
@@ -224,7 +210,7 @@ impl Analyzer {
         let lacking = rule.args.0.iter().filter(|word| !setting.words().contains(word)).cloned().collect();
         setting.options.push(lacking);
         let input = Input::of(&pin::traced(listing), &self.adapter, false);
-        let exec = self.exec(input, self.arguments(&setting, Purpose::Assertions), limit, context)?;
+        let exec = self.exec(input, self.arguments(&setting, &[Purpose::Assertions]), limit, context)?;
         let reads = answer::inputs_read(&rule.input, &exec.output);
         Ok((exec, reads))
     }
@@ -238,18 +224,26 @@ impl Analyzer {
         limit: Duration,
         context: &Context,
     ) -> Result<Exec> {
-        let arguments =
-            self.arguments(setting, Purpose::Assertions).iter().map(|word| word.replace("{target}", target)).collect();
+        let arguments = self
+            .arguments(setting, &[Purpose::Assertions])
+            .iter()
+            .map(|word| word.replace("{target}", target))
+            .collect();
         self.exec(Input { text: diagram.into(), lines: Lines::default() }, arguments, limit, context)
     }
 
     fn exec(&self, input: Input, arguments: Vec<String>, limit: Duration, context: &Context) -> Result<Exec> {
         let run = self.launch(&input.text, &arguments, limit, context)?;
-        let reply = match answer::read(&self.adapter.output, run.ending, &run.output, &input.lines) {
+        let mut reply = match answer::read(&self.adapter.output, run.ending, &run.output, &input.lines) {
             // Few programs survive a failed allocation, and the limit is ours.
             Reply::Crashed(_) if run.was_short_of_memory => Reply::GaveUp,
             reply => reply,
         };
+        if let Reply::Answered(answer) = &mut reply {
+            answer.ignored = self.ignored_functions(&run.output);
+            // Without its header, a function that is modelled only lacks the checks of its arguments.
+            answer.ignored.retain(|name| !(self.adapter.syntax.needs_headers && self.models_in_full(name)));
+        }
         if reply.is_answer() {
             context.answers.increment();
         }

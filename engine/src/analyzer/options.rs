@@ -50,18 +50,13 @@ impl Setting {
     }
 }
 
-/// A run that looks for folding is a run for assertions with some more arguments.
-fn serve(purposes: &[Purpose], purpose: Purpose) -> bool {
-    purposes.contains(&purpose) || purpose == Purpose::Folding && purposes.contains(&Purpose::Assertions)
-}
-
 impl Analyzer {
     /// A build whose version cannot be read is taken for a new one.
     pub(super) fn is_at_least(&self, version: &Version) -> bool {
         Version::of(&self.version).is_none_or(|own| own.is_at_least(version))
     }
 
-    fn is_between(&self, since: &Option<Version>, before: &Option<Version>) -> bool {
+    pub(super) fn is_between(&self, since: &Option<Version>, before: &Option<Version>) -> bool {
         since.as_ref().is_none_or(|since| self.is_at_least(since))
             && before.as_ref().is_none_or(|before| !self.is_at_least(before))
     }
@@ -95,6 +90,12 @@ impl Analyzer {
     fn tables_with(&self, option: &[String]) -> impl Iterator<Item = &RandomOption> {
         let available = self.available_options.iter().map(|&index| &self.adapter.options[index]);
         available.filter(move |table| table.choices.iter().any(|choice| choice.0 == option))
+    }
+
+    /// `setting` without the options that a campaign could have drawn. Those keep a program's meaning.
+    pub fn without_random_options(&self, setting: &Setting) -> Setting {
+        let own = setting.options.iter().filter(|option| self.tables_with(option).next().is_none());
+        Setting { options: own.cloned().collect(), bound: setting.bound }
     }
 
     pub(super) fn has_what_it_needs(&self, option: &[String], earlier: &Setting) -> bool {
@@ -143,13 +144,13 @@ impl Analyzer {
             .collect()
     }
 
-    pub fn arguments(&self, setting: &Setting, purpose: Purpose) -> Vec<String> {
+    pub fn arguments(&self, setting: &Setting, purposes: &[Purpose]) -> Vec<String> {
         let fixed = |last: bool| {
             let wanted = self.adapter.arguments.iter().filter(move |arguments| {
                 arguments.last == last
                     && self.is_between(&arguments.from, &arguments.before)
                     && !setting.matches(&arguments.unless)
-                    && arguments.purposes.as_ref().is_none_or(|purposes| serve(purposes, purpose))
+                    && arguments.purposes.as_ref().is_none_or(|own| own.iter().any(|it| purposes.contains(it)))
             });
             let words = wanted.flat_map(|arguments| &arguments.args.0);
             words.map(|word| word.replace("{input}", self.input_file()).replace("{bound}", &setting.bound.to_string()))

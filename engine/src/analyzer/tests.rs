@@ -136,7 +136,7 @@ fn only_a_fault_of_its_own_is_a_crash() {
 #[test]
 fn the_users_options_replace_the_random_ones_and_keep_what_reading_needs() {
     let arguments = |name, options: &str| {
-        open(name).arguments(&Setting::fixed(shell_words::split(options).unwrap()), Purpose::Assertions).join(" ")
+        open(name).arguments(&Setting::fixed(shell_words::split(options).unwrap()), &[Purpose::Assertions]).join(" ")
     };
     assert_eq!(
         arguments("cbmc", "--unwind 3"),

@@ -1,8 +1,14 @@
 //! When an analyzer's answers may be held against a native run, or against each other.
 
-use super::{Analyzer, Fault, Setting};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Analyzer, Setting};
 use crate::c::Outline;
 use crate::native::Compiled;
+use crate::semantics;
 
 /// These end the program or only print, so nothing that follows depends on how they are modelled.
 #[rustfmt::skip]
@@ -10,6 +16,16 @@ const HARMLESS_EXTERNALS: &[&str] = &[
     "abort", "exit", "_Exit", "_exit", "__assert_fail",
     "printf", "puts", "putchar", "fprintf", "fputs", "fflush", "stdout", "stderr",
 ];
+
+/// Compilers call these for arithmetic that the processor lacks, such as `__divti3` and `__muldc3`.
+static ARITHMETIC_ROUTINE: LazyLock<Regex> = LazyLock::new(|| Regex::new("^__[a-z]+[sdtx][ifc][234]?$").unwrap());
+
+/// Whether the program's text calls the external function `name`, rather than only its compiler.
+fn is_called(name: &str, outline: &Outline) -> bool {
+    let is_written = outline.mentions(name) || outline.mentions(&format!("__builtin_{name}"));
+    let fills_or_copies = ["memset", "memcpy"].contains(&name) && !outline.includes_headers();
+    is_written || !(fills_or_copies || ARITHMETIC_ROUTINE.is_match(name))
+}
 
 impl Analyzer {
     /// Whether no native run can contradict the analyzer under these options.
@@ -27,19 +43,16 @@ impl Analyzer {
         self.adapter.syntax.side_branch.is_some()
     }
 
-    pub fn claimed_faults(&self) -> &[Fault] {
-        self.adapter.memory.as_ref().map_or(&[], |memory| &memory.faults)
+    pub(super) fn models_in_full(&self, function: &str) -> bool {
+        let function = function.strip_prefix("__builtin_").unwrap_or(function);
+        self.adapter.model.functions.iter().any(|name| name == function) || HARMLESS_EXTERNALS.contains(&function)
     }
 
-    /// Why the analyzer may rightly differ from a native run of this program.
+    /// Why a native run of this program may rightly do what the analyzer has ruled out.
     pub fn unmodelled(&self, code: &[u8], compiled: &Compiled) -> Option<String> {
-        let model = &self.adapter.model;
-        let is_known = |name: &&String| model.functions.contains(name) || HARMLESS_EXTERNALS.contains(&name.as_str());
-        let outline = Outline::of(code);
-        // Compilers call these to fill and copy objects.
-        let is_implied =
-            |name: &str| ["memset", "memcpy"].contains(&name) && !outline.mentions(name) && !outline.includes_headers();
-        if let Some(name) = compiled.externals.iter().find(|name| !is_known(name) && !is_implied(name)) {
+        let (model, outline) = (&self.adapter.model, Outline::of(code));
+        let is_known = |name: &&String| self.models_in_full(name) || model.whole_library && semantics::knows(name);
+        if let Some(name) = compiled.externals.iter().find(|name| !is_known(name) && is_called(name, &outline)) {
             return Some(format!("it uses `{name}`, which {} does not model exactly", self.name()));
         }
         if let Some(name) = compiled.definitions.iter().find(is_known) {
@@ -47,5 +60,23 @@ impl Analyzer {
         }
         let feature = outline.features().into_iter().find(|feature| model.unmodelled.contains(feature))?;
         Some(format!("it has the feature {feature:?}, which {} does not model exactly", self.name()))
+    }
+
+    /// Whether the program calls a function of which the analyzer need only not rule out what it does.
+    /// It may then raise a false alarm after the call, and miss a fault within it.
+    pub fn approximates_a_call(&self, code: &[u8], externals: &BTreeSet<String>) -> bool {
+        let outline = Outline::of(code);
+        externals.iter().any(|name| !self.models_in_full(name) && is_called(name, &outline))
+    }
+
+    /// The functions that it has warned of ignoring, and on which a run may depend.
+    pub(super) fn ignored_functions(&self, output: &str) -> BTreeSet<String> {
+        let warnings = self.adapter.output.ignores.iter().flat_map(|pattern| pattern.captures_iter(output));
+        let names = warnings.filter_map(|found| Some(found.name("function")?.as_str()));
+        let is_ours = |name: &str| name.contains("nondet_") || name.starts_with("__sherlock_");
+        let ends_or_prints = |name: &str| HARMLESS_EXTERNALS.contains(&name.trim_start_matches("__builtin_"));
+        let allocates =
+            |name: &str| ["malloc", "calloc", "realloc", "free"].contains(&name) && self.models_in_full(name);
+        names.filter(|name| !is_ours(name) && !ends_or_prints(name) && !allocates(name)).map(str::to_owned).collect()
     }
 }

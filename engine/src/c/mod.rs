@@ -9,6 +9,7 @@ pub mod format;
 pub mod grammar;
 mod guards;
 pub mod lexer;
+pub mod library;
 mod outline;
 pub mod query;
 mod recovery;

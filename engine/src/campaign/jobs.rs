@@ -205,7 +205,7 @@ fn ask_without_failing_options(
 fn ask(iteration: &AnyIteration, limit: Duration, setup: &Setup) -> Result<Answered> {
     let (analyzer, context) = (&setup.analyzer, &setup.context);
     let ask_once = || -> Result<Answered> {
-        let answered = iteration.run(analyzer, limit, context)?;
+        let answered = iteration.run(analyzer, &*setup.run.compilers, limit, context)?;
         // What a script runs may be in the middle of a rebuild.
         if answered.exec.reply == Reply::Refused {
             analyzer.check_version(context)?;

@@ -11,17 +11,18 @@ use super::known::KnownCauses;
 use super::profile::{AssertionShape, DuplicateKey, Profile};
 use super::random::digest;
 use super::setup::Setup;
-use crate::analyzer::{Analyzer, Exec, Fault, Reply, Setting, Verdict};
+use crate::analyzer::{Analyzer, Exec, Reply, Setting, Verdict};
 use crate::cause::{Options, RoughFingerprint};
 use crate::diagram::Diagram;
-use crate::interrogate::{Claim, Drawn, Iteration, IterationKind, Rules, Ruling, Session, Suspicion, diagrams};
-use crate::native::{Subject, Witness};
+use crate::interrogate::{Claim, Drawn, Iteration, IterationKind, Rules, Ruling, Runs, Session, Suspicion, diagrams};
+use crate::native::{Interpretation, Native, Subject};
 use crate::process::Context;
-use crate::question::{QuestionId, Role};
+use crate::property;
+use crate::question::{Pair, QuestionId, Role};
 use crate::reduce::sliced;
 use crate::seed::SiteId;
 use crate::trial::draft::Draft;
-use crate::trial::{Case, DiagramCase, ProgramCase, oracle_of};
+use crate::trial::{Case, Certificate, DiagramCase, ProgramCase, oracle_of};
 
 /// A longer seed has nearly every trigger, and to look for them would hold up the scheduler.
 const LONGEST_SCREENED_SEED: usize = 8 << 10;
@@ -48,8 +49,7 @@ pub enum AnyIteration {
 /// What a worker brings back from an iteration.
 pub struct Answered {
     pub exec: Exec,
-    /// The native run on the analyzer's counterexample.
-    replayed: Option<Witness>,
+    runs: Runs,
     /// For a diagram, unless that is too hard to tell.
     is_reachable: Option<bool>,
 }
@@ -114,12 +114,18 @@ impl Inquiry {
             reads_counterexamples: adapter.counterexample.is_some(),
             avoids_floats: adapter.model.floats == Some(false),
             has_one_verdict: analyzer.gives_one_verdict(),
-            faults: analyzer.claimed_faults().to_vec(),
+            plants_freely: setup.config.seeds.is_empty() || setup.config.generate,
         };
+        let are_options_given = setup.setting.is_some();
         let draw = move |rng: &mut rand_chacha::ChaCha8Rng| {
             let setting = draw(rng);
             let is_sound = !analyzer.is_unsound_by_design(&setting);
-            Drawn { avoided: known.avoided(&Options::of(&setting, &analyzer), rng), setting, is_sound }
+            let mut claims = analyzer.claims(&setting);
+            // Who gives the options decides whether what C defines is checked too.
+            claims.retain(|it| {
+                !are_options_given || !property::is_only_a_hazard(it) || analyzer.switches_on(it, &setting)
+            });
+            Drawn { avoided: known.avoided(&Options::of(&setting, &analyzer), rng), setting, is_sound, claims }
         };
         (Self::Program(Session::new(subject, rules, Box::new(draw), rng).into()), obstacle)
     }
@@ -146,7 +152,7 @@ impl Inquiry {
         let reply = &answered.exec.reply;
         match (self, iteration) {
             (Self::Program(session), AnyIteration::Program(iteration)) => {
-                session.absorb(iteration, reply, answered.replayed.take())
+                session.absorb(iteration, reply, std::mem::take(&mut answered.runs))
             }
             (Self::Diagram(session), AnyIteration::Diagram(iteration, _)) => {
                 session.absorb(iteration, reply, answered.is_reachable)
@@ -213,8 +219,14 @@ impl AnyIteration {
         }
     }
 
-    pub fn run(&self, analyzer: &Analyzer, limit: Duration, context: &Context) -> Result<Answered> {
-        let (mut replayed, mut is_reachable, setting) = (None, None, self.setting());
+    pub fn run(
+        &self,
+        analyzer: &Analyzer,
+        native: &dyn Native,
+        limit: Duration,
+        context: &Context,
+    ) -> Result<Answered> {
+        let (mut runs, mut is_reachable, setting) = (Runs::default(), None, self.setting());
         let exec = match self {
             Self::Diagram(diagrams::Iteration { problem, inherited, .. }, _) => {
                 let solved = || problem.solve().ok().map(|schedule| schedule.is_some());
@@ -228,15 +240,20 @@ impl AnyIteration {
                 )?
             }
             Self::Program(iteration) => match (&iteration.kind, iteration.listing()) {
-                (IterationKind::Plant(plant), listing) => {
-                    let fault = plant.as_ref().map_or(Fault::UseAfterFree, |plant| plant.fault);
-                    analyzer.ask_if_safe(&listing, fault, setting, limit, context)?
+                (IterationKind::Check(edge), listing) => {
+                    let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
+                    if let Some(replay) = iteration.run_to_interpret()
+                        && let Interpretation::Done(run) = native.interpret(&replay, most_steps, context)?
+                    {
+                        runs.conduct = run.conduct;
+                    }
+                    analyzer.ask_about_checks(&listing, &edge.properties, setting, limit, context)?
                 }
                 (IterationKind::Replay, listing) => {
                     let (exec, reads) = analyzer.ask_for_counterexample(&listing, setting, limit, context)?;
                     let is_refuted = matches!(&exec.reply, Reply::Answered(answer) if answer.verdicts.values().eq([&Verdict::Refuted]));
                     if let Some(observer) = iteration.subject.observer.as_ref().filter(|_| is_refuted) {
-                        replayed = observer.witness(&reads, context)?;
+                        runs.replayed = observer.witness(&reads, context)?;
                     }
                     exec
                 }
@@ -246,13 +263,13 @@ impl AnyIteration {
                 (_, listing) => analyzer.ask(&listing, setting, true, limit, context)?,
             },
         };
-        Ok(Answered { exec, replayed, is_reachable })
+        Ok(Answered { exec, runs, is_reachable })
     }
 
     pub fn profile(&self, claim: &Claim, culprit: Option<QuestionId>) -> Profile {
         let (seed, seed_lines, terms, shape) = match self {
             Self::Program(iteration) => {
-                let seed = &iteration.subject.seed;
+                let (seed, culprit) = (&iteration.subject.seed, culprit.filter(|_| claim.property().is_none()));
                 let question = culprit.and_then(|id| iteration.variant.get(id));
                 let condition = question.map(|question| question.claim(seed).condition).unwrap_or_default();
                 let terms = culprit.map(|id| iteration.term_texts(id)).unwrap_or_default();
@@ -281,6 +298,13 @@ impl AnyIteration {
         let Self::Program(iteration) = self else { return None };
         if iteration.subject.seed.text.len() > LONGEST_SCREENED_SEED {
             return None;
+        }
+        if let (IterationKind::Check(edge), Some(index)) = (&iteration.kind, culprit) {
+            // A planted fault has all that it needs in its own statement.
+            let code = format!("int main(void) {{ {} }}", edge.plants()[index].statement()).into();
+            let (pair, setting) = (Pair { code, slots: Vec::new() }, iteration.setting.clone());
+            let case = ProgramCase { claim: claim.clone(), pair, inputs: Vec::new(), setting, isolated: false };
+            return RoughFingerprint::of(&Case::Program(case), analyzer).ok();
         }
         let is_kept = |id| culprit.is_none_or(|culprit| id == culprit);
         let earlier = iteration.parent().filter(|_| matches!(claim, Claim::Contradiction(_)));

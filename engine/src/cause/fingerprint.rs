@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::frames::are_named;
 use super::suspects::{ARITHMETIC, is_rare, kind_of_data, suspects};
-use crate::analyzer::{Analyzer, Fault, is_a_bare_signal};
+use crate::analyzer::{Analyzer, is_a_bare_signal};
 use crate::c::syntax::{Node, Tree};
 use crate::c::{Trigger, Triggers};
 use crate::interrogate::Claim;
+use crate::property::{Property, traits};
 use crate::question::Rewrite;
 use crate::trial::draft::{self, Draft};
 use crate::trial::triggers::Scanner;
@@ -53,7 +54,8 @@ pub enum Symptom {
     /// A wrong proof or a false alarm. One wrong belief gives either, depending on the question.
     WrongValue,
     Crash(String),
-    MissedFault(Fault),
+    MissedFault(Property),
+    FalseCheck(Property),
     /// A proof is lost to this way of writing the same assertion.
     Rewrite(Rewrite),
     WeakerAssertion,
@@ -188,7 +190,8 @@ impl Fingerprint {
             Symptom::Rewrite(rewrite) => return format!("the same assertion {}", rewrite.in_words()),
             Symptom::WrongValue if *case.claim() == Claim::FalseAlarm => format!("a false alarm, {construct}"),
             Symptom::WrongValue => construct,
-            Symptom::MissedFault(fault) => fault.in_words().into(),
+            Symptom::MissedFault(fault) => traits(*fault).words.into(),
+            Symptom::FalseCheck(fault) => format!("a false alarm of {}, {construct}", traits(*fault).words),
             Symptom::WeakerAssertion => format!("a weaker assertion, {construct}"),
             Symptom::OtherQuestion => format!("another question, {construct}"),
             Symptom::Target { feature, .. } => feature.clone(),
@@ -211,6 +214,7 @@ fn symptom_of(claim: &Claim, view: &View) -> Symptom {
     match (claim, changed_assertion(view)) {
         (Claim::Crash(message), _) => Symptom::Crash(message.clone()),
         (Claim::MissedFault(fault), _) => Symptom::MissedFault(*fault),
+        (Claim::FalseCheck(fault), _) => Symptom::FalseCheck(*fault),
         (Claim::Contradiction(_), Some([old, new])) => {
             Rewrite::between(old.text(), new.text()).map_or(Symptom::WeakerAssertion, |it| Symptom::Rewrite(it.0))
         }

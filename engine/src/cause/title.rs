@@ -10,6 +10,7 @@ use crate::c::grammar::{Construct, Field};
 use crate::c::query::ancestors;
 use crate::c::syntax::{Node, Tree};
 use crate::interrogate::Claim;
+use crate::property::traits;
 use crate::question::Type;
 use crate::trial::draft::{self, Draft};
 use crate::trial::triggers::Scanner;
@@ -68,7 +69,8 @@ pub fn title(case: &Case, fingerprint: &Fingerprint) -> Result<String> {
     Ok(match &fingerprint.symptom {
         Symptom::WrongValue => wrong_value.unwrap_or("a plain comparison is decided wrongly".into()),
         Symptom::Crash(message) => format!("a crash{}: {message}", after("on")),
-        Symptom::MissedFault(fault) => format!("{} gets no alarm", fault.in_words()),
+        Symptom::MissedFault(fault) => format!("{} gets no alarm{}", traits(*fault).words, after("with")),
+        Symptom::FalseCheck(fault) => format!("a false alarm of {}{}", traits(*fault).words, after("with")),
         Symptom::Rewrite(rewrite) => format!("an assertion is proved, but not the same one {}", rewrite.in_words()),
         Symptom::WeakerAssertion => format!("an assertion{} is proved, but not a weaker one", after("about")),
         Symptom::OtherQuestion => format!("a proof comes and goes with another question{}", after("about")),

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::plant::Plant;
+use super::edge::{Change, Edge};
 use super::pool::Answered;
 use super::transform::REWRITE;
 use crate::analyzer::{Answer, Scope, Setting, Verdict};
-use crate::native::{Subject, Witness, pin};
+use crate::native::{Replay, Subject, Witness, pin};
 use crate::question::{Listing, Pair, QuestionId, Role, Side, Transformation, Variant};
 
 #[derive(Clone, Debug)]
@@ -31,8 +31,8 @@ pub enum IterationKind {
     Close(Arc<Witness>),
     /// Asks for the inputs with which the variant's one assertion fails.
     Replay,
-    /// Asks whether the program is safe with this fault in it; without one, whether it is at all.
-    Plant(Option<Plant>),
+    /// Asks the analyzer's own checks.
+    Check(Edge),
 }
 
 impl IterationKind {
@@ -43,7 +43,8 @@ impl IterationKind {
             Self::Transform(transformation, _) => transformation.name(),
             Self::Close(_) => "close",
             Self::Replay => "replay",
-            Self::Plant(_) => "plant-fault",
+            Self::Check(Edge { change: Change::Faults(_), .. }) => "plant-fault",
+            Self::Check(_) => "edge",
         }
     }
 }
@@ -68,8 +69,25 @@ impl Iteration {
             IterationKind::Close(witness) => {
                 pin::closed_pair(&transformed.paired_with(initial, seed), &witness.inputs.spelled())
             }
-            IterationKind::Plant(Some(plant)) => transformed.planted(plant.site, &plant.statement, seed),
+            IterationKind::Check(edge) => edge.pair(transformed, seed),
             _ => transformed.paired_with(initial, seed),
+        }
+    }
+
+    /// The program whose checks it asks about, with its inputs open. Of several planted faults, it keeps `culprit`.
+    pub fn pair_at_the_edge(&self, culprit: Option<usize>) -> Option<Pair> {
+        let IterationKind::Check(edge) = &self.kind else { return None };
+        let edge = culprit.map_or_else(|| edge.clone(), |index| edge.with_only(index));
+        Some(edge.open_pair(&self.variant, &self.subject.seed))
+    }
+
+    /// The run that the interpreter must make before the answer can be judged.
+    pub fn run_to_interpret(&self) -> Option<Replay> {
+        match &self.kind {
+            IterationKind::Check(Edge { change: Change::Fits(_) | Change::Nudge(_), witness, .. }) => {
+                Some(Replay::new(&self.listing(), &witness.inputs.spelled(), &BTreeSet::new()))
+            }
+            _ => None,
         }
     }
 
@@ -77,7 +95,7 @@ impl Iteration {
         let listing = || self.variant.listing(&self.subject.seed);
         match &self.kind {
             IterationKind::Close(witness) => pin::closed(&listing(), &witness.inputs.spelled()),
-            IterationKind::Plant(Some(_)) => self.pair(&self.variant, &self.variant).side(Side::Transformed),
+            IterationKind::Check(_) => self.pair(&self.variant, &self.variant).side(Side::Transformed),
             _ => listing(),
         }
     }

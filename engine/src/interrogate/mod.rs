@@ -1,11 +1,12 @@
 //! The pool, the transformations and the oracles. No I/O: a test can drive it with a table of answers.
 
+mod alarms;
 mod ask;
 pub mod diagrams;
+mod edge;
 mod iteration;
 mod mutate;
 mod opening;
-mod plant;
 mod pool;
 mod session;
 pub mod suspicion;
@@ -14,7 +15,7 @@ mod transform;
 pub use ask::Avoided;
 pub use iteration::{Iteration, IterationKind};
 pub use pool::Admission;
-pub use session::{Drawn, Rules, Session, USUAL_BATCH};
+pub use session::{Drawn, Rules, Runs, Session, USUAL_BATCH};
 pub use suspicion::{Claim, Ruling, Suspicion};
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::iteration::{Iteration, IterationKind};
 use super::pool::Admission;
-use crate::analyzer::{Answer, Fault, Scope, Verdict};
+use crate::analyzer::{Answer, Scope, Verdict};
 use crate::native::Witness;
+use crate::property::Property;
 use crate::question::{QuestionId, Role, Transformation, Variant};
 
 /// What the analyzer is said to get wrong. Each claim has its oracle in `trial::oracles`.
@@ -24,17 +25,34 @@ pub enum Claim {
     /// It refutes an assertion that holds in the program's only execution.
     FalseAlarm,
     /// It calls a program safe in which a native run commits this fault.
-    MissedFault(Fault),
+    MissedFault(Property),
+    /// It warns of this fault in a program whose only execution has none.
+    FalseCheck(Property),
     /// It calls a diagram's reachable target unreachable.
     MissedTarget,
     /// It calls a diagram's unreachable target reachable.
     FalseTarget,
 }
 
+impl Claim {
+    /// Whether the analyzer is given the program with its inputs pinned.
+    pub fn is_about_one_execution(&self) -> bool {
+        matches!(self, Self::FalseAlarm | Self::FalseCheck(_))
+    }
+
+    /// That of the analyzer's own check which is said to be wrong.
+    pub fn property(&self) -> Option<Property> {
+        match self {
+            Self::MissedFault(property) | Self::FalseCheck(property) => Some(*property),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Suspicion {
     pub claim: Claim,
-    /// The assertions that violate the oracle, the best one to show first.
+    /// The assertions that violate the oracle, the best one to show first. Or the index of a planted fault.
     pub culprits: Vec<QuestionId>,
     /// The inputs of the run that the analyzer disagrees with, or else of any clean run.
     pub inputs: Vec<Vec<String>>,
@@ -97,10 +115,7 @@ pub fn suspect(iteration: &Iteration, answer: &mut Answer, grounds: &Grounds) ->
             let grounds = Grounds { witnesses: std::slice::from_ref(witness), ..*grounds };
             wrong_proof(iteration, answer, &grounds).or_else(|| false_alarm(iteration, answer, witness, &grounds))
         }
-        IterationKind::Plant(Some(plant)) if answer.calls_safe() => {
-            Some(Suspicion::against(&plant.witness, Claim::MissedFault(plant.fault), Vec::new()))
-        }
-        IterationKind::Plant(_) | IterationKind::Replay => None,
+        IterationKind::Check(_) | IterationKind::Replay => None,
     }
 }
 
@@ -138,7 +153,7 @@ pub fn wrong_proofs<'a>(
     witnesses: &'a [Arc<Witness>],
 ) -> Vec<(QuestionId, &'a Arc<Witness>)> {
     // Beyond the bound, a proof claims nothing.
-    if answer.scope != Scope::Complete {
+    if answer.scope != Scope::Complete || !answer.ignored.is_empty() {
         return Vec::new();
     }
     let horizons: Vec<_> = witnesses.iter().map(|witness| (witness, witness.horizon(variant))).collect();
@@ -157,7 +172,10 @@ pub fn wrong_proofs<'a>(
 
 /// The assertions that `answer` refutes for the program closed with `witness`, which fails none of them.
 pub fn false_alarms(variant: &Variant, answer: &Answer, witness: &Witness) -> Vec<QuestionId> {
-    let is_judged = answer.scope == Scope::Complete && answer.alarms.is_empty() && witness.completes(variant);
+    let is_judged = answer.scope == Scope::Complete
+        && answer.alarms.is_empty()
+        && answer.ignored.is_empty()
+        && witness.completes(variant);
     let refuted =
         variant.with_role(Role::Assertion).filter(|it| answer.verdicts.get(&it.id) == Some(&Verdict::Refuted));
     refuted.filter(|assertion| is_judged && witness.upholds(assertion)).map(|assertion| assertion.id).collect()

@@ -21,7 +21,12 @@ static SUBJECT: LazyLock<Arc<Subject>> = LazyLock::new(|| {
 });
 
 fn plainly_drawn() -> Drawn {
-    Drawn { setting: Setting::fixed(Vec::new()), is_sound: true, avoided: Avoided::default() }
+    Drawn {
+        setting: Setting::fixed(Vec::new()),
+        is_sound: true,
+        avoided: Avoided::default(),
+        claims: Default::default(),
+    }
 }
 
 fn session(strategy: Strategy, ttl: Option<u32>) -> Session {
@@ -51,7 +56,7 @@ fn exact_answer(iteration: &Iteration) -> Answer {
 fn drive(session: &mut Session, count: usize, answer: impl Fn(&Iteration) -> Reply) -> Vec<(Iteration, Ruling)> {
     let turn = |_| {
         let iteration = session.propose()?;
-        let ruling = session.absorb(&iteration, &answer(&iteration), None);
+        let ruling = session.absorb(&iteration, &answer(&iteration), Runs::default());
         Some((iteration, ruling))
     };
     (0..count).map_while(turn).collect()

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use sherlock_config::adapter::Fault;
 
 use super::replay::{FILE, Replay, RunOutcome};
 use super::toolchain::{Compiled, Refusal, worrying_warnings};
 use crate::process::Context;
-use crate::semantics::{self, Answer, Choice, Clang, Ending, Interpreted, Rule, Settings, Source, Symbols};
+use crate::property::{self, Conduct, Property};
+use crate::semantics::{self, Answer, Choice, Clang, Ending, Interpreted, Settings, Source, Symbols};
 
 /// Enough for some thousand lines. A longer program is certified once it is reduced.
 pub(super) const MOST_TREE_BYTES: usize = 32 << 20;
@@ -21,21 +21,12 @@ pub enum Interpretation {
 
 pub struct InterpretedRun {
     pub answer: Answer,
-    /// `None` unless the run is defined, or is so up to a memory fault in a replay that looks for one.
+    /// `None` unless the run is defined, or is so up to a fault in a replay that looks for one.
     pub outcome: Option<RunOutcome>,
+    pub conduct: Conduct,
     pub choices: BTreeSet<Choice>,
     pub steps: u64,
     pub compiled: Compiled,
-}
-
-fn fault_of(rule: Rule) -> Option<Fault> {
-    match rule {
-        Rule::UseAfterFree => Some(Fault::UseAfterFree),
-        Rule::DoubleFree => Some(Fault::DoubleFree),
-        Rule::NullAccess => Some(Fault::NullAccess),
-        Rule::OutOfBounds => Some(Fault::OutOfBounds),
-        _ => None,
-    }
 }
 
 impl Replay {
@@ -47,7 +38,7 @@ impl Replay {
             data_model: crate::c::DataModel::Lp64,
             allocations_may_fail: self.allocations_may_fail,
         };
-        let Interpreted { answer, choices, steps, symbols, warnings, .. } =
+        let Interpreted { answer, choices, hazards, steps, symbols, warnings, .. } =
             match semantics::interpret(clang, source, settings, context)? {
                 Ok(interpreted) => interpreted,
                 Err(messages) => {
@@ -58,18 +49,19 @@ impl Replay {
         let Symbols { externals, definitions } = symbols;
         let compiled = Compiled { externals, definitions, warnings: worrying_warnings(&warnings) };
         let outcome = self.outcome_of(&answer);
-        Ok(Interpretation::Done(InterpretedRun { answer, outcome, choices, steps, compiled }.into()))
+        let conduct = Conduct::of(&answer, &Vec::from_iter(hazards.into_iter().map(|(hazard, _)| hazard)));
+        Ok(Interpretation::Done(InterpretedRun { answer, outcome, conduct, choices, steps, compiled }.into()))
     }
 
     fn outcome_of(&self, answer: &Answer) -> Option<RunOutcome> {
         let run = match answer {
             Answer::Defined(run) => run,
-            Answer::Breaks { rule, .. } => return self.sought.and(fault_of(*rule)).map(RunOutcome::Commits),
+            Answer::Breaks { rule, .. } => return self.sought.and(property::broken_by(*rule)).map(RunOutcome::Commits),
             Answer::Unsupported { .. } => return None,
         };
         Some(match &run.ending {
-            Ending::Exits(_) if run.loses_a_block && self.sought == Some(Fault::Leak) => {
-                RunOutcome::Commits(Fault::Leak)
+            Ending::Exits(_) if run.loses_a_block && self.sought == Some(Property::Leak) => {
+                RunOutcome::Commits(Property::Leak)
             }
             Ending::Exits(_) => RunOutcome::Passes,
             Ending::FailsAssertion { file, line } => {

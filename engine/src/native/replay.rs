@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bstr::{BString, ByteSlice};
-use sherlock_config::adapter::Fault;
 
 use super::faults;
 use super::inputs::input_type;
@@ -15,6 +14,7 @@ use crate::c::Outline;
 use crate::c::conventions::{define_checks, input_calls};
 use crate::c::edit::{self, Edit};
 use crate::process::{self, Confinement, Context, Ending};
+use crate::property::{self, Property, Sanitizer};
 use crate::question::{Listing, QuestionId, Role};
 use crate::seed::Seed;
 
@@ -47,8 +47,8 @@ pub enum RunOutcome {
     Passes,
     /// The same, but it ended by `abort` or a failed check of its own.
     Aborts,
-    /// In a replay that looks for memory faults, this was the first thing to go wrong.
-    Commits(Fault),
+    /// In a replay that looks for faults, this was the first thing to go wrong.
+    Commits(Property),
     /// A sanitizer reported this.
     Undefined(String),
     /// It did not build, never ended, or ran differently from build to build.
@@ -61,8 +61,8 @@ pub struct Replay {
     pub(super) assertions: Vec<(usize, QuestionId)>,
     /// If given, a build with any other worrying warning is not run.
     pub allowed_warnings: Option<BTreeSet<String>>,
-    /// Whether to look for memory faults, and for this one in particular.
-    pub sought: Option<Fault>,
+    /// Whether to look for faults, and for this one in particular.
+    pub sought: Option<Property>,
     /// Whether the interpreter must also try the runs in which allocations fail.
     pub allocations_may_fail: bool,
 }
@@ -73,7 +73,7 @@ impl std::fmt::Display for RunOutcome {
             Self::Fails(id) => write!(f, "fails question {id}"),
             Self::Passes => f.write_str("ends well"),
             Self::Aborts => f.write_str("aborts"),
-            Self::Commits(fault) => write!(f, "commits {}", fault.in_words()),
+            Self::Commits(fault) => write!(f, "commits {}", property::traits(*fault).words),
             Self::Undefined(why) | Self::Spoilt(why) => write!(f, "goes wrong ({why})"),
         }
     }
@@ -140,12 +140,17 @@ impl Replay {
         rigor: Rigor,
         context: &Context,
     ) -> Result<(RunOutcome, Compiled, Vec<String>)> {
-        // gcc first: it is the quickest to show that there is nothing here.
-        let mut builds: Vec<_> = toolchain.sanitizing().map(|compiler| (compiler, ADDRESS)).collect();
-        builds.reverse();
-        builds.extend(
-            toolchain.sanitizing().filter(|c| c.has_memory_sanitizer && self.sought.is_none()).map(|c| (c, MEMORY)),
-        );
+        let wanted = faults::sanitizer_for(self.sought);
+        let mut builds = Vec::new();
+        if wanted != Some(Sanitizer::Memory) {
+            builds.extend(toolchain.sanitizing().map(|compiler| (compiler, ADDRESS)));
+            // gcc first: it is the quickest to show that there is nothing here.
+            builds.reverse();
+        }
+        if wanted.is_none_or(|sanitizer| sanitizer == Sanitizer::Memory) {
+            let able = toolchain.sanitizing().filter(|compiler| compiler.has_memory_sanitizer);
+            builds.extend(able.map(|compiler| (compiler, MEMORY)));
+        }
         if rigor == Rigor::Quick {
             builds.truncate(1);
         }
@@ -177,8 +182,8 @@ impl Replay {
         std::fs::write(folder.path().join(FILE), &self.text)?;
         let (mut flags, mut objects) =
             (vec![sanitizers, "-fno-sanitize-recover=all", "-fno-builtin"], vec!["program.o"]);
-        flags.extend(self.sought.map(|_| faults::COMPILE_FLAG));
-        if self.sought == Some(Fault::Leak) {
+        flags.extend(faults::compile_flag(self.sought));
+        if self.sought == Some(Property::Leak) {
             objects.extend(faults::leak_check(folder.path())?);
         }
         match compiler.compile(folder.path(), FILE, &flags, context)? {
@@ -202,7 +207,7 @@ impl Replay {
         if let Some(report) =
             errors.lines().find(|line| line.contains("runtime error:") || line.contains("Sanitizer: "))
         {
-            let fault = faults::named_by(report).filter(|_| self.sought.is_some());
+            let fault = property::reported_in(report).filter(|_| self.sought.is_some());
             return Ok(fault.map_or_else(|| RunOutcome::Undefined(report.trim().to_owned()), RunOutcome::Commits));
         }
         let last = errors.lines().last().filter(|line| line.contains(": Assertion `"));

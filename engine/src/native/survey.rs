@@ -12,8 +12,7 @@ use crate::c::lexer::{self, Token};
 use crate::c::{Outline, source};
 
 const THREADS: &[&str] = &["pthread_create", "thrd_create"];
-const IGNORED_ATTRIBUTES: &[&str] =
-    &["constructor", "destructor", "cleanup", "section", "ifunc", "alias", "vector_size"];
+const IGNORED_ATTRIBUTES: &[&str] = &["constructor", "destructor", "section", "ifunc", "alias", "vector_size"];
 #[rustfmt::skip]
 const TOOL_MACROS: &[&str] = &[
     "__clang_analyzer__", "__SANITIZE_ADDRESS__", "__has_feature", "__OPTIMIZE__", "__FRAMAC__", "__CPROVER__",

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use sherlock_config::adapter::Fault;
+use sherlock_config::adapter::Property;
 
 use super::*;
 use crate::process::Context;
@@ -200,19 +200,19 @@ fn each_memory_fault_is_named_and_what_is_none_is_not() {
         replay.run(&TOOLCHAIN, Rigor::Full, &Context::default()).unwrap().0
     };
     for (body, fault) in [
-        ("free(p); *p = 1;", Fault::UseAfterFree),
-        ("free(p); free(p);", Fault::DoubleFree),
-        ("q[1] = 1;", Fault::NullAccess),
-        ("p[1] = 1;", Fault::OutOfBounds),
-        ("*p = 1;", Fault::Leak),
+        ("free(p); *p = 1;", Property::UseAfterFree),
+        ("free(p); free(p);", Property::DoubleFree),
+        ("q[1] = 1;", Property::NullAccess),
+        ("p[1] = 1;", Property::OutOfBounds),
+        ("*p = 1;", Property::Leak),
     ] {
         assert_eq!(run(body, fault), RunOutcome::Commits(fault), "{body}");
     }
     // A block that a global holds is not lost, and neither is one that `main` holds at an `exit`.
     for body in ["g = p + 1;", "exit(0);"] {
-        assert_eq!(run(body, Fault::Leak), RunOutcome::Passes, "{body}");
+        assert_eq!(run(body, Property::Leak), RunOutcome::Passes, "{body}");
     }
-    assert!(matches!(run("*p = 1 << 30; *p *= 4; free(p); free(p);", Fault::DoubleFree), RunOutcome::Undefined(_)));
+    assert!(matches!(run("*p = 1 << 30; *p *= 4; free(p); free(p);", Property::DoubleFree), RunOutcome::Undefined(_)));
 }
 
 #[test]

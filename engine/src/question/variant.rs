@@ -50,12 +50,16 @@ impl Variant {
         Self { questions: kept.cloned().collect() }
     }
 
-    /// The same on both sides, with `statement` as part of the code, after any question at `site`.
-    pub fn planted(&self, site: SiteId, statement: &str, seed: &Seed) -> Pair {
+    /// The same on both sides, with each statement as part of the code, after any question at its site.
+    pub fn planted(&self, statements: &[(SiteId, String)], seed: &Seed) -> Pair {
         let mut marked = self.clone();
-        marked.add(site, Role::Assertion, Condition::False);
+        statements.iter().for_each(|(site, _)| marked.add(*site, Role::Assertion, Condition::False));
         let mut pair = marked.paired_with(self, seed);
-        pair.code = pair.fill(|_, slot| if slot.is_touched() { statement.to_owned() } else { String::new() });
+        // The slots are in the order of the text, as the sites are.
+        let mut in_order = Vec::from_iter(statements);
+        in_order.sort_by_key(|(site, _)| *site);
+        let mut texts = in_order.into_iter().map(|(_, text)| text.clone());
+        pair.code = pair.fill(|_, slot| slot.is_touched().then(|| texts.next()).flatten().unwrap_or_default());
         pair.slots.retain(|slot| !slot.is_touched());
         pair
     }

@@ -88,6 +88,7 @@ fn escaped(record: &Record) -> Record {
     (escaped.analyzer, escaped.version) = (plain(&record.analyzer), plain(&record.version));
     // A sentence puts it between backticks, and in C one can stand only in a literal.
     escaped.evidence.assertion = record.evidence.assertion.as_ref().map(|text| text.replace('`', "\\140"));
+    escaped.evidence.alarm = record.evidence.alarm.as_deref().map(code);
     if let Some(certificate) = &mut escaped.evidence.certificate {
         certificate.answer = plain(&certificate.answer);
     }

@@ -35,7 +35,7 @@ pub fn confirmation(record: &Record) -> Option<String> {
     let caveat = lacking.map_or(String::new(), |compiler| {
         format!(" It is confirmed under one compiler only: {compiler} with its sanitizers was not installed.")
     });
-    let when = if record.claim == Claim::FalseAlarm { "" } else { " before that" };
+    let when = if record.claim.is_about_one_execution() { "" } else { " before that" };
     (!builds.is_empty())
         .then(|| format!("No sanitizer reports anything{when}, under `{}`.{caveat}", builds.join("`, `")))
 }

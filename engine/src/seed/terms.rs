@@ -27,6 +27,8 @@ pub struct Term {
     pub pointers: Vec<String>,
     /// A variable that has had a value since its declaration, so needs no run to show it defined.
     pub is_plain: bool,
+    /// The array that it is an element of, with its length.
+    pub element_of: Option<(String, u64)>,
 }
 
 const LONGEST_EXPRESSION: usize = 60;
@@ -91,6 +93,7 @@ impl<'w, 't> Finder<'w, 't> {
             sort: Sort::Unknown,
             pointers: Vec::new(),
             is_plain: variable.meaning == Meaning::Initialized,
+            element_of: None,
         };
         let mut parts = Vec::new();
         // The size of a variable-length array is fixed when it is declared, which analyzers forget.
@@ -119,14 +122,18 @@ impl<'w, 't> Finder<'w, 't> {
         if depth == 0 || parts.len() > 8 * PARTS_PER_VARIABLE {
             return;
         }
-        let mut descend = |text: String, shape: &Shape, sort, pointer: Option<&String>| {
-            let part =
-                Term { text, sort, pointers: whole.pointers.iter().chain(pointer).cloned().collect(), is_plain: false };
-            self.collect_parts(part, shape, depth - 1, spot, parts);
-        };
         let postfixable = match whole.text.starts_with('*') {
             true => format!("({})", whole.text),
             false => whole.text.clone(),
+        };
+        let element_of = match shape {
+            Shape::Array(_, Some(length)) => Some((postfixable.clone(), *length)),
+            _ => None,
+        };
+        let mut descend = |text: String, shape: &Shape, sort, pointer: Option<&String>| {
+            let pointers = whole.pointers.iter().chain(pointer).cloned().collect();
+            let part = Term { text, sort, pointers, is_plain: false, element_of: element_of.clone() };
+            self.collect_parts(part, shape, depth - 1, spot, parts);
         };
         let (record, access, pointer) = match shape {
             Shape::Record(id) => (*id, ".", None),
@@ -204,6 +211,7 @@ impl<'w, 't> Finder<'w, 't> {
             sort: if is_bit_field { Sort::BitField } else { Sort::Unknown },
             pointers: Vec::new(),
             is_plain: false,
+            element_of: None,
         })
     }
 }

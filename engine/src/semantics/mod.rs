@@ -86,6 +86,11 @@ impl Interpreted {
     }
 }
 
+/// Whether it can run a call of this function of the library.
+pub fn knows(function: &str) -> bool {
+    routines::Routine::named(function).is_some()
+}
+
 /// The inner error has Clang's messages for a program that does not compile.
 pub fn interpret(
     clang: &Clang,

@@ -95,13 +95,13 @@ impl<'de> Deserialize<'de> for Record {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analyzer::Fault;
+    use crate::property::Property;
 
     #[test]
     fn each_claim_of_format_1_is_recognised_and_then_stored() {
         for (kind, evidence, claim) in [
             ("soundness", "", Claim::WrongProof),
-            ("soundness", "fault = 'leak'", Claim::MissedFault(Fault::Leak)),
+            ("soundness", "fault = 'leak'", Claim::MissedFault(Property::Leak)),
             ("soundness", "target = '1|1'", Claim::MissedTarget),
             ("precision", "target = '1|1'", Claim::FalseTarget),
             ("crash", "target = '1|1'\ncrash = 'oops'", Claim::Crash("oops".into())),

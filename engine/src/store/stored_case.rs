@@ -52,7 +52,7 @@ impl StoredCase {
         }
         let case = ProgramCase {
             claim: record.as_ref().map_or(Claim::Contradiction(transformation), |record| record.claim.clone()),
-            pair: if record.as_ref().is_some_and(|record| record.claim == Claim::FalseAlarm) {
+            pair: if record.as_ref().is_some_and(|record| record.claim.is_about_one_execution()) {
                 pin::opened_pair(&pair)
             } else {
                 pair

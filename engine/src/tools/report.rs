@@ -59,7 +59,7 @@ fn certificate_of_stored(case: &ProgramCase, bundle: &Bundle, context: &Context)
         return Ok(None);
     }
     let mut replay = Replay::of_text(bundle.file(REPRODUCE).into());
-    (replay.sought, replay.allocations_may_fail) = (bundle.record.evidence.fault, case.claim == Claim::FalseAlarm);
+    (replay.sought, replay.allocations_may_fail) = (bundle.record.evidence.fault, case.claim.is_about_one_execution());
     Ok(match Compilers::default().interpret(&replay, Certificate::most_steps(None), context)? {
         Interpretation::Done(run) => Some(Certificate::of(&run).stored()),
         Interpretation::DoesNotCompile(_) | Interpretation::NoClang => None,
@@ -109,11 +109,11 @@ fn opinion(analyzer: &Analyzer, case: &ProgramCase, finding: &Finding, context: 
         }))
     };
     match case.claim {
-        Claim::MissedFault(fault) if !analyzer.claimed_faults().contains(&fault) => {
+        Claim::MissedFault(fault) | Claim::FalseCheck(fault) if !analyzer.claims(&setting).all().contains(&fault) => {
             Ok("is not asked for such faults".into())
         }
-        Claim::MissedFault(fault) => {
-            let exec = analyzer.ask_if_safe(&pair.side(Side::Transformed), fault, &setting, limit, context)?;
+        Claim::MissedFault(fault) | Claim::FalseCheck(fault) => {
+            let exec = analyzer.ask_about_checks(&pair.side(Side::Transformed), &[fault], &setting, limit, context)?;
             Ok(in_words(exec.reply, |answer| if answer.calls_safe() { "safe" } else { "not safe" }))
         }
         Claim::Contradiction(_) => Ok(format!("first: {}; second: {}", ask(Side::Initial)?, ask(Side::Transformed)?)),

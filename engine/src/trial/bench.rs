@@ -10,10 +10,11 @@ use anyhow::Result;
 use super::case::{DiagramCase, ProgramCase};
 use super::dismissal::{Dismissal, Reason, unfit_if};
 use super::evidence::{Caveats, Evidence, Standard};
-use crate::analyzer::{Analyzer, Exec, Reply, Setting, Verdict};
+use crate::analyzer::{Analyzer, Answer, Exec, Reply, Setting, Verdict};
 use crate::interrogate::Claim;
 use crate::native::{Native, Rigor, survey};
 use crate::process::Context;
+use crate::property::Property;
 use crate::question::{Listing, Rewrite, Side};
 
 /// Larger programs come early in a reduction, and never come again.
@@ -131,9 +132,9 @@ impl<'a> Bench<'a> {
     }
 
     fn exec_within(&self, listing: &Listing, case: &ProgramCase, context: &Context) -> Result<Exec> {
-        self.watching_for_an_outage(&case.setting, |limit| match case.claim {
-            Claim::MissedFault(fault) => self.analyzer.ask_if_safe(listing, fault, &case.setting, limit, context),
-            _ => self.analyzer.ask(listing, &case.setting, case.isolated, limit, context),
+        self.watching_for_an_outage(&case.setting, |limit| match case.claim.property() {
+            Some(property) => self.analyzer.ask_about_checks(listing, &[property], &case.setting, limit, context),
+            None => self.analyzer.ask(listing, &case.setting, case.isolated, limit, context),
         })
     }
 
@@ -168,6 +169,20 @@ impl<'a> Bench<'a> {
     pub(super) fn may_be_run(&self, case: &ProgramCase) -> Result<(), Dismissal> {
         unfit_if(self.analyzer.is_unsound_by_design(&case.setting), "the options are unsound by design")?;
         survey::unfaithful(&case.pair.code).map_or(Ok(()), |why| Err(Dismissal::unfit(why)))
+    }
+
+    pub(super) fn ignores_nothing(&self, answer: &Answer) -> Result<(), Dismissal> {
+        let dismissal = Dismissal::unfit("the analyzer warns that it ignores a function");
+        answer.ignored.first().map_or(Ok(()), |function| Err(dismissal.with_detail(function)))
+    }
+
+    /// Whether options of the user's own, which calibration has not met, switch the check off.
+    pub(super) fn is_switched_off(&self, property: Property, case: &ProgramCase) -> Result<bool> {
+        let own = self.analyzer.without_random_options(&case.setting);
+        if self.trusts_the_adapter || own.options.is_empty() {
+            return Ok(false);
+        }
+        Ok(self.analyzer.calibrate_check(property, &own, self.full_limit, &self.context)?.is_err())
     }
 
     /// The doubt about a proof under options that calibration has not met.

@@ -74,9 +74,9 @@ impl Case {
 impl ProgramCase {
     /// What the analyzer is given and the user sees. For a false alarm, that has the inputs pinned.
     pub fn shown_pair(&self) -> Cow<'_, Pair> {
-        match self.claim {
-            Claim::FalseAlarm => Cow::Owned(pin::closed_pair(&self.pair, &self.inputs)),
-            _ => Cow::Borrowed(&self.pair),
+        match self.claim.is_about_one_execution() {
+            true => Cow::Owned(pin::closed_pair(&self.pair, &self.inputs)),
+            false => Cow::Borrowed(&self.pair),
         }
     }
 

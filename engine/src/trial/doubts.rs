@@ -21,15 +21,33 @@ use crate::question::Listing;
 use crate::semantics::Choice;
 
 /// Where the analyzer may read another program than the compilers do.
-pub fn of_reading(case: &ProgramCase, bench: &Bench) -> BTreeSet<&'static str> {
-    let (text, outline) = (Draft::of(case).text, Outline::of(&case.pair.code));
-    let needs_definitions =
-        survey::calls_built_ins(&outline) || bench.analyzer.adapter.model.own_headers && outline.includes_headers();
-    those_that_apply([
+pub fn of_reading(case: &ProgramCase, bench: &Bench) -> Result<BTreeSet<&'static str>> {
+    let (text, outline, model) = (Draft::of(case).text, Outline::of(&case.pair.code), &bench.analyzer.adapter.model);
+    let needs_definitions = !model.whole_library && survey::calls_built_ins(&outline)
+        || model.own_headers && outline.includes_headers() && !takes_only_functions_from_headers(case, bench)?;
+    Ok(those_that_apply([
         (asks_for_a_version(&text), "it depends on the version of C, of the compiler or of its library"),
         (needs_definitions, "it needs headers or built-ins that the analyzer may define otherwise"),
         (!annotations::ranges(&text).is_empty(), "it has an annotation that only an analyzer obeys"),
-    ])
+    ]))
+}
+
+/// A header's constants and types may rightly differ, and its functions may not. Those need no declaration to compile.
+fn takes_only_functions_from_headers(case: &ProgramCase, bench: &Bench) -> Result<bool> {
+    const ALIKE_EVERYWHERE: &[u8] = b"#include <stddef.h>\n";
+    let listing = case.evaluating_every_condition();
+    let text = listing.fill(&listing.code, |_, claim| format!("(void)({});", claim.condition));
+    let tokens = lexer::tokens(&text);
+    let includes = lexer::directives(&tokens).filter(|words| words[0].is("include"));
+    let edits = includes.filter_map(|words| Some(Edit::delete(words[0].directive?..words.last()?.end())));
+    let text = [ALIKE_EVERYWHERE, &survey::closed(&edit::apply(&text, edits.collect()))].concat();
+    Ok(bench.native.compile(&text, false, &bench.context)?.iter().all(Result::is_ok))
+}
+
+/// For a claim that needs the analyzer to know just what each function does.
+pub fn of_approximation(case: &ProgramCase, externals: &BTreeSet<String>, bench: &Bench) -> Option<&'static str> {
+    let is_approximate = bench.analyzer.approximates_a_call(&case.pair.code, externals);
+    is_approximate.then_some("it calls a function of which the analyzer has no full model")
 }
 
 /// What gives a program more than one execution, in an analyzer's eyes, even with its inputs pinned.
@@ -41,7 +59,7 @@ pub fn of_other_executions(certificate: &Certificate) -> BTreeSet<&'static str> 
     ])
 }
 
-/// What keeps a memory fault from being one that the analyzer had to see.
+/// What keeps a fault from being one that the analyzer had to see.
 pub fn of_fault(externals: &BTreeSet<String>) -> Option<&'static str> {
     let prints = externals.iter().any(|name| name.contains("put") || name.contains("printf"));
     prints.then_some("the fault may lie in printing")

@@ -6,8 +6,9 @@ use super::case::Case;
 use super::certificate::{Certificate, StoredCertificate};
 use super::evidence::Evidence;
 use super::neutral;
-use crate::analyzer::{Exec, Fault, Reply, Verdict};
+use crate::analyzer::{Exec, Reply, Verdict};
 use crate::interrogate::Claim;
+use crate::property::Property;
 
 /// The table `[evidence]` of `finding.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,11 +25,13 @@ pub struct Facts {
     /// What reduction must remove before this may be reported.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<String>,
+    /// The analyzer's words for a false alarm of one of its own checks.
+    pub alarm: Option<String>,
     /// Only a diagram has one.
     pub target: Option<String>,
     /// These three repeat the claim. Format 1 had only them, and scripts read them.
     pub crash: Option<String>,
-    pub fault: Option<Fault>,
+    pub fault: Option<Property>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub closed: bool,
     /// What the interpreter has said of `reproduce.c`. A finding from before there was one has none.
@@ -46,7 +49,7 @@ impl Facts {
         match case.claim() {
             Claim::Crash(description) => facts.crash = Some(description.clone()),
             Claim::MissedFault(fault) => facts.fault = Some(*fault),
-            claim => facts.closed = *claim == Claim::FalseAlarm,
+            claim => facts.closed = claim.is_about_one_execution(),
         }
         facts
     }
@@ -64,6 +67,9 @@ impl Facts {
             certificate: evidence.caveats.certificate.as_ref().map(Certificate::stored),
             ..Self::of_case(case)
         };
+        if let (Claim::FalseCheck(property), Reply::Answered(answer)) = (case.claim(), &evidence.transformed.reply) {
+            facts.alarm = answer.alarm_of(*property).map(|failed| failed.words.clone());
+        }
         if let Some((case, culprit)) = case.program().zip(evidence.culprit) {
             let pair = case.shown_pair();
             facts.assertion = Some(pair.slots[culprit].transformed.condition.clone());

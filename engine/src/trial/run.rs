@@ -10,12 +10,15 @@ use super::certificate::Certificate;
 use super::dismissal::{Dismissal, Reason};
 use super::evidence::{Caveats, Reproduction, Standard};
 use crate::native::{Compiled, Interpretation, Replay, Rigor, RunOutcome, blames_the_program};
+use crate::property::Conduct;
 use crate::question::{Listing, Side};
 use crate::semantics::{Answer, Rule};
 
 /// A run that can be held against the analyzer.
 pub struct Replayed {
     pub outcome: RunOutcome,
+    /// It says nothing unless the interpreter could make the run.
+    pub conduct: Conduct,
     pub reproduction: Reproduction,
     pub caveats: Caveats,
     /// The functions and variables that the program takes from outside.
@@ -31,6 +34,8 @@ fn no_witness(why: String) -> Dismissal {
 fn contradicts(native: &RunOutcome, interpreted: &RunOutcome) -> bool {
     match native {
         RunOutcome::Spoilt(_) => false,
+        // The sanitizers miss much, and what follows an unseen fault is left to chance.
+        _ if matches!(interpreted, RunOutcome::Commits(_)) => false,
         RunOutcome::Undefined(why) => blames_the_program(why) || why == crate::native::CRASHES,
         native => native != interpreted,
     }
@@ -46,12 +51,12 @@ impl Bench<'_> {
         listing: &Listing,
         standard: Standard,
     ) -> Result<Result<Replayed, Dismissal>> {
-        let (certificate, interpreted, mut compiled) = match self.interpret(&replay, standard)? {
-            Interpretation::Done(run) => (Certificate::of(&run), run.outcome, run.compiled),
+        let (certificate, interpreted, conduct, mut compiled) = match self.interpret(&replay, standard)? {
+            Interpretation::Done(run) => (Certificate::of(&run), run.outcome, run.conduct, run.compiled),
             Interpretation::DoesNotCompile(refusal) => {
                 return Ok(Err(no_witness(format!("it does not compile: {refusal}"))));
             }
-            Interpretation::NoClang => (Certificate::NoClang, None, Compiled::default()),
+            Interpretation::NoClang => (Certificate::NoClang, None, Conduct::default(), Compiled::default()),
         };
         let mut caveats =
             Caveats { certificate: Some(certificate), warnings: compiled.warnings.clone(), ..Caveats::default() };
@@ -78,7 +83,7 @@ impl Bench<'_> {
             return Ok(Err(Dismissal::unfit("the analyzer need not follow this program").with_detail(what)));
         }
         let reproduction = Reproduction { text: replay.text, builds };
-        Ok(Ok(Replayed { outcome, reproduction, caveats, externals: compiled.externals }))
+        Ok(Ok(Replayed { outcome, conduct, reproduction, caveats, externals: compiled.externals }))
     }
 
     fn interpret(&self, replay: &Replay, standard: Standard) -> Result<Interpretation> {

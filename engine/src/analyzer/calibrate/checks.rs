@@ -1,17 +1,13 @@
 //! The questions with known answers, and the programs that ask them.
 
-use crate::analyzer::Fault;
 use crate::question::{Listing, QuestionId};
 
 const HEAD: &str = "int __VERIFIER_nondet_int(void);\nint g;\n";
 const MAIN: &str = "int main(void) {\n  int x = __VERIFIER_nondet_int(), one = 1;\n";
-const HEAP: &str = "void *malloc(unsigned long);\nvoid free(void *);\nint main(void) {\n  \
-    int *p = malloc(sizeof *p), *q = 0, a[2] = {0, 0}, i = 2;\n  if (!p) return 0;";
 
 pub const HOLDS: &str = "holds";
 pub const GLOBALS: &str = "globals";
 pub const BATCH: &str = "a large batch";
-pub const SAFE_PROGRAM: &str = "a safe program";
 
 /// Assertions that hold. A tool that folds the first away before its analysis gets the second.
 /// That one has its own input and no join, so it is as easy at the end of a batch as at its start.
@@ -91,24 +87,4 @@ pub fn basic(truth: &str, has_one_verdict: bool) -> Vec<Check> {
 
 pub fn global_alone() -> Listing {
     Program::of(&[Check::new(GLOBALS, "g = 7;@g == 7@", Truth::Holds)]).listing
-}
-
-/// The plainest programs with that fault.
-pub fn faulty(fault: Fault) -> Vec<Listing> {
-    let bodies: &[&str] = match fault {
-        Fault::UseAfterFree => &["free(p); *p = 1;"],
-        Fault::DoubleFree => &["free(p); free(p);"],
-        Fault::NullAccess => &["*q = 1; free(p);"],
-        Fault::OutOfBounds => &["p[1] = 1; free(p);", "a[i] = 1; free(p);"],
-        Fault::Leak => &["p = 0;"],
-    };
-    bodies.iter().map(|body| heap_program(body)).collect()
-}
-
-pub fn safe() -> Listing {
-    heap_program("*p = 1; free(p);")
-}
-
-fn heap_program(body: &str) -> Listing {
-    Listing::marked(&format!("{HEAP}\n  {body}\n  return a[0] + (q != 0) + i;\n}}\n"))
 }

@@ -5,6 +5,7 @@
 mod checks;
 mod flaw;
 mod limits;
+mod own_checks;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -17,8 +18,9 @@ use sherlock_config::adapter::Feature;
 pub use flaw::Flaw;
 
 use super::input::Input;
-use super::{Analyzer, Answer, Exec, Fault, Reply, Scope, Setting, Verdict, answer};
+use super::{Analyzer, Answer, Exec, Reply, Scope, Setting, Verdict, answer};
 use crate::process::Context;
+use crate::property;
 use crate::question::QuestionId;
 use checks::{Check, Program, Truth};
 
@@ -42,8 +44,9 @@ pub fn check_waivers(adapter: &Adapter) -> Result<()> {
     }
     let limits = limits::groups(limits::USUAL_BOUND).into_iter().flatten().chain([limits::many_paths()]);
     let questions = checks::basic("", false).into_iter().chain(limits);
-    let faults = adapter.memory.iter().flat_map(|memory| &memory.faults).map(|fault| fault.in_words());
-    let names: BTreeSet<&str> = questions.map(|check| check.name).chain(faults).chain([checks::SAFE_PROGRAM]).collect();
+    let faults = property::ALL.map(|property| property::traits(property).words);
+    let names: BTreeSet<&str> =
+        questions.map(|check| check.name).chain(faults).chain([own_checks::SAFE_PROGRAM]).collect();
     match adapter.waive.iter().find(|name| !names.contains(name.as_str())) {
         Some(name) => bail!("the adapter {} waives \"{name}\", which is none of its checks: {names:?}", adapter.name),
         None => Ok(()),
@@ -66,7 +69,10 @@ impl Analyzer {
         if basic.is_err() {
             return Ok(basic);
         }
-        self.calibrate_limits(&Setting::fixed(Vec::new()), limit, context)
+        match self.calibrate_limits(&Setting::fixed(Vec::new()), limit, context)? {
+            Ok(()) => self.calibrate_checks(limit, context),
+            flawed => Ok(flawed),
+        }
     }
 
     /// The same, but it is not run again once the analyzer has answered the checks, rightly or wrongly.
@@ -242,48 +248,5 @@ impl Analyzer {
             }
         }
         Ok(Ok(()))
-    }
-
-    /// Whether it reports the plainest faults of this kind under `setting`. If not, it is not looking for them.
-    pub fn calibrate_fault(
-        &self,
-        fault: Fault,
-        setting: &Setting,
-        limit: Duration,
-        context: &Context,
-    ) -> Result<Calibration> {
-        if self.waives(fault.in_words()) {
-            return Ok(Ok(()));
-        }
-        for listing in checks::faulty(fault) {
-            let exec = self.ask_if_safe(&listing, fault, setting, limit, context)?;
-            let problem = match &exec.reply {
-                Reply::Answered(answer) if answer.calls_safe() => {
-                    "it prints no alarm that the adapter knows".to_owned()
-                }
-                Reply::Refused => format!("it fails: {}", exec.complaint()),
-                _ => continue,
-            };
-            return Ok(Err(Flaw::new(problem, self, &exec, None).in_check(fault.in_words())));
-        }
-        Ok(Ok(()))
-    }
-
-    /// A campaign leaves this to the trial of a missed fault, so as to start sooner.
-    pub fn calibrate_memory(&self, limit: Duration, context: &Context) -> Result<Calibration> {
-        let setting = Setting::fixed(Vec::new());
-        for &fault in self.claimed_faults() {
-            if let Err(flaw) = self.calibrate_fault(fault, &setting, limit, context)? {
-                return Ok(Err(flaw));
-            }
-        }
-        let Some(&fault) = self.claimed_faults().last().filter(|_| !self.waives(checks::SAFE_PROGRAM)) else {
-            return Ok(Ok(()));
-        };
-        let exec = self.ask_if_safe(&checks::safe(), fault, &setting, limit, context)?;
-        let flaw = || Flaw::new("it is read as unsafe".into(), self, &exec, None).in_check(checks::SAFE_PROGRAM);
-        Ok(self
-            .answer_to_a_trivial_program(&exec)
-            .and_then(|answer| answer.calls_safe().then_some(()).ok_or_else(flaw)))
     }
 }

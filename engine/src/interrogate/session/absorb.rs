@@ -5,32 +5,43 @@ use std::sync::Arc;
 use rand::seq::IteratorRandom;
 use sherlock_config::Strategy;
 
-use super::{Safety, Session};
+use super::Session;
 use crate::analyzer::{Answer, Reply, Scope, Verdict};
+use crate::interrogate::alarms;
 use crate::interrogate::iteration::{Iteration, IterationKind};
 use crate::interrogate::pool::{Admission, Answered};
 use crate::interrogate::suspicion::{Claim, Grounds, Ruling, Suspicion, suspect};
 use crate::native::Witness;
+use crate::property::Conduct;
 use crate::question::{Condition, Question, QuestionId, Role};
 
 const MOST_OPENING_TIME_OUTS: u32 = 2;
 
+/// What a worker has found out beside the analyzer's reply.
+#[derive(Default)]
+pub struct Runs {
+    /// The native run on the analyzer's counterexample.
+    pub replayed: Option<Witness>,
+    /// That of [`Iteration::run_to_interpret`].
+    pub conduct: Conduct,
+}
+
 impl Session {
-    /// The crash oracle comes first, and the pair's last. `replayed` is the run on the analyzer's counterexample.
-    pub fn absorb(&mut self, iteration: &Iteration, reply: &Reply, replayed: Option<Witness>) -> Ruling {
+    /// The crash oracle comes first, and the pair's last.
+    pub fn absorb(&mut self, iteration: &Iteration, reply: &Reply, Runs { replayed, conduct }: Runs) -> Ruling {
         let (mut ruling, mut answered) = (Ruling::default(), None);
         match (reply, &iteration.kind) {
             (Reply::Crashed(description), _) if self.muted.crashes.contains(description) => {
                 ruling.repeated_crash = Some(description.clone())
             }
             // The trial could not repeat what only these runs' arguments bring about.
-            (Reply::Crashed(_), IterationKind::Replay | IterationKind::Plant(_)) => {}
+            (Reply::Crashed(_), IterationKind::Replay | IterationKind::Check(_)) => {}
             (Reply::Crashed(description), _) => {
                 ruling.suspicion = Some(Suspicion::of(iteration, Claim::Crash(description.clone()), Vec::new()))
             }
-            (Reply::Answered(answer), IterationKind::Plant(None)) if answer.calls_safe() => self.safety = Safety::Safe,
-            (Reply::Answered(answer), IterationKind::Plant(_)) => {
-                ruling.suspicion = self.suspect(iteration, &mut answer.clone())
+            (Reply::Answered(answer), IterationKind::Check(edge)) => {
+                let code = iteration.listing().code;
+                ruling.suspicion = alarms::suspect(edge, &code, answer, &conduct, &self.claims, &mut self.rng);
             }
             (Reply::Answered(_), IterationKind::Replay) => ruling = self.take_counterexample(iteration, replayed),
             (Reply::Answered(answer), IterationKind::Close(_)) => {
@@ -38,6 +49,7 @@ impl Session {
                 ruling.suspicion = self.suspect(iteration, &mut answer.clone());
             }
             (Reply::Answered(answer), IterationKind::Open | IterationKind::Transform(..)) => {
+                self.ignores_a_function |= !answer.ignored.is_empty();
                 ruling.judged = iteration.count_judged(answer, self.trusts_witnesses(), self.rules.compares_pairs);
                 let mut answer = answer.clone();
                 ruling.suspicion = self.suspect(iteration, &mut answer);
@@ -143,6 +155,9 @@ impl Session {
 
     fn mute(&mut self, iteration: &Iteration, suspicion: &Suspicion) {
         let muted = &mut self.muted;
+        if let Some(property) = suspicion.claim.property() {
+            return self.claims.retain(|other| other != property);
+        }
         if let Claim::Crash(description) = &suspicion.claim {
             muted.crashes.insert(description.clone());
         }

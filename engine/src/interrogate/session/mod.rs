@@ -12,19 +12,23 @@ use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 use sherlock_config::Strategy;
 
+pub use absorb::Runs;
+
 use super::ask::{Asker, Avoided, Muted};
+use super::edge::{Edge, Edges};
 use super::iteration::{Iteration, IterationKind};
 use super::opening::{self, Attempt};
-use super::plant;
 use super::pool::{Answered, Pool};
 use super::transform::{Batch, Mutant, transform};
-use crate::analyzer::{Fault, Setting};
-use crate::native::Subject;
+use crate::analyzer::{Claims, Setting};
+use crate::native::{Subject, Witness};
 use crate::question::{Condition, Role, Variant};
 
 const OPENING_SITES: usize = 16;
 /// Without -c a seed is left at its first bug, so the graver kinds get a head start.
 const FIRST_REWRITE: u64 = 20;
+const FIRST_FAULTS: u64 = 4;
+const FIRST_EDGE: u64 = 7;
 /// New questions in one iteration, until the session is told otherwise.
 pub const USUAL_BATCH: usize = 32;
 
@@ -42,8 +46,8 @@ pub struct Rules {
     pub avoids_floats: bool,
     /// Whether each assertion that is not proved takes a run of its own.
     pub has_one_verdict: bool,
-    /// Those that the analyzer claims to find.
-    pub faults: Vec<Fault>,
+    /// Whether a planted statement may have kinds of data that the seed has not.
+    pub plants_freely: bool,
 }
 
 /// A setting, and what follows from it.
@@ -52,17 +56,10 @@ pub struct Drawn {
     /// Whether a native run may be held against the analyzer.
     pub is_sound: bool,
     pub avoided: Avoided,
+    pub claims: Claims,
 }
 
 pub type DrawSetting = Box<dyn Fn(&mut ChaCha8Rng) -> Drawn + Send>;
-
-/// What the analyzer says of the seed's memory safety. A planted fault shows something only if it is safe.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Safety {
-    Unasked,
-    Safe,
-    NotKnownSafe,
-}
 
 pub struct Session {
     subject: Arc<Subject>,
@@ -81,7 +78,11 @@ pub struct Session {
     fallback: Option<Answered>,
     /// An assertion that was refuted though no witness fails it, with its assumptions.
     unexplained: Option<Variant>,
-    safety: Safety,
+    /// Those of the pool's setting, less the checks that are under suspicion already.
+    claims: Claims,
+    ignores_a_function: bool,
+    /// The iterations that have been proposed since the pool was opened.
+    since_opening: u64,
 }
 
 impl Session {
@@ -91,11 +92,9 @@ impl Session {
         let is_baseline = rules.strategy != Strategy::Interrogate;
         Self {
             pool: Pool::new(rules.ttl.filter(|_| !is_baseline)),
-            safety: if plant::suits(&subject) && !rules.faults.is_empty() {
-                Safety::Unasked
-            } else {
-                Safety::NotKnownSafe
-            },
+            claims: Claims::default(),
+            ignores_a_function: false,
+            since_opening: 0,
             muted: Muted { floats: rules.avoids_floats, ..Muted::default() },
             subject,
             rules,
@@ -121,7 +120,7 @@ impl Session {
     }
 
     fn trusts_witnesses(&self) -> bool {
-        self.rules.trusts_witnesses && self.is_sound_setting
+        self.rules.trusts_witnesses && self.is_sound_setting && !self.ignores_a_function
     }
 
     fn batch(&self) -> Batch {
@@ -135,8 +134,8 @@ impl Session {
             Some(first) => self.standalone_iteration(&first).unwrap_or_else(|| self.transformation()),
             None => {
                 let Attempt { bound, variant } = self.attempts.pop()?;
-                let Drawn { setting, is_sound, avoided } = (self.draw_setting)(&mut self.rng);
-                (self.is_sound_setting, self.muted.avoided) = (is_sound, avoided);
+                let Drawn { setting, is_sound, avoided, claims } = (self.draw_setting)(&mut self.rng);
+                (self.is_sound_setting, self.muted.avoided, self.claims) = (is_sound, avoided, claims);
                 (self.opening(variant), Setting { bound, ..setting }, IterationKind::Open)
             }
         };
@@ -175,33 +174,61 @@ impl Session {
             return None;
         }
         let (setting, narrowed) = (first.setting.clone(), first.variant.keeping(|_| false));
-        match self.rng.random_range(0..12) {
-            0 => Some((Mutant::of(self.unexplained.take()?), setting, IterationKind::Replay)),
-            1 | 2 if self.rules.is_exact => self.closing(setting),
-            3..6 if self.safety == Safety::Unasked => {
-                self.safety = Safety::NotKnownSafe;
-                Some((Mutant::of(narrowed), setting, IterationKind::Plant(None)))
-            }
-            3..6 if self.safety == Safety::Safe => {
-                let plant = plant::plant(&self.subject, &narrowed, &self.rules.faults, &mut self.rng)?;
-                let mut mutant = Mutant::of(narrowed);
-                mutant.chain.push(plant.fault.name());
-                Some((mutant, setting, IterationKind::Plant(Some(plant))))
-            }
+        self.since_opening += 1;
+        // Most visits are short, and each is to ask the analyzer's own checks at least once.
+        match (self.since_opening, self.rng.random_range(0..36)) {
+            (FIRST_FAULTS, _) | (_, 0) => self.planting_faults(setting, narrowed),
+            (FIRST_EDGE, _) | (_, 1) => self.moving_to_the_edge(setting),
+            (_, 2..5) => Some((Mutant::of(self.unexplained.take()?), setting, IterationKind::Replay)),
+            (_, 5..11) if self.rules.is_exact => self.closing(setting),
             _ => None,
         }
     }
 
-    fn closing(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
+    /// A run that the analyzer can follow to its end, with a setting under which it does.
+    fn short_run(&mut self, setting: Setting, must_finish: bool) -> Option<(Arc<Witness>, Setting)> {
         let is_short = |visits| visits < u64::from(setting.bound.max(opening::CHEAP_BOUND));
-        let witnesses =
-            self.subject.witnesses().iter().filter(|witness| witness.finished && is_short(witness.most_visits));
-        let witness = witnesses.choose(&mut self.rng)?.clone();
+        let witnesses = self.subject.witnesses().iter().filter(|witness| is_short(witness.most_visits));
+        let witness = witnesses.filter(|witness| witness.finished || !must_finish).choose(&mut self.rng)?.clone();
+        let bound = setting.bound.max(witness.most_visits as u32 + 2);
+        Some((witness, Setting { bound, ..setting }))
+    }
+
+    fn edges(&mut self) -> Edges<'_> {
+        let plants_freely = self.rules.plants_freely;
+        Edges { subject: &self.subject, claims: &self.claims, plants_freely, rng: &mut self.rng }
+    }
+
+    fn planting_faults(&mut self, setting: Setting, narrowed: Variant) -> Option<(Mutant, Setting, IterationKind)> {
+        if self.rng.random() {
+            let (witness, setting) = self.short_run(setting, true)?;
+            let edge = self.edges().faults(witness, &Variant::default(), true)?;
+            return Some(checking(edge, Variant::default(), setting));
+        }
+        let witness = self.subject.witnesses().iter().choose(&mut self.rng)?.clone();
+        let edge = self.edges().faults(witness, &narrowed, false)?;
+        Some(checking(edge, narrowed, setting))
+    }
+
+    fn moving_to_the_edge(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
+        // A run that has not finished may have come to a fault of the seed's own.
+        let must_finish = self.claims.finds.is_empty() || self.rng.random_ratio(2, 3);
+        let (witness, setting) = self.short_run(setting, must_finish)?;
+        Some(checking(self.edges().closed(witness)?, Variant::default(), setting))
+    }
+
+    fn closing(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
+        let (witness, setting) = self.short_run(setting, true)?;
         let (alone, batch, mut mutant) =
             (self.subject.seen_by(vec![witness.clone()]), self.batch(), Mutant::of(Variant::default()));
         let mut asker = Asker::new(&alone, &self.muted, &mutant.variant, &mut self.rng);
         mutant.add_assertions(batch, 1, &mut asker);
-        let bound = setting.bound.max(witness.most_visits as u32 + 2);
-        Some((mutant, Setting { bound, ..setting }, IterationKind::Close(witness)))
+        Some((mutant, setting, IterationKind::Close(witness)))
     }
+}
+
+fn checking(edge: Edge, assumptions: Variant, setting: Setting) -> (Mutant, Setting, IterationKind) {
+    let mut mutant = Mutant::of(assumptions);
+    mutant.chain = edge.chain();
+    (mutant, setting, IterationKind::Check(edge))
 }

@@ -40,9 +40,11 @@ impl Oracle for FalseAlarm {
         }
         require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
         require!(unfit_if(!answer.alarms.is_empty(), "the analyzer raises an alarm of its own"));
+        require!(bench.ignores_nothing(answer));
         let mut replay = Replay::new(&closed, &case.inputs, &[culprit].into());
         replay.allocations_may_fail = true;
-        let Replayed { outcome, reproduction, mut caveats, .. } = require!(bench.replay(replay, &closed, standard)?);
+        let Replayed { outcome, reproduction, mut caveats, externals, .. } =
+            require!(bench.replay(replay, &closed, standard)?);
         match outcome {
             RunOutcome::Passes => {}
             // An analyzer may go on after a failed check.
@@ -52,7 +54,8 @@ impl Oracle for FalseAlarm {
             _ => return Ok(Err(Dismissal::holds("the assertion does fail"))),
         }
         if standard.is_full() {
-            caveats.doubts = doubts::of_reading(case, bench);
+            caveats.doubts = doubts::of_reading(case, bench)?;
+            caveats.doubts.extend(doubts::of_approximation(case, &externals, bench));
             caveats.doubts.extend(caveats.certificate.iter().flat_map(doubts::of_other_executions));
         }
         Ok(Ok(Evidence { culprit: Some(culprit), reproduction: Some(reproduction), ..Evidence::of(exec, caveats) }))

@@ -3,7 +3,8 @@
 mod contradiction;
 mod crash;
 mod false_alarm;
-mod missed_fault;
+mod false_check;
+mod missed_alarm;
 mod reachability;
 mod wrong_proof;
 
@@ -18,7 +19,8 @@ pub fn oracle_of(claim: &Claim) -> Box<dyn Oracle + '_> {
         Claim::Crash(description) => Box::new(crash::Crash(description)),
         Claim::Contradiction(transformation) => Box::new(contradiction::Contradiction(*transformation)),
         Claim::FalseAlarm => Box::new(false_alarm::FalseAlarm),
-        Claim::MissedFault(fault) => Box::new(missed_fault::MissedFault(*fault)),
+        Claim::MissedFault(property) => Box::new(missed_alarm::MissedAlarm(*property)),
+        Claim::FalseCheck(property) => Box::new(false_check::FalseCheck(*property)),
         Claim::MissedTarget => Box::new(reachability::Reachability { is_reachable: true }),
         Claim::FalseTarget => Box::new(reachability::Reachability { is_reachable: false }),
     }

@@ -63,6 +63,7 @@ impl Oracle for WrongProof {
             return Ok(Err(holds()));
         }
         require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
+        require!(bench.ignores_nothing(answer));
         let (culprit, Replayed { reproduction, mut caveats, .. }) = match early {
             Some(witnessed) => witnessed,
             None => require!(witness(&listing, case, &proved, bench, standard)?),
@@ -74,7 +75,7 @@ impl Oracle for WrongProof {
             "the witness passes through one of the analyzer's own alarms"
         ));
         if standard.is_full() {
-            caveats.doubts = doubts::of_reading(case, bench);
+            caveats.doubts = doubts::of_reading(case, bench)?;
             caveats.doubts.extend(bench.silent_limit(case)?);
             // Even an analyzer that mostly goes on after a failed assertion may say that no execution does.
             if all.len() > proved.len() && !fails_first(culprit, &listing, case, &all, bench)? {

@@ -1,0 +1,134 @@
+//! An analyzer's own checks: which it claims, what switches them on, and how their alarms read.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use regex::Captures;
+use sherlock_config::adapter::{Check, Purpose};
+
+use super::answer::{FailedCheck, line_in};
+use super::input::Input;
+use super::{Analyzer, Exec, Reply, Setting};
+use crate::c::Outline;
+use crate::process::Context;
+use crate::property::{self, Property};
+use crate::question::Listing;
+
+/// Those about which `[memory]` has the last word.
+const MEMORY_FAULTS: [Property; 5] =
+    [Property::OutOfBounds, Property::NullAccess, Property::UseAfterFree, Property::DoubleFree, Property::Leak];
+
+/// What may be held against an analyzer's checks under one setting.
+#[derive(Clone, Debug, Default)]
+pub struct Claims {
+    /// It raises an alarm if any run has one of these.
+    pub finds: Vec<Property>,
+    /// It raises none of these for a program whose only run avoids it.
+    pub is_sure_of: Vec<Property>,
+    /// The alarms of these name their line, so that one exec can be asked about many.
+    pub places: Vec<Property>,
+}
+
+impl Claims {
+    pub fn all(&self) -> Vec<Property> {
+        property::ALL.into_iter().filter(|it| self.finds.contains(it) || self.is_sure_of.contains(it)).collect()
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(Property) -> bool) {
+        for properties in [&mut self.finds, &mut self.is_sure_of, &mut self.places] {
+            properties.retain(|property| is_kept(*property));
+        }
+    }
+}
+
+impl Analyzer {
+    fn checks_of(&self, property: Property) -> impl Iterator<Item = &Check> {
+        let checks = self.adapter.checks.iter();
+        checks.filter(move |check| check.property == property && self.is_between(&check.since, &check.before))
+    }
+
+    pub fn claims(&self, setting: &Setting) -> Claims {
+        let mut claims = Claims::default();
+        for property in property::ALL {
+            let checks = Vec::from_iter(self.checks_of(property));
+            let is_claimed = match self.adapter.memory.as_ref().filter(|_| MEMORY_FAULTS.contains(&property)) {
+                Some(memory) => memory.faults.iter().any(|fault| Property::from(*fault) == property),
+                None => !checks.is_empty(),
+            };
+            if !is_claimed || checks.iter().any(|check| setting.matches(&check.unless)) {
+                continue;
+            }
+            // A bug finder may always be silent, and a sound analyzer that is not exact may always warn.
+            let is_sure = (self.adapter.exact || self.adapter.bug_finder) && !checks.is_empty();
+            let has_lines = checks.iter().any(|check| check.alarm.capture_names().any(|name| name == Some("line")));
+            claims.finds.extend((!self.adapter.bug_finder || checks.is_empty()).then_some(property));
+            claims.is_sure_of.extend(is_sure.then_some(property));
+            claims.places.extend(has_lines.then_some(property));
+        }
+        claims
+    }
+
+    /// Whether `setting` itself switches the check on, or it is always on.
+    pub fn switches_on(&self, property: Property, setting: &Setting) -> bool {
+        self.checks_of(property).all(|check| check.args.0.iter().all(|word| setting.words().contains(word)))
+    }
+
+    /// Has it look for these. [`super::Answer::calls_safe`] and [`super::Answer::failed_checks`] tell what it says.
+    pub fn ask_about_checks(
+        &self,
+        listing: &Listing,
+        properties: &[Property],
+        setting: &Setting,
+        limit: Duration,
+        context: &Context,
+    ) -> Result<Exec> {
+        let input = Input::of(listing, &self.adapter, false);
+        let first_line = input.lines.first;
+        let mut exec = self.exec(input, self.arguments_for_checks(properties, setting), limit, context)?;
+        if let Reply::Answered(answer) = &mut exec.reply {
+            answer.heed_memory_alarms(&self.adapter, &exec.output);
+            answer.ignored = self.ignored_functions(&exec.output);
+            answer.failed_checks = self.failed_checks(&exec.output, listing, first_line);
+        }
+        Ok(exec)
+    }
+
+    fn arguments_for_checks(&self, properties: &[Property], setting: &Setting) -> Vec<String> {
+        let purposes = properties.iter().filter_map(|property| match property {
+            Property::Leak => Some(Purpose::Leaks),
+            property => MEMORY_FAULTS.contains(property).then_some(Purpose::Accesses),
+        });
+        let purposes: Vec<Purpose> = purposes.collect();
+        let mut setting = setting.clone();
+        for check in properties.iter().flat_map(|property| self.checks_of(*property)) {
+            // An option given twice is an error to some.
+            let (so_far, words) = (self.arguments(&setting, &purposes), &check.args.0[..]);
+            if !words.is_empty() && !so_far.windows(words.len()).any(|others| others == words) {
+                setting.options.push(words.to_vec());
+            }
+        }
+        self.arguments(&setting, &purposes)
+    }
+
+    /// `first_line` is the number that the analyzer gives to the listing's line 0.
+    fn failed_checks(&self, output: &str, listing: &Listing, first_line: usize) -> Vec<FailedCheck> {
+        let outline = Outline::of(&listing.code);
+        let line_of = |offset: usize| listing.code[..offset].find_iter("\n").count();
+        let main: Range<usize> = outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end) + 1);
+        let failed = |property, found: Captures| {
+            // A line in one of the analyzer's own models is not the program's.
+            let is_in_the_program = found.name("function").is_none_or(|name| outline.defines(name.as_str()));
+            let line = line_in(&found).and_then(|line| line.checked_sub(first_line)).filter(|_| is_in_the_program);
+            // A model may convert on purpose, as `memset` does.
+            let is_the_models_own = line.is_none() && property::is_only_a_hazard(property);
+            let may_be_of_another_caller =
+                self.adapter.model.starts_anywhere && line.is_none_or(|line| !main.contains(&line));
+            let words = found[0].trim().to_owned();
+            FailedCheck { property, line, is_of_the_run: !is_the_models_own && !may_be_of_another_caller, words }
+        };
+        let checks = property::ALL.into_iter().flat_map(|property| self.checks_of(property));
+        checks.flat_map(|check| check.alarm.captures_iter(output).map(|found| failed(check.property, found))).collect()
+    }
+}
