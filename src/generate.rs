@@ -32,6 +32,9 @@ pub struct Args {
     #[arg(long, value_name = "WHAT", value_delimiter = ',', conflicts_with_all = ["csmith", "diagrams"])]
     #[arg(value_parser = clap::builder::PossibleValuesParser::new(Generate::omissions()))]
     without: Vec<String>,
+    /// Make most programs about these: features, functions of the library, or what a C file has
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', conflicts_with_all = ["csmith", "diagrams"])]
+    focus: Vec<String>,
     dir: PathBuf,
 }
 
@@ -40,6 +43,7 @@ pub fn main(args: &Args) -> Result<()> {
     (plan.count, plan.random_seed, plan.fuel) = (args.count, args.random_seed, args.fuel);
     (plan.csmith, plan.diagrams, plan.without_spawns) = (args.csmith, args.diagrams, args.no_spawns);
     plan.without.clone_from(&args.without);
+    plan.focus.clone_from(&args.focus);
     let files = plan.write(&args.dir, &crate::interrupt::stop_on_signals()?)?;
     terminal::print(&format!("Wrote {} into {}", counted(files.len() as u64, "seed"), args.dir.display()))
 }

@@ -91,6 +91,9 @@ pub struct Settings {
     /// The size of generated seeds; it shrinks after a find [default: 14]
     #[arg(long, value_name = "N")]
     fuel: Option<NonZeroU32>,
+    /// Lean programs and questions towards these: features, functions of the library, or what a C file has
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    focus: Vec<String>,
     /// Trust the adapter without trying it on programs with known answers
     #[arg(long)]
     skip_calibration: bool,
@@ -220,6 +223,9 @@ impl Settings {
         }
         campaign.strategy = self.strategy.unwrap_or(campaign.strategy);
         campaign.include.splice(0..0, self.include.iter().cloned());
+        if !self.focus.is_empty() {
+            campaign.focus = self.focus.clone();
+        }
         if !self.seeds.is_empty() {
             campaign.seeds = self.seeds.clone();
         }

@@ -78,6 +78,9 @@ pub struct Campaign {
     pub generate: bool,
     /// The size of generated seeds, before any find.
     pub fuel: Option<NonZeroU32>,
+    /// Features, functions of the library and C files that programs and questions lean towards.
+    #[serde(default, deserialize_with = "list")]
+    pub focus: Vec<String>,
 }
 
 /// How the next variant is chosen.
@@ -156,11 +159,19 @@ impl Campaign {
         Self { analyzer: analyzer.to_owned(), ..Self::default() }
     }
 
+    /// Whether this part of a focus is a path, rather than a name.
+    pub fn is_focus_file(word: &str) -> bool {
+        word.contains(['/', '.'])
+    }
+
     fn rebase(&mut self, folder: &Path) {
         // A bare program name is looked up in PATH.
         let bin = self.bin.iter_mut().filter(|bin| bin.iter().count() > 1);
         for path in self.seeds.iter_mut().chain(&mut self.include).chain(bin) {
             *path = folder.join(&path);
+        }
+        for file in self.focus.iter_mut().filter(|word| Self::is_focus_file(word)) {
+            *file = folder.join(&file).display().to_string();
         }
         if crate::Adapter::is_file_name(&self.analyzer) {
             self.analyzer = folder.join(&self.analyzer).display().to_string();
@@ -208,6 +219,13 @@ fn paths<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
     Ok(match OneOrMany::deserialize(from)? {
         OneOrMany::One(path) => vec![path.into()],
         OneOrMany::Many(paths) => paths.into_iter().map(PathBuf::from).collect(),
+    })
+}
+
+fn list<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    Ok(match OneOrMany::deserialize(from)? {
+        OneOrMany::One(line) => line.split(',').map(|word| word.trim().to_owned()).collect(),
+        OneOrMany::Many(words) => words,
     })
 }
 
@@ -294,10 +312,11 @@ mod tests {
 
     #[test]
     fn paths_are_relative_to_the_file_but_a_bare_program_is_not() {
-        let text = "[[campaign]]\nanalyzer = 'gcc'\nseeds = 'c'\nbin = 'gcc-13'";
+        let text = "[[campaign]]\nanalyzer = 'gcc'\nseeds = 'c'\nbin = 'gcc-13'\nfocus = 'strings, new.c'";
         let mut campaign = parse(text).unwrap().campaigns.remove(0);
         campaign.rebase(Path::new("project"));
         assert_eq!(campaign.seeds, [Path::new("project/c")]);
+        assert_eq!(campaign.focus, ["strings", "project/new.c"]);
         assert_eq!(campaign.bin.unwrap(), Path::new("gcc-13"));
     }
 }

@@ -63,7 +63,8 @@ fn reword(message: &str) -> String {
     }
 }
 
-pub(crate) fn nearest<'a>(wrong: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// The valid name that is most like a wrong one.
+pub fn nearest<'a>(wrong: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |name: &str| strsim::jaro_winkler(&wrong.to_lowercase(), name);
     valid.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }

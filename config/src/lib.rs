@@ -6,3 +6,4 @@ mod document;
 
 pub use adapter::Adapter;
 pub use campaigns::{Campaign, Config, Strategy, parse_duration};
+pub use document::nearest;

@@ -8,6 +8,30 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trigger {
+    /// `_Complex`.
+    Complex,
+    Int128,
+    LongDouble,
+    /// The attribute that calls a function as a variable's scope ends.
+    Cleanup,
+    Varargs,
+    /// `_Generic`.
+    Generic,
+    StatementExpression,
+    CompoundLiteral,
+    /// In an initialiser.
+    Designator,
+    FlexibleArray,
+    /// An attribute, a pragma or `_Alignas` that changes a layout.
+    Packing,
+    AnonymousMember,
+    StaticLocal,
+    CaseRange,
+    /// `?:` without a middle.
+    ShortConditional,
+    Typeof,
+    /// To a label or a case in a block that the jump is not in.
+    JumpIntoScope,
     Recursion,
     FunctionPointer,
     Heap,
@@ -36,6 +60,9 @@ pub enum Trigger {
     PointerArithmetic,
     /// From here on they mostly carry a value to a fault, and tell its cause only if nothing else does.
     Float,
+    StringLiteral,
+    /// Also `_Alignof` and `offsetof`.
+    Sizeof,
     UnsignedArithmetic,
     Global,
     Pointer,
@@ -72,6 +99,25 @@ impl Trigger {
     pub fn in_words(&self) -> String {
         let words = match self {
             Self::Library(function) => return format!("a call of {function}"),
+            Self::Complex => "a complex number",
+            Self::Int128 => "a 128-bit integer",
+            Self::LongDouble => "a long double",
+            Self::Cleanup => "a cleanup attribute",
+            Self::Varargs => "a variadic function",
+            Self::Generic => "a generic selection",
+            Self::StatementExpression => "a statement expression",
+            Self::CompoundLiteral => "a compound literal",
+            Self::Designator => "a designated initialiser",
+            Self::FlexibleArray => "a flexible array member",
+            Self::Packing => "a packed or aligned type",
+            Self::AnonymousMember => "an anonymous member",
+            Self::StaticLocal => "a static local variable",
+            Self::CaseRange => "a case range",
+            Self::ShortConditional => "a conditional without a middle",
+            Self::Typeof => "a typeof",
+            Self::JumpIntoScope => "a jump into a block",
+            Self::StringLiteral => "a string literal",
+            Self::Sizeof => "a size or an offset",
             Self::Recursion => "recursion",
             Self::FunctionPointer => "a function pointer",
             Self::Heap => "the heap",

@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::c::source;
 use crate::diagram::Diagram;
 use crate::process::{self, Child, Context};
-use crate::seed::generate::{self, Omissions};
+use crate::seed::generate::{self, Ingredient, Omissions, Topic, Topics};
 
 const DEFAULT_FUEL: u32 = 14;
 const MOST_FUEL: u32 = 10_000;
@@ -29,8 +29,9 @@ pub struct GeneratedSeed {
     pub generator: Generator,
     pub number: u64,
     pub fuel: u32,
-    /// Only our own generator of programs heeds them.
+    /// Only our own generator of programs heeds these two.
     pub omitted: Omissions,
+    pub topics: Topics,
 }
 
 impl Generator {
@@ -52,8 +53,24 @@ impl GeneratedSeed {
             Generator::Csmith => ("csmith-", "c"),
             Generator::Diagrams { spawns } => (if spawns { "" } else { "no-spawns-" }, "ttd"),
         };
-        let without = if self.omitted == Omissions::default() { "" } else { "-without-" };
-        format!("{prefix}fuel{}-{}{without}{}.{extension}", self.fuel, self.number, self.omitted.names().join("+"))
+        let part = |word: &str, names: Vec<&str>| match names.is_empty() {
+            true => String::new(),
+            false => format!("-{word}-{}", names.join("+")),
+        };
+        let focus = part("focus", self.topics.iter().map(Topic::name).collect());
+        format!("{prefix}fuel{}-{}{focus}{}.{extension}", self.fuel, self.number, part("without", self.omitted.names()))
+    }
+
+    /// None unless our own generator of programs makes it.
+    pub fn features(&self) -> Vec<Ingredient> {
+        match self.generator {
+            Generator::Programs => generate::features(&mut self.rng(), self.fuel, self.omitted, self.topics),
+            _ => Vec::new(),
+        }
+    }
+
+    fn rng(&self) -> ChaCha8Rng {
+        ChaCha8Rng::seed_from_u64(self.number)
     }
 
     /// To show for it; there is no such file.
@@ -63,9 +80,9 @@ impl GeneratedSeed {
 
     /// The inner error is Csmith's.
     pub fn text(&self, context: &Context) -> Result<Result<Vec<u8>, String>> {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.number);
+        let mut rng = self.rng();
         Ok(Ok(match self.generator {
-            Generator::Programs => generate::program(&mut rng, self.fuel, self.omitted).into(),
+            Generator::Programs => generate::program(&mut rng, self.fuel, self.omitted, self.topics).into(),
             Generator::Diagrams { spawns } => Diagram::random(self.fuel, spawns, &mut rng).to_string().into(),
             Generator::Csmith => return self.ask_csmith(context),
         }))

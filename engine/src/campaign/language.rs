@@ -110,6 +110,7 @@ impl Inquiry {
             trusts_witnesses: obstacle.is_none(),
             compares_pairs: setup.setting.as_ref().is_none_or(|setting| analyzer.is_stable(setting)),
             goes_on: setup.config.continue_after_bug,
+            leaning: setup.focus.leaning(&subject.seed),
             is_exact: adapter.exact,
             reads_counterexamples: adapter.counterexample.is_some(),
             avoids_floats: adapter.model.floats == Some(false),

@@ -3,6 +3,7 @@
 mod backlog;
 mod books;
 mod duplicates;
+mod focus;
 mod generated;
 mod jobs;
 mod known;
@@ -27,9 +28,11 @@ mod supply;
 mod tally;
 mod terminal;
 mod visit;
+mod wasted;
 mod watch;
 mod workers;
 
+pub(crate) use focus::Focus;
 pub(crate) use generated::{GeneratedSeed, Generator};
 pub use plan::Plan;
 pub(crate) use random::{any_random_seed, generator};

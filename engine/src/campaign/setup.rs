@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign};
 
+use super::focus::Focus;
 use super::generated::{GeneratedSeed, Generator};
 use super::random::digest;
 use super::settings::RunSettings;
@@ -38,13 +39,16 @@ pub struct Setup {
     /// The endless sources of further seeds, and the size of what they make.
     pub generators: Vec<Generator>,
     pub fuel: u32,
+    /// Its files are the first of `seeds`.
+    pub focus: Focus,
     pub run: RunSettings,
 }
 
 /// A campaign without seeds of its own generates some, unless it is to end or to be repeatable.
-fn generators(config: &Campaign, adapter: &Adapter) -> Vec<Generator> {
+fn generators(config: &Campaign, adapter: &Adapter, focus: &Focus) -> Vec<Generator> {
+    let is_asked_to = config.generate || !focus.is_empty();
     let all = match &adapter.diagrams {
-        _ if !(config.generate || config.seeds.is_empty() && !config.once && config.budget.is_none()) => Vec::new(),
+        _ if !(is_asked_to || config.seeds.is_empty() && !config.once && config.budget.is_none()) => Vec::new(),
         Some(known) => vec![Generator::Diagrams { spawns: known.spawns }],
         None => vec![Generator::Programs, Generator::Csmith],
     };
@@ -123,13 +127,19 @@ impl Setup {
         let reads_diagrams = adapter.diagrams.is_some();
         let mut seeds = SeedFile::under_all(&config.seeds)?.unwrap_or_else(|| run.built_in_seeds.to_vec());
         seeds.retain(|file| file.is_diagram() == reads_diagrams);
-        let generators = generators(&config, &adapter);
+        let mut focus = Focus::of(&config.focus, &config.include)?;
+        if reads_diagrams && !std::mem::take(&mut focus).is_empty() {
+            tracing::warn!("{} reads diagrams, so the focus does not apply to it", adapter.name);
+        }
+        let generators = generators(&config, &adapter, &focus);
         let wanted = if reads_diagrams { ".ttd files" } else { "C, not diagrams" };
         ensure!(!seeds.is_empty() || !generators.is_empty(), "no usable seed: {} reads {wanted}", adapter.name);
         let mut random_seed = config.random_seed.unwrap_or(random_seed);
         if let Some(share) = &run.share {
             (seeds, random_seed) = (share.of(seeds, !generators.is_empty()), share.random_seed(random_seed));
         }
+        seeds.retain(|seed| focus.files.iter().all(|file| file.path() != seed.path()));
+        seeds.splice(0..0, focus.files.iter().cloned());
         for folder in &config.include {
             ensure!(folder.is_dir(), "the include folder {} does not exist", folder.display());
         }
@@ -178,6 +188,7 @@ impl Setup {
             context,
             generators,
             fuel,
+            focus,
             run: run.clone(),
         }))
     }
@@ -243,7 +254,9 @@ impl Setup {
         let order = (continue_after_bug, once, random_seed, tasks, self.names_files, &self.generators);
         // Nodes with a copy each have different files for one build.
         let file = tasks.is_none().then(|| self.analyzer.stamp_now());
-        let settings = format!("{questions:?} {order:?} {:?}", (&self.analyzer.program, &self.analyzer.version, file));
+        let mut settings =
+            format!("{questions:?} {order:?} {:?}", (&self.analyzer.program, &self.analyzer.version, file));
+        settings.extend(self.config.focus.iter().map(|word| format!(" {word:?}")));
         format!("{:016x}", digest(&[], settings.as_bytes()))
     }
 

@@ -1,9 +1,12 @@
 //! Shares a campaign's time between its files and its generators.
 
+use super::focus::Focus;
 use super::generated::{GeneratedSeed, Generator};
 use super::random::{self, digest};
 use super::setup::Setup;
 use super::steering::{Fuel, SeedSource, Steering};
+use super::wasted::WastedPrograms;
+use crate::seed::generate::{Omission, Omissions, Topics};
 
 /// Each generator's seeds in a campaign that goes through its seeds once.
 const MADE_IN_ONE_PASS: u64 = 50;
@@ -11,6 +14,8 @@ const MADE_IN_ONE_PASS: u64 = 50;
 const MOST_USELESS_SEEDS: u32 = 40;
 /// What a seed is charged before its true time is known.
 const ADVANCE_SECONDS: f64 = 1.0;
+/// With a focus, generated programs get so many times their usual share of the time.
+const FOCUSED_SHARE: f64 = 4.0;
 
 struct Account {
     origin: SeedSource,
@@ -18,6 +23,14 @@ struct Account {
     useless_in_a_row: u32,
     /// Its time so far, each second divided by its weight then.
     usage: f64,
+    /// What the focus makes of its share.
+    favor: f64,
+}
+
+impl Account {
+    fn weight(&self, steering: &Steering) -> f64 {
+        self.favor * steering.weight(self.origin)
+    }
 }
 
 pub struct Supply {
@@ -26,17 +39,27 @@ pub struct Supply {
     random_seed: u64,
     most_seeds: u64,
     made_by_earlier_runs: u64,
+    focus: Focus,
+    /// `None` with a budget, when no seed may depend on the answers for another.
+    wasted: Option<WastedPrograms>,
 }
 
 impl Supply {
     pub fn new(setup: &Setup) -> Self {
         let origins = std::iter::once(None).chain(setup.generators.iter().copied().map(Some));
+        let account = |origin| {
+            let is_favored = origin == Some(Generator::Programs) && !setup.focus.is_empty();
+            let favor = if is_favored { FOCUSED_SHARE } else { 1.0 };
+            Account { origin, seeds: 0, useless_in_a_row: 0, usage: 0.0, favor }
+        };
         Self {
             fuel: Fuel::new(setup.fuel),
-            accounts: origins.map(|origin| Account { origin, seeds: 0, useless_in_a_row: 0, usage: 0.0 }).collect(),
+            accounts: origins.map(account).collect(),
             random_seed: setup.random_seed,
             most_seeds: if setup.config.once { MADE_IN_ONE_PASS } else { u64::MAX },
             made_by_earlier_runs: 0,
+            focus: setup.focus.clone(),
+            wasted: (!setup.is_repeatable()).then(WastedPrograms::default),
         }
     }
 
@@ -73,7 +96,7 @@ impl Supply {
 
     /// A seed to generate, unless it is the turn of a file, and `has_file`.
     pub fn next(&mut self, has_file: bool, steering: &Steering) -> Option<GeneratedSeed> {
-        let due = |account: &Account| account.usage + ADVANCE_SECONDS / steering.weight(account.origin);
+        let due = |account: &Account| account.usage + ADVANCE_SECONDS / account.weight(steering);
         let candidates = self.accounts.iter().take(usize::from(has_file)).chain(self.generating());
         let origin = candidates.min_by(|a, b| due(a).total_cmp(&due(b)))?.origin;
         self.charge(origin, ADVANCE_SECONDS, steering);
@@ -82,11 +105,20 @@ impl Supply {
         account.seeds += 1;
         // Short enough to type after `sherlock generate -s`.
         let number = digest(&[random_seed, account.seeds], b"generate") % 10_000_000_000;
-        let omitted = match generator {
-            Generator::Programs => steering.known.omissions(&mut random::generator(&[number], b"omit")),
-            _ => Default::default(),
-        };
-        Some(GeneratedSeed { generator, number, fuel: self.fuel.take(), omitted })
+        let (mut omitted, mut topics) = Default::default();
+        if generator == Generator::Programs {
+            topics = self.focus.topics_of_program(number);
+            omitted = self.omissions(number, topics, steering);
+        }
+        Some(GeneratedSeed { generator, number, fuel: self.fuel.take(), omitted, topics })
+    }
+
+    /// A known bug does not take away what the user has asked for, but an analyzer that cannot read it does.
+    fn omissions(&self, number: u64, topics: Topics, steering: &Steering) -> Omissions {
+        let mut rng = random::generator(&[number], b"omit");
+        let keeps_the_topics = |omission: &Omission| !topics.iter().any(|topic| omission.rules_out(topic.feature()));
+        let known = steering.known.omissions(&mut rng).iter().filter(keeps_the_topics);
+        known.chain(self.wasted.iter().flat_map(|wasted| wasted.omissions(&mut rng))).collect()
     }
 
     fn account(&mut self, origin: SeedSource) -> Option<&mut Account> {
@@ -95,11 +127,14 @@ impl Supply {
 
     pub fn charge(&mut self, origin: SeedSource, seconds: f64, steering: &Steering) {
         if let Some(account) = self.account(origin) {
-            account.usage += seconds / steering.weight(origin);
+            account.usage += seconds / account.weight(steering);
         }
     }
 
     pub fn count(&mut self, generated: GeneratedSeed, was_of_use: bool) {
+        if let Some(wasted) = &mut self.wasted {
+            wasted.learn(&generated.features(), was_of_use);
+        }
         if let Some(account) = self.account(Some(generated.generator)) {
             account.useless_in_a_row = if was_of_use { 0 } else { account.useless_in_a_row + 1 };
         }

@@ -90,6 +90,7 @@ pub fn is_rare(trigger: &Trigger) -> bool {
 pub fn kind_of_data(trigger: &Trigger) -> Option<Trigger> {
     use Trigger::*;
     match trigger {
+        Complex | Int128 | LongDouble | Varargs | FlexibleArray => Some(trigger.clone()),
         Recursion | FunctionPointer | Union | BitField | Enum | VariableArray => Some(trigger.clone()),
         NonFinite | FloatToInteger | IntegerToFloat | FloatToFloat | Float => Some(Float),
         Heap | Library(_) | PointerComparison | PointerCast | PointerWrite | PointerArithmetic | Pointer => {

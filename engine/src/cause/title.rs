@@ -117,6 +117,14 @@ impl Scene<'_, '_> {
         };
         let proved = assertion.filter(|condition| *claim == Claim::WrongProof && self.nodes.contains(condition));
         let holds_values = [
+            Trigger::Complex,
+            Trigger::Int128,
+            Trigger::LongDouble,
+            Trigger::Varargs,
+            Trigger::CompoundLiteral,
+            Trigger::FlexibleArray,
+            Trigger::AnonymousMember,
+            Trigger::StaticLocal,
             Trigger::Union,
             Trigger::BitField,
             Trigger::Enum,
@@ -131,6 +139,8 @@ impl Scene<'_, '_> {
             format!("two different {things} are taken to be equal")
         } else if holds_values.contains(self.suspect) {
             format!("a value that goes through {suspect} is wrong")
+        } else if *self.suspect == Trigger::Packing {
+            format!("the layout of {suspect} is wrong")
         } else if self.nodes.iter().any(is_asserted) {
             format!("{suspect} gives a wrong value")
         } else if self.nodes.iter().any(|node| is_in_a_guard(*node)) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::ask::{Aim, Asker, Muted};
+use super::ask::{Aim, Asker, Leaning, Muted};
 use super::mutate::{Direction, mutated};
 use crate::native::Subject;
 use crate::question::{Condition, Rewrite, Type, Value, Variant, implies};
@@ -146,4 +146,19 @@ fn a_rewrite_holds_wherever_its_comparison_does_and_can_be_told_from_its_text() 
             }
         }
     }
+}
+
+#[test]
+fn most_questions_keep_to_a_focus_but_not_all() {
+    let about_it = |leaning| {
+        let (mut rng, muted) = (rng(1), Muted { leaning, ..Muted::default() });
+        let mut asker = Asker::new(&SUBJECT, &muted, &Variant::default(), &mut rng);
+        let assertions = (0..200).map(|_| asker.assertion(Aim::Fails));
+        let has_it = |(site, condition): &(usize, Condition)| {
+            condition.terms().into_iter().any(|term| SUBJECT.seed.sites[*site].terms[term].text == "v7")
+        };
+        assertions.filter(has_it).count()
+    };
+    let counts = [Leaning::default(), Leaning::towards(&["v7".into()].into(), &SUBJECT.seed)].map(about_it);
+    assert!(counts[0] < 40 && (100..180).contains(&counts[1]), "{counts:?}");
 }

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::campaign::{GeneratedSeed, Generator};
+use crate::campaign::{Focus, GeneratedSeed, Generator};
 use crate::process::{Context, Stop};
 use crate::seed::generate::{Omission, Omissions};
 
@@ -25,6 +25,8 @@ pub struct Generate {
     pub without_spawns: bool,
     /// What the programs leave out, by the names that [`Generate::omissions`] gives.
     pub without: Vec<String>,
+    /// Features, functions of the library and C files that most programs are to be about.
+    pub focus: Vec<String>,
 }
 
 impl Generate {
@@ -41,14 +43,17 @@ impl Generate {
         };
         ensure!(generator.is_available(), "csmith was not found: install the packages csmith and libcsmith-dev");
         let omission =
-            |name: &String| name.parse::<Omission>().with_context(|| format!("no program can leave out `{name}`"));
+            |name: &String| Omission::named(name).with_context(|| format!("no program can leave out `{name}`"));
         let omitted: Omissions = self.without.iter().map(omission).collect::<Result<_>>()?;
+        let focus = Focus::of(&self.focus, &[])?;
+        focus.descriptions.iter().for_each(|sentence| tracing::info!("{sentence}"));
         let first = self.random_seed.unwrap_or_else(|| ChaCha8Rng::from_os_rng().random_range(1..10_000_000));
         let (fuel, context) = (GeneratedSeed::checked_fuel(self.fuel)?, Context::until(stop));
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
         let write = |index: u64| {
             stop.check()?;
-            let generated = GeneratedSeed { generator, number: first.wrapping_add(index), fuel, omitted };
+            let number = first.wrapping_add(index);
+            let generated = GeneratedSeed { generator, number, fuel, omitted, topics: focus.topics_of_program(number) };
             let (path, text) =
                 (folder.join(generated.file_name()), generated.text(&context)?.map_err(|why| anyhow!(why))?);
             if std::fs::read(&path).is_ok_and(|old| old == text) {

@@ -14,7 +14,7 @@ use crate::semantics::{Answer, Rule};
 use crate::testing::{rng, subject};
 
 fn generated_case(seed: u64) -> ProgramCase {
-    let text = generate::program(&mut rng(seed), 14, Default::default());
+    let text = generate::program(&mut rng(seed), 14, Default::default(), Default::default());
     let subject = subject(&text);
     let longest_run = subject.witnesses().iter().max_by_key(|witness| witness.sites.len());
     let inputs = longest_run.unwrap().inputs.spelled();

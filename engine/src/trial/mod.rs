@@ -25,6 +25,7 @@ pub mod neutral;
 mod oracle;
 mod oracles;
 mod run;
+mod spelling;
 pub mod triggers;
 pub mod typing;
 pub mod view;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use sherlock_config::adapter::Feature;
 
+use super::spelling::spelled_triggers;
 use super::typing::{CType, Conversion, Typing, is_comparison, is_logical, is_truth, literal_value};
 use super::view::{View, is_input, is_tested_for_truth};
 use crate::c::grammar::{Construct, Field};
@@ -10,6 +11,9 @@ use crate::c::query::{ancestors, callee, is_literal};
 use crate::c::syntax::{Node, Tree};
 use crate::c::{Outline, Trigger, Triggers};
 use crate::question::Type;
+
+/// They look like calls, but have triggers of their own.
+const SPELLED_CALLS: [&str; 3] = ["__builtin_offsetof", "__builtin_types_compatible_p", "__builtin_complex"];
 
 /// The triggers of a draft's text.
 pub fn triggers_in(text: &[u8]) -> Result<Triggers> {
@@ -37,6 +41,32 @@ fn is_written(node: Node) -> bool {
     false
 }
 
+fn is_anonymous(member: Node) -> bool {
+    let is_a_record = |ty: Node| ty.field(Field::Body).is_some() && ty.field(Field::Name).is_none();
+    member.field(Field::Declarator).is_none() && member.field(Field::Type).is_some_and(is_a_record)
+}
+
+fn is_flexible(array: Node) -> bool {
+    array.field(Field::Size).is_none() && array.parent().is_some_and(|outer| outer.is(Construct::FieldDeclaration))
+}
+
+fn is_of_a_static_local(storage: Node) -> bool {
+    storage.text() == "static" && ancestors(storage).any(|outer| outer.is(Construct::CompoundStatement))
+}
+
+/// For a `goto`, or for a case, which its `switch` jumps to.
+fn enters_a_block(jump: Node) -> bool {
+    let block_of = |node| ancestors(node).find(|outer: &Node| outer.is(Construct::CompoundStatement));
+    let Some(label) = jump.field(Field::Label).map(Node::text) else {
+        return block_of(jump).and_then(Node::parent).is_some_and(|owner| !owner.is(Construct::SwitchStatement));
+    };
+    let is_target =
+        |node: &Node| node.is(Construct::LabeledStatement) && node.field(Field::Label).map(Node::text) == Some(label);
+    let function = ancestors(jump).find(|outer| outer.is(Construct::FunctionDefinition));
+    let target = function.and_then(|function| function.descendants().find(is_target));
+    target.and_then(block_of).is_some_and(|block| !block.range().contains(&jump.start()))
+}
+
 impl Conversion<'_> {
     pub fn trigger(&self) -> Option<Trigger> {
         let is_written_out = is_literal(self.operand.unparenthesized());
@@ -59,6 +89,14 @@ impl<'v, 'a> Scanner<'v, 'a> {
 
     pub fn all(&self) -> Triggers {
         let mut triggers: Triggers = self.code().flat_map(|node| self.at(node)).collect();
+        triggers.extend(self.spelled().into_iter().map(|(_, trigger)| trigger));
+        triggers.extend(self.of_whole_program());
+        triggers
+    }
+
+    /// Those that lie in no one place.
+    pub fn of_whole_program(&self) -> Triggers {
+        let mut triggers = Triggers::new();
         for feature in self.outline.features() {
             triggers.extend(match feature {
                 Feature::Recursion => Some(Trigger::Recursion),
@@ -69,13 +107,24 @@ impl<'v, 'a> Scanner<'v, 'a> {
         triggers
     }
 
+    /// Those that no node has, since the tree does not show them. Each comes with its offset.
+    pub fn spelled(&self) -> Vec<(usize, Trigger)> {
+        let mut spelled = spelled_triggers(&self.outline.tokens);
+        let prototypes = Vec::from_iter(self.view.all(Construct::Declaration).filter(|node| self.is_prototype(*node)));
+        spelled.retain(|(offset, _)| !prototypes.iter().any(|prototype| prototype.range().contains(offset)));
+        spelled
+    }
+
+    fn is_prototype(&self, node: Node<'a>) -> bool {
+        node.is(Construct::Declaration)
+            && matches!(self.typing.declared(node, node.field(Field::Declarator)), CType::Function(..))
+    }
+
     /// Every node but those of prototypes, which say nothing that a call does not.
     pub fn code(&self) -> impl Iterator<Item = Node<'a>> {
         let mut prototype_end = 0;
         self.view.nodes.iter().copied().filter(move |node| {
-            if node.is(Construct::Declaration)
-                && matches!(self.typing.declared(*node, node.field(Field::Declarator)), CType::Function(..))
-            {
+            if self.is_prototype(*node) {
                 prototype_end = node.end();
             }
             node.start() >= prototype_end
@@ -101,6 +150,13 @@ impl<'v, 'a> Scanner<'v, 'a> {
             || matches!(node.field(Field::Argument).map(|it| self.typing.type_of(it)), Some(CType::Pointer(_)));
         let access = || if is_written(node) { Trigger::PointerWrite } else { Trigger::Pointer };
         Some(match node.kind() {
+            Construct::CompoundLiteralExpression => Trigger::CompoundLiteral,
+            Construct::InitializerPair => Trigger::Designator,
+            Construct::StringLiteral => Trigger::StringLiteral,
+            Construct::FieldDeclaration if is_anonymous(node) => Trigger::AnonymousMember,
+            Construct::ArrayDeclarator if is_flexible(node) => Trigger::FlexibleArray,
+            Construct::StorageClassSpecifier if is_of_a_static_local(node) => Trigger::StaticLocal,
+            Construct::GotoStatement | Construct::CaseStatement if enters_a_block(node) => Trigger::JumpIntoScope,
             Construct::UnionSpecifier => Trigger::Union,
             Construct::StructSpecifier => Trigger::Struct,
             Construct::EnumSpecifier => Trigger::Enum,
@@ -133,6 +189,7 @@ impl<'v, 'a> Scanner<'v, 'a> {
         Some(match callee(call)? {
             name if is_not_finite(name) || is_input(call) && is_not_finite(call.text()) => Trigger::NonFinite,
             name if name.starts_with("__sherlock_") || name.starts_with("__VERIFIER_") => return None,
+            name if name.starts_with("__builtin_va_") || SPELLED_CALLS.contains(&name) => return None,
             name if self.outline.defines(name) => Trigger::Call,
             "abort" | "exit" => return None,
             "calloc" | "malloc" | "realloc" | "free" => Trigger::Heap,
@@ -255,6 +312,18 @@ mod tests {
             ("main { int a = 2; int b[a]; }", vec![VariableArray]),
             ("main { memset(0, 0, 0); free(0); }", vec![Heap, Library("memset".into())]),
             ("void f(void) { f(); } main { }", vec![Recursion]),
+            ("main { (int[]){[1] = 2}; }", vec![CompoundLiteral, Designator]),
+            (
+                "struct S { struct { int a; }; int : 3; int b[]; }; main { }",
+                vec![FlexibleArray, AnonymousMember, BitField],
+            ),
+            ("static int a[] = {1}; static void f(int b[]) { } main { }", vec![]),
+            ("main { static int a; }", vec![StaticLocal]),
+            ("main { goto a; { a:; } }", vec![JumpIntoScope]),
+            ("main { switch (1) { case 0: do { case 1:; } while (0); } }", vec![JumpIntoScope]),
+            ("main { { goto a; } a: switch (1) { case 0: case 1: { } } }", vec![]),
+            ("void f(int a, ...) { __builtin_va_list b; __builtin_va_start(b, a); } main { }", vec![Varargs]),
+            ("main { __builtin_clz(1); }", vec![Library("clz".into())]),
         ] {
             assert_eq!(telling(text), triggers, "{text}");
         }

@@ -65,6 +65,8 @@ struct Entry {
 
 pub struct SeedQueue {
     files: Vec<SeedFile>,
+    /// So many of the first files are those of the focus, with which each pass begins.
+    focused: usize,
     entries: Vec<Entry>,
     /// A generated seed is forgotten after its visits.
     made: HashMap<GeneratedSeed, Entry>,
@@ -89,6 +91,7 @@ impl SeedQueue {
     pub fn new(setup: &Setup) -> Self {
         Self {
             files: setup.seeds.to_vec(),
+            focused: setup.focus.files.len(),
             entries: vec![Entry::default(); setup.seeds.len()],
             made: HashMap::new(),
             supply: Supply::new(setup),
@@ -184,6 +187,7 @@ impl SeedQueue {
         let mut order: Vec<usize> = (0..self.entries.len()).collect();
         order.shuffle(&mut generator(&[self.random_seed, self.passes], b"order"));
         order.retain(|&seed| !self.entries[seed].is_retired && !self.entries[seed].is_done);
+        order.sort_by_key(|&seed| seed >= self.focused);
         self.queue = order.into();
         self.passes += 1;
     }

@@ -87,6 +87,7 @@ impl Campaign {
         campaign.take_over(earlier_work);
         let (name, version, noun) = (analyzer.name(), &analyzer.version, if seeds == 1 { "seed" } else { "seeds" });
         campaign.tell(format!("testing {name} {version} on {seeds} {noun}{more}, with -s {random_seed}"));
+        campaign.tools.setup.clone().focus.descriptions.iter().for_each(|sentence| campaign.tell(sentence.clone()));
         if let Some(execs) = earlier_execs {
             campaign.tell(format!("going on from {execs} execs; --fresh starts the counts again"));
         }

@@ -1,12 +1,15 @@
 //! Makes up conditions, as close as possible to the border between true and false.
 
 mod comparison;
+mod leaning;
 
 use std::collections::BTreeSet;
 
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_chacha::ChaCha8Rng;
+
+pub use leaning::Leaning;
 
 use crate::c::{Trigger, Triggers};
 use crate::native::{Observation, Subject, Witness};
@@ -30,6 +33,8 @@ pub struct Muted {
     pub crashes: BTreeSet<String>,
     pub floats: bool,
     pub avoided: Avoided,
+    /// What lies outside of it is not muted, but is asked about less.
+    pub leaning: Leaning,
 }
 
 /// The forms of question that known bugs would get wrong, so that those answers would tell nothing new.
@@ -106,7 +111,9 @@ impl<'a> Asker<'a> {
     pub fn assertion(&mut self, aim: Aim) -> (SiteId, Condition) {
         let mut site = 0;
         for _ in 0..ATTEMPTS {
-            let reached = self.reached.choose(self.rng).filter(|_| self.rng.random_ratio(15, 16)).copied();
+            let focused = self.muted.leaning.sites(&self.reached, self.rng);
+            let sites = focused.as_ref().unwrap_or(&self.reached);
+            let reached = sites.choose(self.rng).filter(|_| self.rng.random_ratio(15, 16)).copied();
             site = reached.unwrap_or_else(|| self.rng.random_range(0..self.seed.sites.len()));
             if let Some(condition) = self.condition(site, aim) {
                 return (site, condition);
@@ -197,6 +204,7 @@ impl<'a> Asker<'a> {
                     && samples.iter().any(|sample| sample[term].is_some_and(|value| value.ty.is_float()))
         };
         let terms: Vec<usize> = defined.filter(|&term| !is_muted(term)).collect();
+        let terms = self.muted.leaning.terms(site, &terms, self.rng).unwrap_or(terms);
         let avoided = &self.muted.avoided.triggers;
         (0..ATTEMPTS).find_map(|_| {
             let candidate = self

@@ -14,7 +14,7 @@ use sherlock_config::Strategy;
 
 pub use absorb::Runs;
 
-use super::ask::{Asker, Avoided, Muted};
+use super::ask::{Asker, Avoided, Leaning, Muted};
 use super::edge::{Edge, Edges};
 use super::iteration::{Iteration, IterationKind};
 use super::opening::{self, Attempt};
@@ -44,6 +44,7 @@ pub struct Rules {
     pub is_exact: bool,
     pub reads_counterexamples: bool,
     pub avoids_floats: bool,
+    pub leaning: Leaning,
     /// Whether each assertion that is not proved takes a run of its own.
     pub has_one_verdict: bool,
     /// Whether a planted statement may have kinds of data that the seed has not.
@@ -95,7 +96,7 @@ impl Session {
             claims: Claims::default(),
             ignores_a_function: false,
             since_opening: 0,
-            muted: Muted { floats: rules.avoids_floats, ..Muted::default() },
+            muted: Muted { floats: rules.avoids_floats, leaning: rules.leaning.clone(), ..Muted::default() },
             subject,
             rules,
             rng,

@@ -75,34 +75,4 @@ impl Builder<'_> {
         let size = self.pick(&[format!("sizeof({name})"), format!("sizeof({name}) / sizeof({name}[0])")]);
         self.declare(ULONG, &size);
     }
-
-    pub fn memory_call(&mut self) {
-        let (ty, length) = (self.integer_type(), self.number(3..=5));
-        let (array, offset) = (self.declare_array(ty, length), self.number(0..=2));
-        let (start, room) = (format!("&{array}[{offset}]"), length - offset);
-        let size = match self.number(0..=3) {
-            0 => self.number(1..=room * ty.bytes()).to_string(),
-            1 => format!("({}) * sizeof({})", self.index(room + 1), ty.name),
-            _ => format!("{} * sizeof({})", self.number(1..=room), ty.name),
-        };
-        match self.number(0..=2) {
-            0 => {
-                self.external("void *memset(void *, int, unsigned long)");
-                let byte = self.element();
-                emit!(self, "memset({start}, {}, {size});", self.pick(&["0", "0xff", &byte, &byte]));
-            }
-            1 => {
-                self.external("void *memcpy(void *, const void *, unsigned long)");
-                emit!(self, "memcpy({start}, {}, {size});", self.declare_array(ty, length));
-            }
-            _ => {
-                self.external("void *memmove(void *, const void *, unsigned long)");
-                let (to, from) = self.pick(&[(&start, &array), (&array, &start)]);
-                emit!(self, "memmove({to}, {from}, {size});");
-            }
-        }
-        self.add(format!("{array}[{offset}]"), ty, Usage::Part);
-        let index = self.any_index(length);
-        self.keep(&format!("{array}[{index}]"));
-    }
 }

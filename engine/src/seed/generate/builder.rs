@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::features::Ingredient;
 use super::omissions::{Omission, Omissions};
+use super::topics::{Topic, Topics};
 use super::types::{INT, INTEGERS, Type};
 
 /// Deeper blocks get only plain assignments, since few runs reach them.
@@ -54,6 +55,9 @@ pub struct Builder<'a> {
     rng: &'a mut ChaCha8Rng,
     features: Vec<Ingredient>,
     omitted: Omissions,
+    pub topics: Topics,
+    /// The functions of the library that have been drawn so far.
+    pub called: Vec<&'static str>,
     /// These go first, so that the header is true of short programs too.
     unused: Vec<Ingredient>,
     names: BTreeMap<&'static str, u32>,
@@ -67,10 +71,23 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(rng: &'a mut ChaCha8Rng, features: Vec<Ingredient>, fuel: u32, omitted: Omissions) -> Self {
+    pub fn new(
+        rng: &'a mut ChaCha8Rng,
+        features: Vec<Ingredient>,
+        fuel: u32,
+        omitted: Omissions,
+        topics: Topics,
+    ) -> Self {
+        let mut unused = features.clone();
+        // Two functions of one feature each take a statement.
+        if let [Topic::Function(first, _), Topic::Function(second, _)] = Vec::from_iter(topics.iter())[..] {
+            unused.extend(features.iter().filter(|feature| [first, second] == [**feature; 2]));
+        }
         Self {
             rng,
-            unused: features.clone(),
+            unused,
+            topics,
+            called: Vec::new(),
             features,
             omitted,
             names: BTreeMap::new(),
@@ -90,6 +107,11 @@ impl<'a> Builder<'a> {
 
     pub fn has(&self, feature: Ingredient) -> bool {
         self.features.contains(&feature)
+    }
+
+    /// Whether another feature may bring this one in.
+    pub fn may_use(&self, feature: Ingredient) -> bool {
+        !self.omitted.rules_out(feature)
     }
 
     pub fn chance(&mut self, percent: u32) -> bool {
@@ -224,12 +246,15 @@ impl<'a> Builder<'a> {
         } else {
             return self.assignment();
         };
+        self.fuel = self.fuel.saturating_sub(feature.fuel() - 1);
         self.statement_with(feature);
     }
 
-    fn statement_with(&mut self, feature: Ingredient) {
+    pub fn statement_with(&mut self, feature: Ingredient) {
         match feature {
-            Ingredient::Loops | Ingredient::VariableArrays | Ingredient::Recursion if self.loops >= 2 => {
+            Ingredient::Loops | Ingredient::VariableArrays | Ingredient::Recursion | Ingredient::ScopeJumps
+                if self.loops >= 2 =>
+            {
                 self.assignment()
             }
             Ingredient::Calls | Ingredient::Recursion | Ingredient::FunctionPointers if self.frame.is_helper => {
@@ -238,7 +263,7 @@ impl<'a> Builder<'a> {
             Ingredient::Arithmetic => self.arithmetic(),
             Ingredient::Casts => self.conversion(),
             Ingredient::Relations => self.branch(),
-            Ingredient::Compound => self.compound_assignment(),
+            Ingredient::CompoundAssignment => self.compound_assignment(),
             Ingredient::Floats => self.float_statement(),
             Ingredient::Libm => self.libm_call(),
             Ingredient::Enums => self.enumeration(),
@@ -257,6 +282,37 @@ impl<'a> Builder<'a> {
             Ingredient::Calls => self.call(),
             Ingredient::Recursion => self.recursion(),
             Ingredient::FunctionPointers => self.indirect_call(),
+            Ingredient::GlobalAggregates => self.global_aggregate(),
+            Ingredient::DesignatedInitializers => self.designated_aggregate(),
+            Ingredient::CompoundLiterals => self.compound_literal(),
+            Ingredient::FlexibleArrays => self.flexible_array(),
+            Ingredient::PackedStructs => self.packed_struct(),
+            Ingredient::AnonymousMembers => self.anonymous_members(),
+            Ingredient::StructValues => self.struct_value(),
+            Ingredient::StringLiterals => self.string_literal(),
+            Ingredient::Complex => self.complex_arithmetic(),
+            Ingredient::Int128 => self.int128_arithmetic(),
+            Ingredient::LongDouble => self.long_double_arithmetic(),
+            Ingredient::StatementExpressions => self.statement_expression(),
+            Ingredient::Generic => self.generic_selection(),
+            Ingredient::Typeof => self.type_of_expression(),
+            Ingredient::Sizeof => self.size_of_expression(),
+            Ingredient::StaticLocals => self.static_local(),
+            Ingredient::Cleanup => self.cleanup(),
+            Ingredient::CaseRanges => self.case_ranges(),
+            Ingredient::ShortConditionals => self.short_conditional(),
+            Ingredient::ScopeJumps => self.scope_jump(),
+            Ingredient::Varargs => self.variadic_call(),
+            Ingredient::Strings => self.string_call(),
+            Ingredient::Formatting => self.formatted_output(),
+            Ingredient::NumberParsing => self.number_from_text(),
+            Ingredient::Ctype => self.character_class(),
+            Ingredient::AbsoluteValues => self.absolute_value(),
+            Ingredient::Reallocation => self.reallocation(),
+            Ingredient::Sorting => self.sorting(),
+            Ingredient::OverflowBuiltins => self.overflow_builtin(),
+            Ingredient::BitBuiltins => self.bit_builtin(),
+            Ingredient::BuiltinForms => self.builtin_form(),
         }
     }
 }

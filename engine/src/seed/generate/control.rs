@@ -71,6 +71,24 @@ impl Builder<'_> {
         }
     }
 
+    /// A block, which is mostly the body of a loop with two passes.
+    pub fn twice_or_once(&mut self, body: impl FnOnce(&mut Self)) {
+        if self.loops >= 2 || self.chance(30) {
+            self.line("{");
+            self.scoped(body);
+            return self.line("}");
+        }
+        let (counter, outer_exits) = (self.name("i"), self.frame.exits.len());
+        emit!(self, "for (int {counter} = 0; {counter} < 2; {counter}++) {{");
+        self.frame.exits.extend(["break;".into(), "continue;".into()]);
+        self.scoped(|this| {
+            this.add(&counter, INT, Usage::Bounded);
+            body(this);
+        });
+        self.frame.exits.truncate(outer_exits);
+        self.line("}");
+    }
+
     pub fn switch(&mut self) {
         self.target();
         let subject = if self.chance(60) { self.index(4) } else { format!("{} % 5", self.operand()) };
@@ -91,10 +109,9 @@ impl Builder<'_> {
 
     pub fn goto_or_scope(&mut self) {
         self.target();
-        match self.number(0..=6) {
+        match self.number(0..=5) {
             0 | 1 => self.forward_goto(),
             2..=4 if self.loops < 2 => self.backward_goto(),
-            5 => self.static_local(),
             _ => self.shadow(),
         }
     }
@@ -138,13 +155,6 @@ impl Builder<'_> {
             jumps(self);
         }
         self.loops -= 1;
-    }
-
-    fn static_local(&mut self) {
-        let (name, ty) = (self.name("kept"), self.integer_type());
-        emit!(self, "static {} {name} = {};", ty.name, self.number(0..=9));
-        emit!(self, "{name} += {};", self.index(8));
-        self.add(name, ty, Usage::Variable);
     }
 
     fn shadow(&mut self) {

@@ -76,8 +76,45 @@ impl Builder<'_> {
     pub fn indirect_call(&mut self) {
         let (ty, pointer) = (self.integer_type(), self.name("action"));
         let (first, second) = (self.binary_function([ty; 3]), self.binary_function([ty; 3]));
-        emit!(self, "{0} (*{pointer})({0}, {0}) = {1} ? {first} : {second};", ty.name, self.condition());
-        self.call_binary(&pointer);
+        let declare = |name: &str| format!("{0} (*{name})({0}, {0})", ty.name);
+        let callee = match self.number(0..=4) {
+            0 => {
+                let table = format!(
+                    "{} = {{{first}, &{second}}};",
+                    declare(&format!("{}{pointer}[2]", self.pick(&["", "const "])))
+                );
+                if self.chance(50) {
+                    self.definitions.push(format!("static {table}"))
+                } else {
+                    self.line(&table)
+                }
+                format!("{pointer}[{}]", self.index(2))
+            }
+            1 => {
+                let (tag, name) = (format!("struct {}", self.name("methods")), self.name("item"));
+                self.define_record(&tag, ["int mark".into(), declare(&pointer)]);
+                emit!(self, "{tag} {name} = {{1, {first}}};");
+                let condition = self.condition();
+                self.guarded(&condition, &format!("{name}.{pointer} = {second};"));
+                format!("{name}.{pointer}")
+            }
+            2 => {
+                let chooser = self.name("choose");
+                self.definitions.push(format!("typedef {};", declare(&pointer)));
+                self.helper(&format!("{pointer} {chooser}(int which)"), |this| {
+                    emit!(this, "return which ? {first} : {second};");
+                });
+                format!("{chooser}({})", self.index(2))
+            }
+            _ => {
+                emit!(self, "{} = {} ? {first} : {second};", declare(&pointer), self.condition());
+                self.pick(&[pointer.clone(), format!("(*{pointer})")])
+            }
+        };
+        self.call_binary(&callee);
+        if self.chance(30) {
+            declare!(self, INT, "{callee} == {first}");
+        }
     }
 
     pub fn recursion(&mut self) {

@@ -12,30 +12,52 @@ macro_rules! emit {
     }};
 }
 
+/// Adds a variable of a type, with an initialiser that is formatted as for `emit!`.
+macro_rules! declare {
+    ($builder:ident, $ty:expr, $($format:tt)*) => {{
+        let value = format!($($format)*);
+        $builder.declare($ty, &value)
+    }};
+}
+
+mod aggregates;
 mod arrays;
 mod builder;
 mod control;
+mod edges;
 mod expressions;
+mod extensions;
 mod features;
 mod functions;
+mod jumps;
+mod layouts;
+mod library;
+mod lifetimes;
 mod omissions;
 mod pointers;
 mod records;
 mod scalars;
+mod shapes;
 #[cfg(test)]
 mod tests;
+mod topics;
 mod types;
+mod varargs;
+mod wide;
 
 use rand_chacha::ChaCha8Rng;
 
 use builder::Builder;
+pub use features::{Ingredient, draw as features};
 pub use omissions::{Omission, Omissions};
+pub use topics::{Topic, Topics};
 
-/// A self-contained program of about `fuel` statements, where an idiom such as "allocate, check, free" counts as one.
-pub fn program(rng: &mut ChaCha8Rng, fuel: u32, omitted: Omissions) -> String {
-    let features = features::draw(rng, fuel, omitted);
+/// A self-contained program of about `fuel` statements, where an idiom such as "allocate, check, free" counts as one
+/// or two. Its features are those that [`features`] draws from the same `rng`.
+pub fn program(rng: &mut ChaCha8Rng, fuel: u32, omitted: Omissions, topics: Topics) -> String {
+    let features = features(rng, fuel, omitted, topics);
     let names: Vec<_> = features.iter().map(|feature| feature.name()).collect();
-    let mut builder = Builder::new(rng, features, fuel, omitted);
+    let mut builder = Builder::new(rng, features, fuel, omitted, topics);
     builder.main_function();
     format!("// Features: {}\n{}", names.join(", "), builder.finish())
 }

@@ -88,21 +88,19 @@ impl Builder<'_> {
 
     pub fn byte_access(&mut self) {
         let object = self.recent_or_new(INT, |place| is_addressable(place) && place.ty.bits > 8);
-        let (bytes, size) = (self.name("bytes"), object.ty.bytes());
+        let (bytes, size) = (self.name("bytes"), object.ty.least_bytes());
         emit!(self, "unsigned char *{bytes} = (unsigned char *){};", address(&object));
         let byte = self.number(0..=size - 1);
         self.add(format!("{bytes}[{byte}]"), UCHAR, Usage::Part);
-        let index = self.any_index(size);
+        let index = if self.chance(25) { format!("sizeof({}) - 1", object.ty.name) } else { self.any_index(size) };
         self.update(&format!("{bytes}[{index}]"));
         self.keep(&object.text);
     }
 
     pub fn allocation(&mut self) {
-        self.external("void *malloc(unsigned long)");
-        self.external("void free(void *)");
         let result = self.target();
         let (name, ty, length) = (self.name("cells"), self.integer_type(), self.number(1..=3));
-        emit!(self, "{0} *{name} = malloc({length} * sizeof({0}));", ty.name);
+        emit!(self, "{} *{name} = {};", ty.name, self.allocate(&format!("{length} * sizeof({})", ty.name)));
         emit!(self, "if ({name}) {{");
         // A jump out of the block would leak.
         let exits = mem::take(&mut self.frame.exits);
@@ -115,7 +113,7 @@ impl Builder<'_> {
             emit!(this, "{} = {name}[{}];", result.text, this.any_index(length));
         });
         self.frame.exits = exits;
-        emit!(self, "free({name});");
+        self.release(&name);
         self.line("}");
     }
 }

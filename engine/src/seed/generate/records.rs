@@ -2,9 +2,9 @@
 
 use super::builder::{Builder, Usage};
 use super::features::Ingredient;
-use super::types::{DOUBLE, FLOAT, INT, LONG, NARROW, Type, UINT, ULONG};
+use super::types::{DOUBLE, FLOAT, INT, LLONG, NARROW, Type, UINT, ULLONG};
 
-const MEMBERS: [&str; 4] = ["first", "second", "third", "fourth"];
+pub const MEMBERS: [&str; 4] = ["first", "second", "third", "fourth"];
 
 pub struct Record {
     /// With the keyword.
@@ -13,7 +13,7 @@ pub struct Record {
 }
 
 impl Builder<'_> {
-    fn define_record(&mut self, name: &str, members: impl IntoIterator<Item = String>) {
+    pub fn define_record(&mut self, name: &str, members: impl IntoIterator<Item = String>) {
         let members: String = members.into_iter().map(|member| format!("  {member};\n")).collect();
         self.definitions.push(format!("{name} {{\n{members}}};"));
     }
@@ -65,7 +65,7 @@ impl Builder<'_> {
     /// All members are the same size, so that no write leaves bytes unspecified.
     pub fn union(&mut self) {
         let (tag, name, part) = (format!("union {}", self.name("view")), self.name("word"), self.pick(&NARROW));
-        let (whole, twin, real) = self.pick(&[(UINT, INT, FLOAT), (INT, UINT, FLOAT), (ULONG, LONG, DOUBLE)]);
+        let (whole, twin, real) = self.pick(&[(UINT, INT, FLOAT), (INT, UINT, FLOAT), (ULLONG, LLONG, DOUBLE)]);
         let twin = if self.chance(if self.has(Ingredient::Floats) { 80 } else { 25 }) { real } else { twin };
         let parts = whole.bits / part.bits;
         let members =

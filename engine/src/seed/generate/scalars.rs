@@ -4,7 +4,7 @@ use super::builder::{Builder, Usage};
 use super::expressions::Expr;
 use super::features::Ingredient;
 use super::omissions::Omission;
-use super::types::{BOOL, DOUBLE, FLOAT, FLOATS, INT, Kind, NARROW, Type};
+use super::types::{BOOL, FLOATS, INT, Kind, LLONG, NARROW, Type, UINT};
 
 impl Builder<'_> {
     pub fn inputs(&mut self) {
@@ -128,7 +128,7 @@ impl Builder<'_> {
     }
 
     /// Converts a float to an integer where it fits, which a NaN never does.
-    fn truncation(&mut self) {
+    pub fn truncation(&mut self) {
         let (target, real) = (self.target(), self.real_operand());
         let (ty, low, high) = self.pick(&[
             ("int", "-1000.0", "1000.0"),
@@ -139,21 +139,31 @@ impl Builder<'_> {
         self.guarded(&format!("{real} > {low} && {real} < {high}"), &format!("{} = ({ty}){real};", target.text));
     }
 
-    pub fn libm_call(&mut self) {
-        let (ty, suffix) = self.pick(&[(DOUBLE, ""), (FLOAT, "f")]);
-        let argument = self.real_operand();
-        let call = if self.chance(30) {
-            self.external(&format!("{0} fmod{suffix}({0}, {0})", ty.name));
-            format!("fmod{suffix}({argument}, {}{suffix})", self.pick(&["1.0", "2.0", "3.0", "-2.5", "360.0"]))
-        } else {
-            self.external(&format!("{0} fabs{suffix}({0})", ty.name));
-            format!("fabs{suffix}({argument})")
+    /// One whose type is not the usual one: it is packed, or an enumerator does not fit an `int`.
+    fn unusual_enumeration(&mut self) {
+        let (tag, name, low, high) = (self.name("level"), self.name("state"), self.name("LOW"), self.name("HIGH"));
+        let is_packed = self.may_use(Ingredient::PackedStructs) && self.chance(50);
+        let (attribute, values): (_, &[&str]) = match is_packed {
+            true => ("__attribute__((packed)) ", &["127", "128", "255", "256", "65536"]),
+            false => ("", &["0x7fffffff", "0x80000000", "0xffffffff", "0x100000000", "'a' + sizeof(int)"]),
         };
-        self.declare(ty, &call);
-        self.truncation();
+        let (first, last) = (self.pick(&[0, 1, -1]), self.pick(values));
+        self.definitions.push(format!("enum {attribute}{tag} {{ {low} = {first}, {high} = {last} }};"));
+        emit!(self, "enum {tag} {name} = {} ? {low} : {high};", self.condition());
+        if self.chance(50) {
+            emit!(self, "{name} = {};", self.argument(&["-1", "256", "300"]));
+        }
+        self.declare(LLONG, &name);
+        match self.number(0..=2) {
+            0 => declare!(self, UINT, "sizeof({name})"),
+            _ => declare!(self, INT, "{name} {}", self.pick(&["> -1", "< 0", "== -1"])),
+        };
     }
 
     pub fn enumeration(&mut self) {
+        if self.chance(30) {
+            return self.unusual_enumeration();
+        }
         let (tag, name) = (self.name("level"), self.name("state"));
         let [low, middle, high] = ["LOW", "MIDDLE", "HIGH"].map(|stem| self.name(stem));
         let (first, last) = (self.pick(&[0, 0, 1, -1, -3]), self.pick(&[3, 7, 255, 256, 70000]));

@@ -1,4 +1,4 @@
-//! C's scalar types, as on LP64.
+//! C's scalar types, as on LP64. No program needs a `long` to be that wide in order to be defined.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -23,6 +23,8 @@ pub const INT: Type = Type::new("int", Kind::Signed, 32);
 pub const UINT: Type = Type::new("unsigned", Kind::Unsigned, 32);
 pub const LONG: Type = Type::new("long", Kind::Signed, 64);
 pub const ULONG: Type = Type::new("unsigned long", Kind::Unsigned, 64);
+pub const LLONG: Type = Type::new("long long", Kind::Signed, 64);
+pub const ULLONG: Type = Type::new("unsigned long long", Kind::Unsigned, 64);
 pub const FLOAT: Type = Type::new("float", Kind::Float, 32);
 pub const DOUBLE: Type = Type::new("double", Kind::Float, 64);
 
@@ -40,8 +42,9 @@ impl Type {
         self.kind == Kind::Float
     }
 
-    pub fn bytes(self) -> u32 {
-        self.bits.div_ceil(8)
+    /// Under ILP32, where a `long` is narrower.
+    pub fn least_bytes(self) -> u32 {
+        if matches!(self, LONG | ULONG) { 4 } else { self.bits.div_ceil(8) }
     }
 
     /// Whether arithmetic on it is modular, which for narrow types it is not: they are promoted to `int`.
