@@ -126,7 +126,8 @@ impl Inquiry {
             claims.retain(|it| {
                 !are_options_given || !property::is_only_a_hazard(it) || analyzer.switches_on(it, &setting)
             });
-            Drawn { avoided: known.avoided(&Options::of(&setting, &analyzer), rng), setting, is_sound, claims }
+            let avoided = known.avoided(&Options::of(&setting, &analyzer), rng);
+            Drawn { avoided, plain: analyzer.without_random_options(&setting), setting, is_sound, claims }
         };
         (Self::Program(Session::new(subject, rules, Box::new(draw), rng).into()), obstacle)
     }

@@ -61,6 +61,8 @@ pub enum Symptom {
     WeakerAssertion,
     /// A proof comes or goes with another assertion or an assumption.
     OtherQuestion,
+    /// A verdict turns with options that must not matter.
+    OtherOptions,
     /// A wrong answer for a diagram with this feature.
     Target {
         is_reachable: bool,
@@ -102,7 +104,7 @@ impl Fingerprint {
             // An analysis may be needed only to have the proof that is then lost.
             Symptom::Rewrite(_) => analyzer.only_exposes(option) || analyzer.picks_an_analysis(option),
             // How far the analyzer gets is just what is in question.
-            Symptom::OtherQuestion => false,
+            Symptom::OtherQuestion | Symptom::OtherOptions => false,
             _ => analyzer.only_exposes(option),
         };
         let options = case.setting().options.iter().filter(|option| !exposes(option));
@@ -194,6 +196,7 @@ impl Fingerprint {
             Symptom::FalseCheck(fault) => format!("a false alarm of {}, {construct}", traits(*fault).words),
             Symptom::WeakerAssertion => format!("a weaker assertion, {construct}"),
             Symptom::OtherQuestion => format!("another question, {construct}"),
+            Symptom::OtherOptions => format!("other options, {construct}"),
             Symptom::Target { feature, .. } => feature.clone(),
         };
         match case.setting().options.first() {
@@ -219,6 +222,7 @@ fn symptom_of(claim: &Claim, view: &View) -> Symptom {
             Rewrite::between(old.text(), new.text()).map_or(Symptom::WeakerAssertion, |it| Symptom::Rewrite(it.0))
         }
         (Claim::Contradiction(_), None) => Symptom::OtherQuestion,
+        (Claim::Disagreement, _) => Symptom::OtherOptions,
         _ => Symptom::WrongValue,
     }
 }

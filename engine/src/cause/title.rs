@@ -74,6 +74,7 @@ pub fn title(case: &Case, fingerprint: &Fingerprint) -> Result<String> {
         Symptom::Rewrite(rewrite) => format!("an assertion is proved, but not the same one {}", rewrite.in_words()),
         Symptom::WeakerAssertion => format!("an assertion{} is proved, but not a weaker one", after("about")),
         Symptom::OtherQuestion => format!("a proof comes and goes with another question{}", after("about")),
+        Symptom::OtherOptions => format!("a verdict{} turns with the options", after("about")),
         Symptom::Target { is_reachable: true, feature } => format!("a target that is reached by {feature} is missed"),
         Symptom::Target { is_reachable: false, feature } => format!("a target is wrongly reached by {feature}"),
     })

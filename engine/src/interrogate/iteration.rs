@@ -27,6 +27,8 @@ pub enum IterationKind {
     /// An attempt at the first variant.
     Open,
     Transform(Transformation, Arc<Answered>),
+    /// The same variant under other options, with which an exact analyzer must answer alike.
+    Compare(Arc<Answered>),
     /// With the inputs pinned to this run's, an exact analyzer must agree with it on every question.
     Close(Arc<Witness>),
     /// Asks for the inputs with which the variant's one assertion fails.
@@ -41,6 +43,7 @@ impl IterationKind {
         match self {
             Self::Open => "init",
             Self::Transform(transformation, _) => transformation.name(),
+            Self::Compare(_) => "other-options",
             Self::Close(_) => "close",
             Self::Replay => "replay",
             Self::Check(Edge { change: Change::Faults(_), .. }) => "plant-fault",

@@ -74,6 +74,10 @@ impl Pool {
         self.entries.first().map(|entry| entry.answered.clone())
     }
 
+    pub fn newest(&self) -> Option<Arc<Answered>> {
+        self.entries.last().map(|entry| entry.answered.clone())
+    }
+
     pub fn offer(&mut self, answered: Answered) -> Admission {
         let pattern = answered.pattern();
         let admission = match self.entries.iter().find(|entry| entry.pattern == pattern) {

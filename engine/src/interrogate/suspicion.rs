@@ -24,6 +24,8 @@ pub enum Claim {
     Contradiction(Transformation),
     /// It refutes an assertion that holds in the program's only execution.
     FalseAlarm,
+    /// Its verdicts with and without options that keep a program's meaning are opposite.
+    Disagreement,
     /// It calls a program safe in which a native run commits this fault.
     MissedFault(Property),
     /// It warns of this fault in a program whose only execution has none.
@@ -111,6 +113,11 @@ pub fn suspect(iteration: &Iteration, answer: &mut Answer, grounds: &Grounds) ->
         IterationKind::Open | IterationKind::Transform(..) => {
             wrong_proof(iteration, answer, grounds).or_else(|| contradiction(iteration, answer, grounds))
         }
+        IterationKind::Compare(earlier) => wrong_proof(iteration, answer, grounds).or_else(|| {
+            let mut culprits = disagreements(&earlier.answer, answer);
+            culprits.retain(|id| !(grounds.is_muted)(*id));
+            (!culprits.is_empty()).then(|| Suspicion::of(iteration, Claim::Disagreement, culprits))
+        }),
         IterationKind::Close(witness) => {
             let grounds = Grounds { witnesses: std::slice::from_ref(witness), ..*grounds };
             wrong_proof(iteration, answer, &grounds).or_else(|| false_alarm(iteration, answer, witness, &grounds))
@@ -179,6 +186,17 @@ pub fn false_alarms(variant: &Variant, answer: &Answer, witness: &Witness) -> Ve
     let refuted =
         variant.with_role(Role::Assertion).filter(|it| answer.verdicts.get(&it.id) == Some(&Verdict::Refuted));
     refuted.filter(|assertion| is_judged && witness.upholds(assertion)).map(|assertion| assertion.id).collect()
+}
+
+/// The assertions that one of two answers for the same program proves in full, and the other refutes.
+pub fn disagreements(first: &Answer, second: &Answer) -> Vec<QuestionId> {
+    let opposes = |proving: &Answer, refuting: &Answer, id: QuestionId| {
+        proving.scope == Scope::Complete
+            && proving.alarms.is_empty()
+            && proving.proves(id) == Some(true)
+            && refuting.verdicts.get(&id) == Some(&Verdict::Refuted)
+    };
+    first.verdicts.keys().copied().filter(|&id| opposes(first, second, id) || opposes(second, first, id)).collect()
 }
 
 /// The assertions whose verdicts, `before` and `after` the transformation, cannot both be right.

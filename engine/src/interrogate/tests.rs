@@ -23,6 +23,7 @@ static SUBJECT: LazyLock<Arc<Subject>> = LazyLock::new(|| {
 fn plainly_drawn() -> Drawn {
     Drawn {
         setting: Setting::fixed(Vec::new()),
+        plain: Setting::fixed(Vec::new()),
         is_sound: true,
         avoided: Avoided::default(),
         claims: Default::default(),

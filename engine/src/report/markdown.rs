@@ -62,11 +62,17 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -
     let mut section = |heading: &str, language: &str, text: &[u8]| {
         parts.extend((!text.is_empty()).then(|| format!("## {heading}\n\n{}", fenced(language, &text.to_str_lossy()))));
     };
-    section(&format!("`{INITIAL_INPUT}`"), "c", bundle.file(INITIAL_INPUT));
+    let first_output = match &record.evidence.differing_options {
+        Some(options) => format!("Output without {options}"),
+        None => {
+            section(&format!("`{INITIAL_INPUT}`"), "c", bundle.file(INITIAL_INPUT));
+            format!("Output for `{INITIAL_INPUT}`")
+        }
+    };
     section(&format!("`{INPUT_FILE}`"), "c", bundle.file(INPUT_FILE));
     section(&format!("`{DIAGRAM_FILE}`"), "", bundle.file(DIAGRAM_FILE));
     section("Command", "sh", command_line(bundle).as_bytes());
-    section(&format!("Output for `{INITIAL_INPUT}`"), "", &excerpt(bundle.file(INITIAL_OUTPUT)));
+    section(&first_output, "", &excerpt(bundle.file(INITIAL_OUTPUT)));
     section(&format!("Output for `{}`", input_file(record)), "", &excerpt(bundle.file(OUTPUT)));
     section("An execution that covers the target", "", bundle.file(SCHEDULE));
     if let Some(((outcome, flags), confirmation)) = sentences.reproduction.zip(confirmation(record)) {
@@ -89,6 +95,7 @@ fn escaped(record: &Record) -> Record {
     // A sentence puts it between backticks, and in C one can stand only in a literal.
     escaped.evidence.assertion = record.evidence.assertion.as_ref().map(|text| text.replace('`', "\\140"));
     escaped.evidence.alarm = record.evidence.alarm.as_deref().map(code);
+    escaped.evidence.differing_options = record.evidence.differing_options.as_deref().map(code);
     if let Some(certificate) = &mut escaped.evidence.certificate {
         certificate.answer = plain(&certificate.answer);
     }

@@ -97,7 +97,7 @@ impl Check {
         if record.is_none_or(|record| record.analyzer != analyzer.name()) {
             case.setting_mut().options.clear();
             if let Case::Program(case) = &mut case {
-                case.isolated = matches!(case.claim, Claim::Crash(_) | Claim::Contradiction(_));
+                case.isolated = matches!(case.claim, Claim::Crash(_) | Claim::Contradiction(_) | Claim::Disagreement);
             }
         }
         if let Some(words) = &self.options {

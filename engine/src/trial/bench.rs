@@ -96,14 +96,22 @@ impl<'a> Bench<'a> {
         locked(&self.disagreement).insert(Dismissal::new(Reason::Disagreement, why).with_detail(detail)).clone()
     }
 
+    /// That of the case, except on the first side of a disagreement.
+    pub fn setting_of(&self, case: &ProgramCase, side: Side) -> Setting {
+        match (&case.claim, side) {
+            (Claim::Disagreement, Side::Initial) => self.analyzer.without_random_options(&case.setting),
+            _ => case.setting.clone(),
+        }
+    }
+
     /// A full trial asks afresh, so that an answer that does not repeat is no evidence.
     pub(super) fn ask(&self, case: &ProgramCase, side: Side, standard: Standard) -> Result<Exec> {
-        let key = (case.shown_pair().side(side), case.setting.clone(), case.isolated);
+        let key = (case.shown_pair().side(side), self.setting_of(case, side), case.isolated);
         if let Some(known) = locked(&self.answers).get(&key).filter(|_| !standard.is_full()) {
             return Ok(known.clone());
         }
         let is_a_step = !standard.is_full() && standard.allowed.is_some();
-        let exec = self.exec_within(&key.0, case, &Context { may_fork: is_a_step, ..self.context.clone() })?;
+        let exec = self.exec_within(&key.0, case, &key.1, &Context { may_fork: is_a_step, ..self.context.clone() })?;
         if exec.reply.is_answer() && exec.input.len() + exec.output.len() < LARGEST_REMEMBERED_EXEC {
             locked(&self.answers).insert(key, exec.clone());
         }
@@ -126,15 +134,15 @@ impl<'a> Bench<'a> {
         Ok(Some(listing.assertions().enumerate().filter(|(_, (_, id))| has_the_verdict(*id)).map(|it| it.0).collect()))
     }
 
-    /// Asks about `listing` in the way that `case` is asked.
-    pub(super) fn exec(&self, listing: &Listing, case: &ProgramCase) -> Result<Exec> {
-        self.exec_within(listing, case, &self.context)
+    /// Asks about `listing` in the way that this side of `case` is asked.
+    pub(super) fn exec(&self, listing: &Listing, case: &ProgramCase, side: Side) -> Result<Exec> {
+        self.exec_within(listing, case, &self.setting_of(case, side), &self.context)
     }
 
-    fn exec_within(&self, listing: &Listing, case: &ProgramCase, context: &Context) -> Result<Exec> {
-        self.watching_for_an_outage(&case.setting, |limit| match case.claim.property() {
-            Some(property) => self.analyzer.ask_about_checks(listing, &[property], &case.setting, limit, context),
-            None => self.analyzer.ask(listing, &case.setting, case.isolated, limit, context),
+    fn exec_within(&self, listing: &Listing, case: &ProgramCase, setting: &Setting, context: &Context) -> Result<Exec> {
+        self.watching_for_an_outage(setting, |limit| match case.claim.property() {
+            Some(property) => self.analyzer.ask_about_checks(listing, &[property], setting, limit, context),
+            None => self.analyzer.ask(listing, setting, case.isolated, limit, context),
         })
     }
 

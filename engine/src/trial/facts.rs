@@ -27,6 +27,8 @@ pub struct Facts {
     pub doubts: Vec<String>,
     /// The analyzer's words for a false alarm of one of its own checks.
     pub alarm: Option<String>,
+    /// For a disagreement, the arguments that the first side lacks.
+    pub differing_options: Option<String>,
     /// Only a diagram has one.
     pub target: Option<String>,
     /// These three repeat the claim. Format 1 had only them, and scripts read them.
@@ -69,6 +71,12 @@ impl Facts {
         };
         if let (Claim::FalseCheck(property), Reply::Answered(answer)) = (case.claim(), &evidence.transformed.reply) {
             facts.alarm = answer.alarm_of(*property).map(|failed| failed.words.clone());
+        }
+        if let (Claim::Disagreement, Some(plain)) = (case.claim(), &evidence.initial) {
+            let is_lacking =
+                |option: &&Vec<String>| !plain.arguments.windows(option.len()).any(|words| words == *option);
+            facts.differing_options =
+                Some(shell_words::join(case.setting().options.iter().filter(is_lacking).flatten()));
         }
         if let Some((case, culprit)) = case.program().zip(evidence.culprit) {
             let pair = case.shown_pair();

@@ -59,7 +59,7 @@ pub fn repeat(confirmed: &Confirmed, bench: &Bench, repetitions: Repetitions) ->
         let context = Context { spares_allocations: matches!(exec.reply, Reply::Crashed(_)), ..bench.context.clone() };
         let bench = Bench::new(bench.analyzer, bench.native, bench.full_limit, &context);
         let again = || match case {
-            Case::Program(case) => bench.exec(&case.shown_pair().side(side), case),
+            Case::Program(case) => bench.exec(&case.shown_pair().side(side), case, side),
             Case::Diagram(case) => bench.exec_diagram(case),
         };
         match bench.analyzer.dissent(exec, repetitions.count(), again)? {

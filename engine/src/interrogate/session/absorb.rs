@@ -44,6 +44,10 @@ impl Session {
                 ruling.suspicion = alarms::suspect(edge, &code, answer, &conduct, &self.claims, &mut self.rng);
             }
             (Reply::Answered(_), IterationKind::Replay) => ruling = self.take_counterexample(iteration, replayed),
+            // Its verdicts have been counted under the first options.
+            (Reply::Answered(answer), IterationKind::Compare(_)) => {
+                ruling.suspicion = self.suspect(iteration, &mut answer.clone());
+            }
             (Reply::Answered(answer), IterationKind::Close(_)) => {
                 ruling.judged = iteration.count_judged(answer, true, false);
                 ruling.suspicion = self.suspect(iteration, &mut answer.clone());

@@ -27,8 +27,8 @@ use crate::question::{Condition, Role, Variant};
 const OPENING_SITES: usize = 16;
 /// Without -c a seed is left at its first bug, so the graver kinds get a head start.
 const FIRST_REWRITE: u64 = 20;
-const FIRST_FAULTS: u64 = 4;
-const FIRST_EDGE: u64 = 7;
+/// A visit may be as short as five iterations, and each is to ask the analyzer's own checks. These count from its opening.
+const FIRST_CHECKS: [u64; 2] = [3, 9];
 /// New questions in one iteration, until the session is told otherwise.
 pub const USUAL_BATCH: usize = 32;
 
@@ -54,6 +54,8 @@ pub struct Rules {
 /// A setting, and what follows from it.
 pub struct Drawn {
     pub setting: Setting,
+    /// The same without the options that keep a program's meaning.
+    pub plain: Setting,
     /// Whether a native run may be held against the analyzer.
     pub is_sound: bool,
     pub avoided: Avoided,
@@ -132,10 +134,13 @@ impl Session {
     pub fn propose(&mut self) -> Option<Iteration> {
         let pool_size = self.pool.len();
         let (mutant, setting, kind) = match self.pool.first() {
-            Some(first) => self.standalone_iteration(&first).unwrap_or_else(|| self.transformation()),
+            Some(first) => self
+                .standalone_iteration(&first)
+                .or_else(|| self.under_other_options())
+                .unwrap_or_else(|| self.transformation()),
             None => {
                 let Attempt { bound, variant } = self.attempts.pop()?;
-                let Drawn { setting, is_sound, avoided, claims } = (self.draw_setting)(&mut self.rng);
+                let Drawn { setting, is_sound, avoided, claims, .. } = (self.draw_setting)(&mut self.rng);
                 (self.is_sound_setting, self.muted.avoided, self.claims) = (is_sound, avoided, claims);
                 (self.opening(variant), Setting { bound, ..setting }, IterationKind::Open)
             }
@@ -169,6 +174,19 @@ impl Session {
         (mutant, parent.setting.clone(), IterationKind::Transform(transformation, parent))
     }
 
+    /// Now and then, and often where there is no run to judge by.
+    fn under_other_options(&mut self) -> Option<(Mutant, Setting, IterationKind)> {
+        let applies = self.rules.is_exact && self.is_sound_setting && self.rules.strategy == Strategy::Interrogate;
+        if !applies || !self.rng.random_ratio(1, if self.trusts_witnesses() { 24 } else { 4 }) {
+            return None;
+        }
+        let (earlier, drawn) = (self.pool.newest()?, (self.draw_setting)(&mut self.rng));
+        let mut others = [drawn.setting, drawn.plain].into_iter().filter(|_| drawn.is_sound);
+        let options = others.find(|other| other.options != earlier.setting.options)?.options;
+        let setting = Setting { options, bound: earlier.setting.bound };
+        Some((Mutant::of(earlier.variant.clone()), setting, IterationKind::Compare(earlier)))
+    }
+
     /// Now and then, an iteration that stands by itself, and is judged by a native run alone.
     fn standalone_iteration(&mut self, first: &Answered) -> Option<(Mutant, Setting, IterationKind)> {
         if !self.trusts_witnesses() || self.rules.strategy != Strategy::Interrogate {
@@ -176,10 +194,9 @@ impl Session {
         }
         let (setting, narrowed) = (first.setting.clone(), first.variant.keeping(|_| false));
         self.since_opening += 1;
-        // Most visits are short, and each is to ask the analyzer's own checks at least once.
-        match (self.since_opening, self.rng.random_range(0..36)) {
-            (FIRST_FAULTS, _) | (_, 0) => self.planting_faults(setting, narrowed),
-            (FIRST_EDGE, _) | (_, 1) => self.moving_to_the_edge(setting),
+        match (FIRST_CHECKS.contains(&self.since_opening), self.rng.random_range(0..36)) {
+            (true, 18..) | (_, 0) if !self.claims.finds.is_empty() => self.planting_faults(setting, narrowed),
+            (true, _) | (_, 1) => self.moving_to_the_edge(setting),
             (_, 2..5) => Some((Mutant::of(self.unexplained.take()?), setting, IterationKind::Replay)),
             (_, 5..11) if self.rules.is_exact => self.closing(setting),
             _ => None,

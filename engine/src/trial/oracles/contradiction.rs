@@ -118,12 +118,14 @@ fn is_the_analyzers_own_proof(
     })
 }
 
-/// One side of a contradiction proves the assertion. If some inputs fail it, returns that graver case, untried.
+/// One side of a contradiction or a disagreement proves the assertion. If some inputs fail it, returns that graver case, untried.
 ///
 /// On a small program, such inputs are easily found.
 pub fn wrong_proof_behind(reduced: &Confirmed<ProgramCase>, bench: &Bench) -> Result<Option<ProgramCase>> {
     const TARGET: &str = "{ (void)\"fails\"; }";
-    let (Claim::Contradiction(_), Some(culprit)) = (&reduced.case.claim, reduced.evidence.culprit) else {
+    let (Claim::Contradiction(_) | Claim::Disagreement, Some(culprit)) =
+        (&reduced.case.claim, reduced.evidence.culprit)
+    else {
         return Ok(None);
     };
     let proves_it =
@@ -133,7 +135,8 @@ pub fn wrong_proof_behind(reduced: &Confirmed<ProgramCase>, bench: &Bench) -> Re
         let text = slot.on(side).filter(|text| id == culprit || text.role == Role::Assumption)?;
         Some(Slot { line: slot.line, initial: (id != culprit).then(|| text.clone()), transformed: text.clone() })
     });
-    let mut case = ProgramCase { claim: Claim::WrongProof, isolated: false, ..reduced.case.clone() };
+    let setting = bench.setting_of(&reduced.case, side);
+    let mut case = ProgramCase { claim: Claim::WrongProof, setting, isolated: false, ..reduced.case.clone() };
     case.pair.slots = slots.collect();
     let text = case.pair.fill(|_, slot| {
         let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };

@@ -2,6 +2,7 @@
 
 mod contradiction;
 mod crash;
+mod disagreement;
 mod false_alarm;
 mod false_check;
 mod missed_alarm;
@@ -18,6 +19,7 @@ pub fn oracle_of(claim: &Claim) -> Box<dyn Oracle + '_> {
         Claim::WrongProof => Box::new(wrong_proof::WrongProof),
         Claim::Crash(description) => Box::new(crash::Crash(description)),
         Claim::Contradiction(transformation) => Box::new(contradiction::Contradiction(*transformation)),
+        Claim::Disagreement => Box::new(disagreement::Disagreement),
         Claim::FalseAlarm => Box::new(false_alarm::FalseAlarm),
         Claim::MissedFault(property) => Box::new(missed_alarm::MissedAlarm(*property)),
         Claim::FalseCheck(property) => Box::new(false_check::FalseCheck(*property)),

@@ -158,7 +158,7 @@ fn depends_on_names(
     bench: &Bench,
 ) -> Result<Result<bool, Dismissal>> {
     let Some(renamed) = doubts::renamed(listing)? else { return Ok(Ok(false)) };
-    Ok(match answer_of(&bench.exec(&renamed, case)?) {
+    Ok(match answer_of(&bench.exec(&renamed, case, Side::Transformed)?) {
         Ok(answer) => Ok(answer.proves(culprit) != Some(true)),
         // A doubt ends a hit for good, which a time-out must not.
         Err(dismissal) if dismissal.reason == Reason::NoAnswer => Err(dismissal),
