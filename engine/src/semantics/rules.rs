@@ -50,6 +50,8 @@ pub enum Rule {
     NullArgument,
     OverlappingCopy,
     Format,
+    LibraryArgument,
+    InconsistentOrder,
 
     EvaluationOrder,
     Padding,
@@ -60,6 +62,11 @@ pub enum Rule {
     NanBits,
     LongDoubleBits,
     ComparisonResult,
+    TruthResult,
+    MathResult,
+    Errno,
+    EqualElements,
+    ComparisonCalls,
     ResultOfPuts,
     EmptyAllocation,
     FailedAllocation,
@@ -83,6 +90,11 @@ impl Rule {
                 | Self::NanBits
                 | Self::LongDoubleBits
                 | Self::ComparisonResult
+                | Self::TruthResult
+                | Self::MathResult
+                | Self::Errno
+                | Self::EqualElements
+                | Self::ComparisonCalls
                 | Self::ResultOfPuts
                 | Self::EmptyAllocation
                 | Self::FailedAllocation
@@ -139,11 +151,13 @@ impl Rule {
             Self::NoreturnReturns => ("C11 6.7.4p8", "it returns from a function that must not return"),
             Self::Unreachable => ("GNU C", "it reaches what it has declared unreachable"),
             Self::VariableArgument => {
-                ("C11 7.16.1", "it takes a variable argument that is not there with that type, or leaves a list open")
+                ("C11 7.16.1", "it takes a variable argument that is not there with that type, or misuses a list")
             }
             Self::NullArgument => ("C11 7.1.4p1, 7.24.1p2", "it passes null to the library"),
             Self::OverlappingCopy => ("C11 7.24.2", "it copies between objects that overlap"),
             Self::Format => ("C11 7.21.6.1p9", "it prints with a format that does not fit the arguments"),
+            Self::LibraryArgument => ("C11 7.1.4p1", "it passes the library a value for which that has no result"),
+            Self::InconsistentOrder => ("C11 7.22.5p4", "it sorts or searches by comparisons that give no order"),
             Self::EvaluationOrder => ("C11 6.5.2.2p10, 6.7.9p23", "it may depend on the order of evaluation"),
             Self::Padding => ("C11 6.2.6.1p6", "it uses the value of padding"),
             Self::RestOfUnion => ("C11 6.2.6.1p7", "it uses bytes of a union beyond the member that was stored"),
@@ -153,6 +167,13 @@ impl Rule {
             Self::NanBits => ("C11 F.2.1", "it uses the bits of a NaN"),
             Self::LongDoubleBits => ("C11 6.2.6.1p1", "it uses the bits of a long double"),
             Self::ComparisonResult => ("C11 7.24.4p1", "it needs more than the sign of strcmp or memcmp"),
+            Self::TruthResult => ("C11 7.4.1p1, 7.12.3.6p3", "it needs more than the truth of isdigit or its kin"),
+            Self::MathResult => ("C11 7.12, F.10", "it asks a mathematical function for a result that is left open"),
+            Self::Errno => ("C11 7.5p3", "it reads errno after a call that may or may not set it"),
+            Self::EqualElements => {
+                ("C11 7.22.5.1p4, 7.22.5.2p4", "it sorts or searches elements that compare as equal")
+            }
+            Self::ComparisonCalls => ("C11 7.22.5", "it may depend on which comparisons qsort or bsearch makes"),
             Self::ResultOfPuts => ("C11 7.21.7.9p3", "it needs the number that puts returns"),
             Self::EmptyAllocation => ("C11 7.22.3p1", "it allocates no bytes, which may or may not give null"),
             Self::FailedAllocation => ("C11 7.22.3p1", "it fails an assertion if an allocation fails"),

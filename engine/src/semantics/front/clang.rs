@@ -20,6 +20,9 @@ const MACROS: [&str; 2] = [
     "-D__builtin_types_compatible_p(...)=((int)sizeof(char[__builtin_types_compatible_p(__VA_ARGS__)+1])-1)",
 ];
 
+/// With this, glibc's `<ctype.h>` declares functions, and no macros that look into its tables.
+const PLAIN_CTYPE: &str = "-D__NO_CTYPE";
+
 pub struct Clang(ForkServers);
 
 /// A program, and how to compile it.
@@ -63,8 +66,13 @@ impl Clang {
     pub fn dump(&self, source: Source, model: DataModel, most_bytes: usize, context: &Context) -> Result<Dump> {
         let folder = process::scratch()?;
         std::fs::write(folder.path().join(source.name), disclosing(source.text))?;
-        let mut args =
-            [DIALECT, model.compiler_flags(), &MACROS, &["-fsyntax-only", "-fno-caret-diagnostics", "-Wall"]].concat();
+        let mut args = [
+            DIALECT,
+            model.compiler_flags(),
+            &MACROS,
+            &[PLAIN_CTYPE, "-fsyntax-only", "-fno-caret-diagnostics", "-Wall"],
+        ]
+        .concat();
         args.extend(source.flags.iter().map(String::as_str));
         args.extend(["-Xclang", "-ast-dump=json", "-x", "c", source.name]);
         let call = Call { folder: folder.path(), args: &args, time_limit: TIME_LIMIT, output_limit: most_bytes };

@@ -62,12 +62,11 @@ impl<'a> Lowering<'a> {
         if let Some(number) = self.function_numbers.get(name) {
             return *number;
         }
-        let body = match Routine::named(name) {
-            Some(routine) => {
-                Body::Library(routine, routine.prototype().and_then(|it| self.names.read(it)).map(|it| it.ty))
-            }
-            None => Body::Unsupported(format!("the function `{name}`")),
-        };
+        let known = Routine::named(name).and_then(|routine| match routine.prototype() {
+            Some(prototype) => Some(Body::Library(routine, Some(self.names.read(&prototype)?.ty))),
+            None => Some(Body::Library(routine, None)),
+        });
+        let body = known.unwrap_or_else(|| Body::Unsupported(format!("the function `{name}`")));
         self.functions.push(Function { name: name.to_owned(), body });
         self.function_numbers.insert(name, self.functions.len() - 1);
         self.functions.len() - 1

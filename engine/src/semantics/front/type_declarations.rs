@@ -23,11 +23,18 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The tree has no declaration of the struct behind the `va_list` of LP64.
+    /// Names the type that a `va_list` has as a parameter, for the library's prototypes.
     pub(super) fn declare_argument_lists(&mut self) {
-        if self.types().model == DataModel::Ilp32 {
-            return;
-        }
+        let pointee = match self.types().model {
+            DataModel::Lp64 => self.declare_list_record(),
+            DataModel::Ilp32 => TypeId::CHAR,
+        };
+        let parameter = self.names.types.id_of(Type::Pointer(pointee));
+        self.names.declare(Name::Typedef("__va_list_parameter".into()), parameter.unqualified());
+    }
+
+    /// The tree has no declaration of the struct behind `va_list`.
+    fn declare_list_record(&mut self) -> TypeId {
         let (record, ty) = (self.names.types.new_record(), TypeId::CHAR);
         let ty = self.names.types.id_of(Type::Array(ty, Length::Known(24)));
         let (qualifiers, attributes) = Default::default();
@@ -36,6 +43,7 @@ impl<'a> Lowering<'a> {
         self.names.types.complete(record, layout);
         self.names.declare(Name::Tag("__va_list_tag".into()), record.unqualified());
         self.names.declare(Name::Typedef("__va_list_tag".into()), record.unqualified());
+        record
     }
 
     fn record(&mut self, node: &'a Node<'a>) {

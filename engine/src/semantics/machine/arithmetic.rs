@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::value::{Hidden, Pointer, Value};
+use super::value::{Hidden, Pointer, Sign, Value};
 use super::{Machine, Step, unless};
 use crate::semantics::answer::Choice;
 use crate::semantics::hazards::Hazard;
@@ -17,7 +17,7 @@ impl Machine<'_> {
             Value::Float(number) => Ok(*number != 0.0),
             Value::Complex(parts) => Ok(*parts != [0.0; 2]),
             Value::Pointer(pointer) | Value::Hidden(Hidden::Address(pointer)) => self.is_not_null(*pointer),
-            Value::Huge(_) | Value::Hidden(Hidden::Sign { .. }) => Ok(true),
+            Value::Huge(_) | Value::Hidden(Hidden::Sign(_)) => Ok(true),
             other => Err(self.unusable(other)),
         }
     }
@@ -61,7 +61,7 @@ impl Machine<'_> {
             Value::Pointer(pointer) => return self.number_from_pointer(pointer, integer),
             Value::Hidden(Hidden::Byte(_)) if integer.rank == Rank::Char => return Ok(value),
             Value::Hidden(Hidden::Address(_)) if integer.size() == self.pointer_size() => return Ok(value),
-            Value::Hidden(Hidden::Sign { .. }) if integer.is_signed && integer.rank >= Rank::Int => return Ok(value),
+            Value::Hidden(Hidden::Sign(_)) if integer.is_signed && integer.rank >= Rank::Int => return Ok(value),
             other => return Err(self.unusable(&other)),
         };
         if integer.is_plain_char && !(0..128).contains(&number) {
@@ -130,11 +130,11 @@ impl Machine<'_> {
             }
             (Value::Float(left), right) => return Ok(left.partial_cmp(&self.float(right)?)),
             (Value::Pointer(left), right) => self.compare_pointers(operator, *left, self.pointer(right)?)?,
-            (Value::Hidden(Hidden::Sign { is_negative }), Value::Integer(number)) => {
-                order_of_sign(*is_negative, *number, |order| operator.holds_for(Some(order)))?
+            (Value::Hidden(Hidden::Sign(sign)), Value::Integer(number)) => {
+                order_of_sign(*sign, *number, |order| operator.holds_for(Some(order)))?
             }
-            (Value::Integer(number), Value::Hidden(Hidden::Sign { is_negative })) => {
-                order_of_sign(*is_negative, *number, |order| operator.holds_for(Some(order.reverse())))?.reverse()
+            (Value::Integer(number), Value::Hidden(Hidden::Sign(sign))) => {
+                order_of_sign(*sign, *number, |order| operator.holds_for(Some(order.reverse())))?.reverse()
             }
             _ => match address(left).zip(address(right)).filter(|_| operator.is_equality()) {
                 Some((left, right)) => self.compare_pointers(operator, left, right)?,
@@ -198,9 +198,15 @@ impl Machine<'_> {
 }
 
 /// How an `int` of which only the sign is known compares with `number`, if `outcome` is the same for each.
-fn order_of_sign(is_negative: bool, number: i128, outcome: impl Fn(Ordering) -> Option<bool>) -> Step<Ordering> {
-    let (least, most): (i128, i128) = if is_negative { (i32::MIN.into(), -1) } else { (1, i32::MAX.into()) };
-    let orders = [least, number.clamp(least, most), most].map(|possible| possible.cmp(&number));
-    unless(orders.iter().any(|order| outcome(*order) != outcome(orders[0])), Rule::ComparisonResult)?;
+fn order_of_sign(sign: Sign, number: i128, outcome: impl Fn(Ordering) -> Option<bool>) -> Step<Ordering> {
+    let orders_within = |least: i32, most: i32| {
+        [least.into(), number.clamp(least.into(), most.into()), most.into()].map(|possible| possible.cmp(&number))
+    };
+    let orders = match sign {
+        Sign::Negative => orders_within(i32::MIN, -1).to_vec(),
+        Sign::Positive => orders_within(1, i32::MAX).to_vec(),
+        Sign::Either => [orders_within(i32::MIN, -1), orders_within(1, i32::MAX)].concat(),
+    };
+    unless(orders.iter().any(|order| outcome(*order) != outcome(orders[0])), sign.rule())?;
     Ok(orders[0])
 }

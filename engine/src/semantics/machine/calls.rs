@@ -18,13 +18,17 @@ impl<'p> Machine<'p> {
         let evaluate = |machine: &mut Self, operand: &Expression| Ok((machine.evaluate(operand)?, operand.ty));
         let mut arguments = self.sequenced(|machine| machine.in_any_order(operands, Sequencing::None, evaluate))?;
         unless(arguments.iter().any(|(value, _)| *value == Value::Nothing), Rule::MissingReturnValue)?;
-        let (callee, callee_type) = arguments.remove(0);
-        let function = match self.pointer(&callee)?.target {
+        let callee = arguments.remove(0);
+        self.call_function(&callee, arguments, result)
+    }
+
+    pub(super) fn call_function(&mut self, callee: &Argument, arguments: Vec<Argument>, result: TypeId) -> Step<Value> {
+        let function = match self.pointer(&callee.0)?.target {
             Target::Function(number) => &self.program.functions[number as usize],
             Target::Null => return Err(Rule::NullAccess.into()),
             Target::Number | Target::Object(_) | Target::Arguments { .. } => return Err(Rule::InvalidAccess.into()),
         };
-        let (called_as, line) = (self.types.pointee(callee_type).unwrap_or(callee_type), self.line);
+        let (called_as, line) = (self.types.pointee(callee.1).unwrap_or(callee.1), self.line);
         let value = match &function.body {
             Body::Defined(definition) => {
                 let declared: Vec<TypeId> =

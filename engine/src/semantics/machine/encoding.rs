@@ -51,10 +51,8 @@ impl Machine<'_> {
             (Type::Integer(_), Some(Symbol::Pointer(pointer))) if size == self.pointer_size() => {
                 Value::Hidden(Hidden::Address(pointer))
             }
-            (Type::Integer(integer), Some(Symbol::Sign { is_negative, size: own }))
-                if integer.is_signed && own == size =>
-            {
-                Value::Hidden(Hidden::Sign { is_negative })
+            (Type::Integer(integer), Some(Symbol::Sign { sign, size: own })) if integer.is_signed && own == size => {
+                Value::Hidden(Hidden::Sign(sign))
             }
             (Type::Float | Type::Double, Some(Symbol::Nan { size: own })) if own == size => self.float_read(f64::NAN),
             (Type::LongDouble, Some(Symbol::LongDouble { bits })) => self.float_read(f64::from_bits(bits)),
@@ -122,9 +120,7 @@ impl Machine<'_> {
             Value::Float(number) => known_bytes(number.to_bits().into(), size),
             Value::Pointer(pointer) | Value::Hidden(Hidden::Address(pointer)) => self.bytes_of_pointer(*pointer)?,
             Value::Hidden(Hidden::Byte(byte)) => vec![*byte; size as usize],
-            Value::Hidden(Hidden::Sign { is_negative }) => {
-                self.memory.bytes_of(Symbol::Sign { is_negative: *is_negative, size }, size)?
-            }
+            Value::Hidden(Hidden::Sign(sign)) => self.memory.bytes_of(Symbol::Sign { sign: *sign, size }, size)?,
             Value::Record(bytes) => bytes.clone(),
         };
         let has_declared_type = self.memory.accessible(lvalue.pointer, size)?.1.declared_as.is_some();

@@ -85,6 +85,11 @@ struct Machine<'p> {
     /// It stands for the standard output, so that the order of printing counts as any other.
     stream: Pointer,
     output: Vec<u8>,
+    errno: Pointer,
+    /// Where `strtok` goes on.
+    next_token: Option<Pointer>,
+    /// The object that `qsort` is sorting. Where an element then lies in it is not known.
+    being_sorted: Option<ObjectId>,
     choices: BTreeSet<Choice>,
     hazards: Vec<(Hazard, u32)>,
     watched: Watched,
@@ -147,6 +152,9 @@ pub fn run(program: &Program, most_steps: u64, failing_allocations: &[usize], st
         arguments: Vec::new(),
         stream: Pointer::NULL,
         output: Vec::new(),
+        errno: Pointer::NULL,
+        next_token: None,
+        being_sorted: None,
         choices: [Choice::TypeSizes(program.types.model)].into(),
         hazards: Vec::new(),
         watched: Watched::new(),
@@ -266,7 +274,7 @@ impl<'p> Machine<'p> {
         match value {
             Value::Nothing => Rule::MissingReturnValue.into(),
             Value::Hidden(Hidden::Byte(byte)) => self.memory.rule_against(*byte).into(),
-            Value::Hidden(Hidden::Sign { .. }) => Rule::ComparisonResult.into(),
+            Value::Hidden(Hidden::Sign(sign)) => sign.rule().into(),
             Value::Hidden(Hidden::Address(_)) => Rule::Address.into(),
             Value::Huge(_) => Halt::Unsupported("this use of a number beyond 127 bits".into()),
             _ => Halt::Unsupported("an operand of an unusual type".into()),

@@ -81,6 +81,11 @@ impl Footprint {
         self.accesses[since..].iter_mut().for_each(|access| access.is_complete = true);
     }
 
+    /// The bits that were accessed since the mark, with their object and what was done to them.
+    pub fn since(&self, mark: usize) -> impl Iterator<Item = (ObjectId, Range<u64>, Effect)> {
+        self.accesses[mark..].iter().map(|access| (access.object, access.first_bit..access.end_bit, access.effect))
+    }
+
     /// An operator's own access follows the values of its operands, but not their side effects.
     pub fn check_own_access(&self, since: usize, object: ObjectId, bits: &Range<u64>) -> Step<()> {
         let is_pending = |access: &Access| access.effect != Effect::Read && !access.is_complete;
@@ -137,9 +142,7 @@ impl Machine<'_> {
         evaluate: impl FnOnce(&mut Self) -> Step<R>,
     ) -> Step<Option<R>> {
         let (line, own_start) = (self.line, self.footprint.mark());
-        self.footprint.open_operators += 1;
-        let result = evaluate(self);
-        self.footprint.open_operators -= 1;
+        let result = self.leaving_a_footprint(evaluate);
         let result = match (result, &ending) {
             (Ok(result), _) => Some(result),
             (Err(Halt::Ends(own)), Some(Halt::Ends(other))) if own != *other => {
@@ -169,6 +172,14 @@ impl Machine<'_> {
         }
         let scanned = (earlier.len() + own.len()) as u64;
         self.spend((comparisons + scanned) / 16).map(|()| result)
+    }
+
+    /// Does `work`, whose footprint is kept for the caller to look at.
+    pub(super) fn leaving_a_footprint<R>(&mut self, work: impl FnOnce(&mut Self) -> Step<R>) -> Step<R> {
+        self.footprint.open_operators += 1;
+        let result = work(self);
+        self.footprint.open_operators -= 1;
+        result
     }
 
     /// Does `work`, which a sequence point follows.

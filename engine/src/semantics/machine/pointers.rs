@@ -47,7 +47,13 @@ impl Machine<'_> {
         Ok(Value::Pointer(moved))
     }
 
+    fn check_not_being_sorted(&self, pointer: Pointer, other: Pointer) -> Step<()> {
+        let is_being_sorted = self.being_sorted.is_some() && pointer.object() == self.being_sorted;
+        unless(is_being_sorted && pointer.target == other.target, Rule::ComparisonCalls)
+    }
+
     pub(super) fn distance(&self, left: Pointer, right: Pointer, ty: TypeId) -> Step<Value> {
+        self.check_not_being_sorted(left, right)?;
         let (bytes, stride) = (left.offset.wrapping_sub(right.offset), self.stride(ty)? as i64);
         let covers = |outer: (i64, i64), inner: (i64, i64)| outer.0 <= inner.0 && inner.1 <= outer.1;
         let bounds = self.bounds(left)?.zip(self.bounds(right)?).filter(|_| left.target == right.target);
@@ -58,6 +64,7 @@ impl Machine<'_> {
 
     /// Unless `operator` asks for more than equality, pointers that differ may be given in any order.
     pub(super) fn compare_pointers(&self, operator: Operator, left: Pointer, right: Pointer) -> Step<Ordering> {
+        self.check_not_being_sorted(left, right)?;
         let objects = (self.object_behind(left)?, self.object_behind(right)?);
         if left.target == right.target && (operator.is_equality() || objects.0.is_some()) {
             return Ok(left.offset.cmp(&right.offset));

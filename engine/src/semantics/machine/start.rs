@@ -18,6 +18,7 @@ impl Machine<'_> {
             _ => return Err(Halt::Unsupported("it has no main".into())),
         };
         self.stream = self.memory.add(Object::untyped(1), 1, false)?;
+        self.start_errno()?;
         self.start_statics()?;
         let parameters: Vec<TypeId> = main.locals[..main.parameter_count].iter().map(|it| it.ty).collect();
         let arguments = match parameters[..] {

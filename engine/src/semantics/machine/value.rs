@@ -26,11 +26,17 @@ pub enum Value {
 pub enum Hidden {
     /// Its bytes are as this one, which is not known. Only a character is ever read so.
     Byte(Byte),
-    /// What `strcmp` returns for strings that differ: any `int` with this sign.
-    Sign {
-        is_negative: bool,
-    },
+    /// Any `int` but 0 that has this sign.
+    Sign(Sign),
     Address(Pointer),
+}
+
+/// `strcmp` promises a sign for strings that differ, and `isdigit` not even that for a digit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Negative,
+    Positive,
+    Either,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,7 +100,7 @@ pub enum Unknown {
 pub enum Symbol {
     Pointer(Pointer),
     Sign {
-        is_negative: bool,
+        sign: Sign,
         size: u64,
     },
     Nan {
@@ -106,7 +112,19 @@ pub enum Symbol {
     },
 }
 
+impl Sign {
+    /// The rule that a program breaks when it needs to know more.
+    pub fn rule(self) -> Rule {
+        if self == Self::Either { Rule::TruthResult } else { Rule::ComparisonResult }
+    }
+}
+
 impl Value {
+    /// What a function returns that promises only "nonzero" for true.
+    pub fn nonzero_if(is_true: bool) -> Self {
+        if is_true { Self::Hidden(Hidden::Sign(Sign::Either)) } else { Self::Integer(0) }
+    }
+
     /// The number of that type whose bits are the lowest of `bits`.
     pub fn wrapped(bits: i128, integer: Integer) -> Self {
         match integer.wrapped(bits) {
@@ -157,7 +175,7 @@ impl Symbol {
     pub fn rule(self) -> Rule {
         match self {
             Self::Pointer(_) => Rule::Address,
-            Self::Sign { .. } => Rule::ComparisonResult,
+            Self::Sign { sign, .. } => sign.rule(),
             Self::Nan { .. } => Rule::NanBits,
             Self::LongDouble { .. } => Rule::LongDoubleBits,
         }

@@ -2,6 +2,7 @@
 //!
 //! The state of a list is kept by the frame that has started it. The `va_list` itself holds only a pointer to that.
 
+use super::calls::Argument;
 use super::value::{Byte, Pointer, Symbol, Target, Value};
 use super::{Frame, Machine, Step, unless};
 use crate::semantics::rules::Rule;
@@ -16,6 +17,9 @@ pub struct List {
     /// The serial of the last frame that has used it as a parameter. Once that has returned, the list may only be ended.
     borrower: Option<u32>,
 }
+
+/// A serial that no frame has, as they count from 1.
+const LIBRARY: u32 = 0;
 
 impl<'p> Machine<'p> {
     pub(super) fn start_arguments(&mut self, address: &Value) -> Step<()> {
@@ -48,6 +52,18 @@ impl<'p> Machine<'p> {
         })?;
         let argument = self.frame_with(source)?.extra_arguments.get(taken).cloned();
         Ok(argument.filter(|argument| self.may_be_taken_as(argument, ty)).ok_or(Rule::VariableArgument)?.0)
+    }
+
+    /// Those that a function such as `vprintf` may take from the list that it is given.
+    pub(super) fn remaining_arguments(&mut self, parameter: &Value) -> Step<Vec<Argument>> {
+        let state = match self.pointer(parameter)? {
+            state @ Pointer { target: Target::Arguments { .. }, .. } => state,
+            _ => self.state_at(parameter)?,
+        };
+        let list = self.usable_list(state)?;
+        list.borrower = Some(LIBRARY);
+        let List { source, taken, .. } = *list;
+        Ok(self.frame_with(source)?.extra_arguments.iter().skip(taken).cloned().collect())
     }
 
     fn open_list(&mut self, address: &Value, list: List) -> Step<()> {

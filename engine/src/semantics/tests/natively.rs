@@ -57,6 +57,9 @@ const PROGRAMS: &[&str] = &[
        :: return f(0, 1, 2LL, (struct s){"", 4});"#,
 ];
 
+/// It takes the library from the machine's headers.
+const LIBRARY_CALLS: &str = include_str!("library_calls.c");
+
 const ONLY_FOR_LP64: &[&str] = &[
     r#"typedef unsigned __int128 U; void show(U u) { printf("%lx:%lx ", (long)(u >> 64), (long)u); } struct { char c; __int128 i; } s = {1, -7};
        :: U u = -3, r; __int128 i; show(u / 5); show(u % 1000); show(u * u); show(-u); show(~u); show(u << 100); show(s.i >> 1); show(s.i / 2); show(3e38);
@@ -80,7 +83,8 @@ fn the_corners_of_c_run_as_they_do_natively_in_each_data_model_with_an_old_clang
     let clangs = [Clang::locate().unwrap(), Clang::at(newest.program("clang"))];
     let mut failures = Vec::new();
     for (data_model, more) in [(DataModel::Lp64, ONLY_FOR_LP64), (DataModel::Ilp32, &[])] {
-        for text in PROGRAMS.iter().chain(more).map(|text| program(&text.replace("::", "\n::"))) {
+        let short = PROGRAMS.iter().chain(more).map(|text| program(&text.replace("::", "\n::")));
+        for text in short.chain([LIBRARY_CALLS.to_owned()]) {
             let native = native_run(&text, data_model);
             for clang in &clangs {
                 match interpreted_by(clang, &text, Settings { data_model, ..SETTINGS }).answer {

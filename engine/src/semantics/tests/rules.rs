@@ -62,6 +62,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "struct s { int n, a[]; } *p = malloc(12); p->a[«2¦1»] = 0;",
             "char a[3]; strcpy(a, «\"abc\"¦\"ab\"»);",
             "int a[2]; memset(a, 0, «9¦8»);",
+            "char a[4] = \"a\"; __builtin_strncat(a, \"bcd\", «3¦2»);",
         ],
         Rule::OutOfMember => &[
             "struct { int a, b; } s; int *p = (int *)&s; p[«1¦0»] = 3;",
@@ -184,6 +185,45 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             &["char a[4] = {0}; «memcpy¦memmove»(a, a + 1, 2);", "char a[8] = \"abc\"; strcpy(a + «3¦4», a);"]
         }
         Rule::Format => &["printf(\"%d\", «1L¦1»);", "printf(\"%s«%d¦%%»\", \"\");"],
+        Rule::LibraryArgument => &[
+            "int isdigit(int); :: isdigit(«-2¦-1»);",
+            "int atoi(const char *); :: atoi(\"«¦-»2147483648\");",
+            "long strtol(const char *, char **, int); :: strtol(\"0\", 0, «1¦2»);",
+            "typedef struct { int quot, rem; } div_t; div_t div(int, int); :: div(1, «0¦1»);",
+        ],
+        Rule::InconsistentOrder => &[
+            "COMPARE { return A «>¦-» B; } :: SORT(3);",
+            "COMPARE { return A - B; } :: int key = 4; bsearch(&key, v + «0¦1», 2, 4, compare);",
+        ],
+        Rule::TruthResult => &[
+            "int isdigit(int); :: int r = isdigit('1'); return r «> 0¦!= 0»;",
+            "return __builtin_signbit(«-¦»0.0) == 1;",
+        ],
+        Rule::MathResult => &[
+            "__builtin_fmax(0.0, «-¦»0.0);",
+            "__builtin_lround(«¦-»0x1p63);",
+            "int e; __builtin_frexp(1 / «0.0¦1.0», &e);",
+        ],
+        Rule::Errno => &[
+            "int *__errno_location(void); :: free(malloc(1)); «¦*__errno_location() = 0;» return *__errno_location();",
+            "int *__errno_location(void); long strtol(const char *, char **, int); :: strtol(\"«x¦1»\", 0, 0); return *__errno_location();",
+        ],
+        Rule::EqualElements => &[
+            "COMPARE { return A / 2 - B / 2; } :: v[2] = «4¦5»; SORT(3);",
+            "COMPARE { return «A / 2 - B / 2¦A - B»; } :: int key = 4, w[] = {4, 5}; bsearch(&key, w, 2, 4, compare);",
+        ],
+        Rule::ComparisonCalls => &[
+            "COMPARE { «g++¦g = 1»; return A - B; } :: SORT(2);",
+            "COMPARE { g = 1; return A - B; } :: SORT(«1¦2»);",
+            "COMPARE { if (A == «B¦A») g = 1; return A - B; } :: SORT(3);",
+            "COMPARE { g = «A¦1»; return A - B; } :: SORT(3);",
+            "COMPARE { if («!g¦1») g = 1; return A - B; } :: SORT(3);",
+            "COMPARE { if (A == B) «exit(1)¦»; return A - B; } :: SORT(3);",
+            "COMPARE { «puts¦strlen»(\"\"); return A - B; } :: SORT(3);",
+            "COMPARE { return A - B + 0 * v[«0¦2»]; } :: SORT(2);",
+            "COMPARE { return «(int *)a - (int *)b¦A - B»; } :: SORT(3);",
+            "COMPARE { return A - B; } :: v[0] = «-2147483647¦-7»; SORT(3);",
+        ],
         Rule::EvaluationOrder => &[
             "int *p; int f(void) { «free(p)¦*p = 1»; return 0; } :: p = malloc(4); (p != 0) + f();",
             "int g, h; int f(void) { g = 1; return 0; } :: return «g¦h» - f();",
@@ -240,7 +280,18 @@ fn cases(rule: Rule) -> &'static [&'static str] {
     }
 }
 
+/// Spells out the shorthands of the cases that sort and search.
+fn expanded(case: &str) -> String {
+    let compare = "typedef int F(const void *, const void *); int g, v[] = {5, 3, 4}; \
+        void qsort(void *, size_t, size_t, F *), *bsearch(const void *, const void *, size_t, size_t, F *); \
+        int compare(const void *a, const void *b)";
+    let Some(rest) = case.strip_prefix("COMPARE") else { return case.to_owned() };
+    let rest = rest.replace('A', "*(int *)a").replace('B', "*(int *)b");
+    format!("{compare} {rest}").replace("::", "void SORT(int n) { qsort(v, n, 4, compare); } ::")
+}
+
 fn both_sides(case: &str) -> [String; 2] {
+    let case = expanded(case);
     let (before, rest) = case.split_once('«').unwrap();
     let (choices, after) = rest.split_once('»').unwrap();
     let (breaking, defined) = choices.split_once('¦').unwrap();

@@ -1,8 +1,7 @@
-//! Functions and built-ins that compute a number.
+//! Functions and built-ins that compute an integer, and those that give a floating constant.
 
 use crate::semantics::machine::calls::Argument;
-use crate::semantics::machine::places::{Lvalue, Way};
-use crate::semantics::machine::value::Value;
+use crate::semantics::machine::value::{Byte, Value};
 use crate::semantics::machine::{Halt, Machine, Step, unless};
 use crate::semantics::routines::BuiltIn;
 use crate::semantics::rules::Rule;
@@ -14,25 +13,28 @@ impl Machine<'_> {
         Ok(Value::Integer(number.abs()))
     }
 
+    /// The quotient and the remainder, each of type `ty`, in the order in which `<stdlib.h>` has them in a `record`.
+    pub(super) fn divide(&mut self, left: i128, right: i128, ty: TypeId, record: TypeId) -> Step<Value> {
+        let integer = self.integer_type(ty)?;
+        let members = self.types.layout(record).map(|layout| layout.members.iter().map(|it| it.ty).collect());
+        unless(members != Some(vec![ty; 2]) || self.size_of(record)? != 2 * integer.size(), Rule::LibraryType)?;
+        let quotient = left.checked_div(right).filter(|it| integer.holds(*it)).ok_or(Rule::LibraryArgument)?;
+        let bytes_of = |number: i128| number.to_le_bytes().into_iter().take(integer.size() as usize);
+        Ok(Value::Record(bytes_of(quotient).chain(bytes_of(left % right)).map(Byte::known).collect()))
+    }
+
     pub(super) fn compute_built_in(
         &mut self,
         built_in: BuiltIn,
         arguments: &[Argument],
         result: TypeId,
     ) -> Step<Value> {
+        if let Some(class) = self.classify(built_in, arguments)? {
+            return Ok(class);
+        }
         let number = match (built_in, arguments) {
             (BuiltIn::Infinity, _) => return Ok(self.floating(f64::INFINITY, result)),
             (BuiltIn::Nan, _) => return Ok(self.floating(f64::NAN, result)),
-            (BuiltIn::Isnan, [(value, _)]) => self.float(value)?.is_nan().into(),
-            (BuiltIn::Isinf, [(Value::Float(f64::NEG_INFINITY), _)]) => {
-                return Err(Halt::Unsupported("isinf of a negative infinity, on which gcc and clang differ".into()));
-            }
-            (BuiltIn::Isinf, [(value, _)]) => self.float(value)?.is_infinite().into(),
-            (BuiltIn::Isfinite, [(value, _)]) => self.float(value)?.is_finite().into(),
-            (BuiltIn::IsinfSign, [(value, _)]) => {
-                let number = self.float(value)?;
-                if number.is_infinite() { number.signum() as i128 } else { 0 }
-            }
             (_, [(value, ty)]) => count_bits(built_in, self.integer(value)? as u64, self.integer_type(*ty)?)?,
             (_, [(left, _), (right, _), target]) => self.compute_with_overflow(built_in, left, right, target)?.into(),
             _ => return Err(Halt::Breaks(Rule::LibraryType)),
@@ -55,13 +57,11 @@ impl Machine<'_> {
             BuiltIn::SubOverflow => (left_bits.wrapping_sub(right_bits), left.plus(right.negated())),
             _ => (left_bits.wrapping_mul(right_bits), left.times(right)),
         };
-        let ty = self.types.pointee(target.1).unwrap_or(TypeId::VOID);
-        let (integer, way) = (self.integer_type(ty)?, Way { is_indirect: true, ..Way::default() });
+        let integer = self.integer_type(self.types.pointee(target.1).unwrap_or(TypeId::VOID))?;
         if integer.rank == Rank::Bool || integer.is_enum {
             return Err(Halt::Unsupported("an overflow check into a _Bool or an enum, which gcc refuses".into()));
         }
-        let lvalue = Lvalue { way, ..Lvalue::of(self.pointer(&target.0)?, ty) };
-        let stored = self.store(&lvalue, Value::wrapped(low_bits, integer), self.footprint.mark())?;
+        let stored = self.store_through(target, Value::wrapped(low_bits, integer))?;
         Ok(exact != Some(Signed::of(&stored, self.bits(&stored)?)))
     }
 }
@@ -107,6 +107,9 @@ fn count_bits(built_in: BuiltIn, bits: u64, integer: Integer) -> Step<i128> {
     Ok(match built_in {
         BuiltIn::SwapBytes => (bits.swap_bytes() >> unused).into(),
         BuiltIn::CountOnes => bits.count_ones().into(),
+        BuiltIn::Parity => (bits.count_ones() % 2).into(),
+        // Its operand is signed, so the bits beyond its width are copies of the sign too.
+        BuiltIn::RedundantSignBits => (bits.leading_zeros().max(bits.leading_ones()) - unused - 1).into(),
         _ if bits == 0 => return Err(Rule::ZeroBitCount.into()),
         BuiltIn::LeadingZeros => (bits.leading_zeros() - unused).into(),
         _ => bits.trailing_zeros().into(),

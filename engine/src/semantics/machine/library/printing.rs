@@ -35,14 +35,28 @@ impl Machine<'_> {
         self.print(&text).map(|()| Value::Integer(text.len() as i128))
     }
 
-    pub(super) fn sprintf(&mut self, target: &Value, format: &Value, arguments: &[Argument]) -> Step<Value> {
+    /// With a `size`, it writes no more bytes than that, as `snprintf` does.
+    pub(super) fn sprintf(
+        &mut self,
+        target: &Value,
+        size: Option<u64>,
+        format: &Value,
+        arguments: &[Argument],
+    ) -> Step<Value> {
         let (text, to) = (self.formatted(format, arguments)?, self.pointer(target)?);
-        let is_in_the_target =
-            |(value, _): &Argument| matches!(value, Value::Pointer(from) if from.target == to.target);
-        if arguments.iter().any(is_in_the_target) {
+        let is_in_the_target = |value: &Value| matches!(value, Value::Pointer(from) if from.target == to.target);
+        if is_in_the_target(format) || arguments.iter().any(|(value, _)| is_in_the_target(value)) {
             return Err(Halt::Unsupported("a sprintf whose argument lies in the same object as its target".into()));
         }
-        self.write_bytes(to, &text.iter().copied().chain([0]).map(Byte::known).collect::<Vec<_>>())?;
+        if let Some(most) = size.unwrap_or(u64::MAX).checked_sub(1) {
+            let bytes: Vec<Byte> = text.iter().copied().take(most as usize).chain([0]).map(Byte::known).collect();
+            self.write_bytes(to, &bytes)?;
+            if size.is_some_and(|size| self.memory.accessible(to, size).is_err()) {
+                return Err(Halt::Unsupported(
+                    "a snprintf whose size exceeds its target, which some libraries refuse".into(),
+                ));
+            }
+        }
         Ok(Value::Integer(text.len() as i128))
     }
 
