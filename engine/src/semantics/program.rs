@@ -258,6 +258,19 @@ pub enum Location {
     Unsupported(String),
 }
 
+impl Initializer {
+    /// The offset after its last part. With a flexible array, that may lie beyond the size of its type.
+    pub fn end(&self, types: &Types) -> u64 {
+        let size_of = |content: &Content| match content {
+            Content::Value(_, Some(_)) => 0,
+            Content::Value(expression, None) => types.size(expression.ty).unwrap_or(0),
+            Content::Bytes(bytes) => bytes.len() as u64,
+            Content::Zeros(count) | Content::RestOfUnion(count) => *count,
+        };
+        self.0.iter().map(|part| part.offset + size_of(&part.content)).max().unwrap_or(0)
+    }
+}
+
 impl Operator {
     /// Whether a comparison holds of operands in that order, or in none, as with a NaN. `None` for another operator.
     pub fn holds_for(self, order: Option<std::cmp::Ordering>) -> Option<bool> {

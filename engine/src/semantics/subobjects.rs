@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layout::Member;
-use super::types::{Qualifiers, Type, TypeId, Types};
+use super::types::{Length, Qualifiers, Type, TypeId, Types};
 
 impl Types {
     /// The element type of an array, and the offset within one element of what is at `offset`.
@@ -17,7 +17,10 @@ impl Types {
     /// Those that are no bit-fields. Only a union has several.
     fn members_at(&self, record: TypeId, offset: u64) -> impl Iterator<Item = &Member> {
         let members = self.layout(record).into_iter().flat_map(|layout| &layout.members);
-        members.filter(move |it| it.bit_field.is_none() && (it.offset..it.offset + it.size).contains(&offset))
+        members.filter(move |it| {
+            let is_flexible = matches!(self[it.ty], Type::Array(_, Length::Unknown));
+            it.bit_field.is_none() && offset >= it.offset && (is_flexible || offset < it.offset + it.size)
+        })
     }
 
     /// How many members it has at all levels, which is what a search through it may cost.

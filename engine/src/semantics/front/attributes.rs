@@ -3,7 +3,7 @@
 use super::tree::Node;
 use super::{Obstacle, unknown};
 use crate::c::grammar::{Construct, Field};
-use crate::c::lexer::{self, Token};
+use crate::c::lexer::Token;
 use crate::c::syntax::Tree;
 use crate::semantics::layout::Placement;
 
@@ -60,14 +60,6 @@ pub fn cleanup<'a>(variable: &'a Node<'a>) -> Result<Option<&'a Node<'a>>, Obsta
 pub fn is_noreturn(function: &Node) -> bool {
     function.ty.qual_type.ends_with("__attribute__((noreturn))")
         || function.attributes().any(|attribute| NORETURN.contains(&name(attribute)))
-}
-
-/// The tree says that a pragma packs a record, but not how tightly. So all of them must agree.
-pub fn packing(tokens: &[Token]) -> Option<u64> {
-    let pragmas = lexer::directives(tokens).filter(|words| words.iter().any(|word| word.is("pack")));
-    let mut alignments = pragmas.flatten().filter_map(|word| word.text().parse::<u64>().ok());
-    let first = alignments.next()?;
-    alignments.all(|other| other == first).then_some(first)
 }
 
 pub fn obstacle_in_program(root: &Node, text: &[u8], tokens: &[Token]) -> Option<Obstacle> {

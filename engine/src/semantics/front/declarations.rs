@@ -83,7 +83,9 @@ impl<'a> Lowering<'a> {
             self.local_variable(parameter)?;
         }
         let parameter_count = self.function.locals.len();
-        let (ty, body) = (self.type_of(node).ty, self.statement(body));
+        let ty = self.type_of(node).ty;
+        self.function.result = self.types().signature(ty).map(|signature| signature.result);
+        let body = self.statement(body);
         let FunctionState { locals, cleanups, .. } = std::mem::take(&mut self.function);
         Ok(Definition { ty, locals, cleanups, parameter_count, body, is_noreturn: attributes::is_noreturn(node) })
     }
@@ -161,7 +163,12 @@ impl<'a> Lowering<'a> {
             (true, None) => return Err("this array of variable length".into()),
         };
         let initializer = initializer_of(node).map(|it| self.initializer(it, ty));
-        let cleanup = attributes::cleanup(node)?.map(|function| self.add_cleanup(local, function, node.line));
+        let cleanup = attributes::cleanup(node)?;
+        // Clang may build the result in the variable itself, and the cleanup then changes it.
+        if cleanup.is_some() && self.function.result == Some(ty) && self.types().layout(ty).is_some() {
+            return Err("a `cleanup` of a struct that may be returned, on which gcc and clang differ".into());
+        }
+        let cleanup = cleanup.map(|function| self.add_cleanup(local, function, node.line));
         Ok(Action::Declare { local, initializer, length, cleanup, line: node.line })
     }
 

@@ -31,10 +31,15 @@ impl<'a> Lowering<'a> {
             || inner.kind == "InitListExpr" && inner.inner.is_empty() && inner.array_filler.len() <= 1;
         let size = match self.types().size(ty) {
             None if is_flexible && is_empty => return Ok(()),
-            None if is_flexible => return Err("an initializer for a flexible array".into()),
+            // GNU C makes a static object as long as the initializer of its flexible array needs.
+            None if is_flexible => {
+                let own = self.type_of(inner).ty;
+                self.types().size(own).ok_or("this initializer for a flexible array")?;
+                return self.add_parts(node, Target { ty: own, ..target }, parts);
+            }
             size => size.ok_or_else(|| self.types().obstacle(ty))?,
         };
-        let content = match (inner.kind, &self.types()[ty]) {
+        let content = match (inner.kind, &self.names.types[ty]) {
             _ if is_empty && bit_field.is_some() => {
                 Content::Value(Expression { operation: Operation::Integer(0), ty, line: node.line }, bit_field)
             }
@@ -53,6 +58,9 @@ impl<'a> Lowering<'a> {
                 return Err("a complex number from a list of two, on which gcc and clang differ".into());
             }
             ("InitListExpr", _) => return self.add_members(inner, target, parts),
+            _ if !self.initializing.insert(node.id) && may_differ_each_time(node) => {
+                return Err("a range whose initializer gcc evaluates once, and clang for each element".into());
+            }
             _ => Content::Value(self.expression(node), bit_field),
         };
         parts.push(Part { offset, content });
@@ -103,4 +111,17 @@ impl<'a> Lowering<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether it may have an effect, or give the address of a new object.
+fn may_differ_each_time(node: &Node) -> bool {
+    let takes_an_address = node.opcode == "&" || node.cast_kind == "ArrayToPointerDecay";
+    matches!(node.kind, "CallExpr" | "StmtExpr" | "VAArgExpr" | "CompoundAssignOperator")
+        || matches!(node.opcode, "=" | "++" | "--")
+        || takes_an_address && has_a_literal(node)
+        || node.array_filler.iter().chain(&node.inner).any(may_differ_each_time)
+}
+
+fn has_a_literal(node: &Node) -> bool {
+    node.kind == "CompoundLiteralExpr" || node.inner.iter().any(has_a_literal)
 }

@@ -7,6 +7,7 @@ mod disclosure;
 mod expressions;
 mod initializers;
 mod literals;
+mod packing;
 mod places;
 mod statements;
 mod tree;
@@ -16,7 +17,7 @@ mod wide_bit_fields;
 
 use std::collections::BTreeSet;
 
-use fnv::FnvHashMap;
+use fnv::{FnvHashMap, FnvHashSet};
 
 pub use clang::{Clang, Dump, Source};
 pub use expressions::WATCH;
@@ -25,6 +26,7 @@ pub use tree::Node;
 use super::program::{Body, Case, Cleanup, Function, Label, Program, Static, Variable};
 use super::types::{Qualified, TypeId, Types};
 use crate::c::{DataModel, lexer};
+use packing::Packing;
 use type_names::TypeNames;
 
 /// What is unsupported, in words.
@@ -59,8 +61,9 @@ struct Lowering<'a> {
     static_numbers: FnvHashMap<&'a str, usize>,
     function_numbers: FnvHashMap<&'a str, usize>,
     used_names: BTreeSet<&'a str>,
-    /// The alignment that every `#pragma pack` of the program asks for.
-    packing: Option<u64>,
+    /// The ids of the expressions in initializers. One for a range of elements comes several times.
+    initializing: FnvHashSet<&'a str>,
+    packing: Packing,
     /// The bits of each double that a `long double` literal of the program spells exactly.
     long_doubles: BTreeSet<u64>,
     has_wide_bit_fields: bool,
@@ -70,6 +73,7 @@ struct Lowering<'a> {
 /// What is known of the function that is being lowered.
 #[derive(Default)]
 struct FunctionState<'a> {
+    result: Option<TypeId>,
     locals: Vec<Variable>,
     cleanups: Vec<Cleanup>,
     /// The locals of each block that is open.
@@ -100,7 +104,8 @@ pub fn lower<'a>(
         static_numbers: FnvHashMap::default(),
         function_numbers: FnvHashMap::default(),
         used_names: BTreeSet::new(),
-        packing: attributes::packing(&tokens),
+        initializing: FnvHashSet::default(),
+        packing: Packing::of(text, &tokens),
         long_doubles: literals::exact_long_doubles(&tokens),
         has_wide_bit_fields: false,
         function: FunctionState::default(),
@@ -149,6 +154,7 @@ fn unknown(node: &Node) -> Obstacle {
     match node.kind {
         "GCCAsmStmt" => "inline assembly".into(),
         "IndirectGotoStmt" | "AddrLabelExpr" => "a computed goto".into(),
+        "DesignatedInitUpdateExpr" => "an initializer that overrides a part of another's value".into(),
         "AtomicExpr" => "an atomic operation".into(),
         "UnaryOperator" | "BinaryOperator" => format!("the operator `{}`", node.opcode),
         "ImplicitCastExpr" | "CStyleCastExpr" => format!("a conversion of the kind {}", node.cast_kind),

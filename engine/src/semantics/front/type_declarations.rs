@@ -81,7 +81,12 @@ impl<'a> Lowering<'a> {
             let (is_named, attributes) = (!node.name.is_empty(), attributes::placement(node, None)?);
             fields.push(Field { ty, qualifiers, size, alignment, width, is_named, attributes });
         }
-        Ok(Layout::of(record.tag_used == "union", &fields, attributes::placement(record, self.packing)?, self.types()))
+        Ok(Layout::of(
+            record.tag_used == "union",
+            &fields,
+            attributes::placement(record, self.packing.at(record.line))?,
+            self.types(),
+        ))
     }
 
     fn enumeration(&mut self, node: &'a Node<'a>) {

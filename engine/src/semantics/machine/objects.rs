@@ -79,7 +79,7 @@ impl Machine<'_> {
             Content::Value(expression, _) => machine.evaluate(expression),
             _ => Ok(Value::Nothing),
         })?;
-        let size = self.size_of(ty)?;
+        let size = self.size_of(ty)?.max(object.end as u64);
         self.spend_on_bytes(size)?;
         let unspecified = |rule| Byte::unknown(Unknown::Because(rule));
         self.memory.bytes_mut(object, size).fill(unspecified(Rule::Padding));

@@ -43,6 +43,7 @@ impl Machine<'_> {
                 _ if !is_defined => Err(format!("the variable `{name}`, which it does not define")),
                 None => Err(self.types.obstacle(variable.ty)),
                 Some(size) => {
+                    let size = size.max(initializer.as_ref().map_or(0, |it| it.end(self.types)));
                     let object = self.create(variable, size)?;
                     if initializer.is_none() {
                         self.memory.bytes_mut(object, size).fill(Byte::known(0));

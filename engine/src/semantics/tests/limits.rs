@@ -25,6 +25,13 @@ fn a_construct_that_is_not_known_is_named() {
         ("int g; __attribute__((const)) int f(void) { return g++; } :: f();", "attribute Const"),
         ("int g; __attribute__((constructor)) void f(void) { g = 1; } :: return g;", "before or after main"),
         ("void f(int *p) {} :: __attribute__((cleanup(f), cleanup(f))) int x = 0;", "`cleanup`"),
+        (
+            "struct s { int a; }; void c(void *p) {} struct s f(void) { __attribute__((cleanup(c))) struct s x = {0}; return x; } :: f();",
+            "returned",
+        ),
+        ("void *a[2] = {[0 ... 1] = malloc(1)};", "range"),
+        ("int *a[2] = {[0 ... 1] = &(int){0}};", "range"),
+        ("struct i { int a, b; } x; :: struct { struct i i; } o = {.i = x, .i.b = 1};", "overrides a part"),
         ("void f(int a[static 2]) {} :: int x; f(&x);", "`static`"),
         ("int f(int n, int a[n++]) { return n; } :: return f(1, 0);", "side effect"),
         ("inline int f(void) { return 0; } :: return f();", "external definition"),

@@ -55,6 +55,18 @@ const PROGRAMS: &[&str] = &[
     r#"struct s { char c[3]; double d; }; double rest(__builtin_va_list a) { return va_arg(a, struct s).d; } int next(__builtin_va_list *a) { return va_arg(*a, int); }
        int f(int n, ...) { va_list a, b; va_start(a, n); n = next(&a); n += va_arg(a, long long); va_copy(b, a); n += rest(a); n *= rest(b); va_end(a); va_end(b); return n; }
        :: return f(0, 1, 2LL, (struct s){"", 4});"#,
+    r#"
+       #pragma pack(push, 1)
+       struct a { char c; int i; };
+       #pragma pack(push, 2)
+       struct b { char c; long long i; };
+       #pragma pack(pop)
+       struct c { char c; double d; };
+       #pragma pack(pop)
+       struct f { char n; short a[]; } f = {2, {5, 6}}; int r[6] = {[0 ... 4] = 3, [2] = 9, 4}, *l = (int[]){7, 8};
+       struct s { int a[2]; } made(int n) { return (struct s){{n, n + 1}}; }
+       :: short *p = f.a; struct s t[3] = {[0 ... 1] = (struct s){{r[2]}}}; for (int i = 0; i < 2; i++) p[i] += (int[2]){i}[0] + l[i];
+       printf("%zu %zu %zu %d %d %d %d", sizeof(struct a), sizeof(struct b), sizeof(struct c), f.a[1], r[3] + r[4] + r[5], t[1].a[0], made(3).a[1]);"#,
 ];
 
 /// It takes the library from the machine's headers.

@@ -60,6 +60,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int n = 3, a[n]; a[«3¦2»] = 0;",
             "struct s { int a, b; } *p = malloc(4); p->«b¦a» = 0;",
             "struct s { int n, a[]; } *p = malloc(12); p->a[«2¦1»] = 0;",
+            "struct { int n, a[]; } g = {1, {2, 3}}; :: int *p = g.a; return p[«2¦1»];",
             "char a[3]; strcpy(a, «\"abc\"¦\"ab\"»);",
             "int a[2]; memset(a, 0, «9¦8»);",
             "char a[4] = \"a\"; __builtin_strncat(a, \"bcd\", «3¦2»);",
