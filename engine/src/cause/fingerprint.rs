@@ -181,7 +181,8 @@ impl Fingerprint {
 
     /// The one to name it by.
     pub(super) fn first_suspect(&self) -> Option<&Trigger> {
-        self.suspects.first().or(self.needs.first())
+        let is_of_a_check = matches!(self.symptom, Symptom::MissedFault(_) | Symptom::FalseCheck(_));
+        self.suspects.first().or(self.needs.first().filter(|_| !is_of_a_check))
     }
 
     /// A few words that are the same for most hits of the bug.

@@ -4,6 +4,7 @@ use super::fingerprint::Symptom;
 use crate::c::grammar::Construct;
 use crate::c::syntax::Node;
 use crate::c::{Trigger, Triggers};
+use crate::property::traits;
 use crate::trial::triggers::Scanner;
 use crate::trial::typing::is_logical;
 use crate::trial::view::View;
@@ -20,6 +21,12 @@ pub const ARITHMETIC: [Trigger; 7] = [
 const PLACES: [Trigger; 3] = [Trigger::Array, Trigger::Struct, Trigger::Loop];
 
 pub fn suspects<'a>(symptom: &Symptom, needs: &Triggers, view: &View<'a>, scanner: &Scanner<'_, 'a>) -> Triggers {
+    let needs = &match symptom {
+        Symptom::MissedFault(property) | Symptom::FalseCheck(property) => {
+            needs - &Triggers::from_iter(traits(*property).takes.iter().cloned())
+        }
+        _ => needs.clone(),
+    };
     match (symptom, view.lone_assertion()) {
         // An analyzer that does not follow a form fails on it in every program.
         (Symptom::Rewrite(_), _) => return Triggers::new(),

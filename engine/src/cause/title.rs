@@ -66,11 +66,12 @@ pub fn title(case: &Case, fingerprint: &Fingerprint) -> Result<String> {
     let (suspect, wrong_value) = described.unzip();
     let after =
         |preposition: &str| suspect.as_ref().map_or(String::new(), |suspect| format!(" {preposition} {suspect}"));
+    let given = suspect.as_ref().map_or(String::new(), |suspect| format!(", given {suspect}"));
     Ok(match &fingerprint.symptom {
         Symptom::WrongValue => wrong_value.unwrap_or("a plain comparison is decided wrongly".into()),
         Symptom::Crash(message) => format!("a crash{}: {message}", after("on")),
-        Symptom::MissedFault(fault) => format!("{} gets no alarm{}", traits(*fault).words, after("with")),
-        Symptom::FalseCheck(fault) => format!("a false alarm of {}{}", traits(*fault).words, after("with")),
+        Symptom::MissedFault(fault) => format!("{} gets no alarm{given}", traits(*fault).words),
+        Symptom::FalseCheck(fault) => format!("a false alarm of {}{given}", traits(*fault).words),
         Symptom::Rewrite(rewrite) => format!("an assertion is proved, but not the same one {}", rewrite.in_words()),
         Symptom::WeakerAssertion => format!("an assertion{} is proved, but not a weaker one", after("about")),
         Symptom::OtherQuestion => format!("a proof comes and goes with another question{}", after("about")),

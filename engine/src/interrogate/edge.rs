@@ -66,7 +66,7 @@ impl Plant {
     /// It is not an input that a witness has a value for, so pinning leaves it free.
     fn in_a_side_branch(&self) -> String {
         let Self { condition, block, .. } = self;
-        format!("if ({condition}) {{ int nondet_side(void); if (nondet_side()) {{ {block} __sherlock_require(0); }} }}")
+        format!("if ({condition}) {{ if (nondet_side()) {{ {block} __sherlock_require(0); }} }}")
     }
 }
 
@@ -82,7 +82,9 @@ impl Edge {
                 Vec::from_iter(plants.iter().map(|plant| (plant.site, plant.statement())))
             }
         };
-        variant.planted(&statements, seed)
+        let text: String = statements.iter().map(|(_, statement)| statement.as_str()).collect();
+        let side = if text.contains("nondet_side") { "int nondet_side(void);\n" } else { "" };
+        variant.planted(&statements, seed).after(&format!("{side}{}", property::declarations_for(&text)))
     }
 
     pub fn pair(&self, variant: &Variant, seed: &Seed) -> Pair {
@@ -163,6 +165,8 @@ impl Edges<'_> {
             let site = *witness.sites.keys().choose(self.rng)?;
             let mut material = self.material(witness, site, assumptions)?;
             material.vocabulary = (!self.plants_freely).then(|| vocabulary.clone());
+            // A bug finder may rightly not know a term's value, and would then warn of what we have made depend on it.
+            material.needs_constants = !self.claims.finds.contains(&property);
             let (condition, block) = Planter::plant(property, side, &material, self.rng)?;
             Some(Plant { property, site, condition, block })
         };

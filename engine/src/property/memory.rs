@@ -8,7 +8,18 @@ use rand::seq::IndexedRandom;
 use super::planter::{Planter, name_of};
 use crate::question::{Type, Value};
 
-const HEAP: &str = "void *malloc(__SIZE_TYPE__); void free(void *);";
+const LIBRARY: [(&str, &str); 5] = [
+    ("malloc(", "void *malloc(__SIZE_TYPE__);\n"),
+    ("realloc(", "void *realloc(void *, __SIZE_TYPE__);\n"),
+    ("free(", "void free(void *);\n"),
+    ("memset(", "void *memset(void *, int, __SIZE_TYPE__);\n"),
+    ("memcpy(", "void *memcpy(void *, const void *, __SIZE_TYPE__);\n"),
+];
+
+/// Whole lines that declare the functions which planted statements call.
+pub fn declarations_for(statements: &str) -> String {
+    LIBRARY.iter().filter(|(call, _)| statements.contains(call)).map(|(_, declaration)| *declaration).collect()
+}
 
 /// One of the program's own, half of the time. Only a fault may write to it or free it, since that ends the run.
 fn own<'a, T>(planter: &mut Planter<'a>, choices: &'a [T]) -> Option<&'a T> {
@@ -18,7 +29,6 @@ fn own<'a, T>(planter: &mut Planter<'a>, choices: &'a [T]) -> Option<&'a T> {
 /// Declares a pointer to a new block of `length` numbers, whose first and last are set.
 fn block(planter: &mut Planter, length: i128) -> String {
     let (ty, count) = (name_of(planter.integer_type()), planter.computed(Value::integer(Type::Unsigned, length)));
-    planter.first(HEAP);
     let name = planter.declare(|name| format!("{ty} *{name} = malloc(({count}) * sizeof *{name});"));
     planter.first(&format!("if (!{name}) __sherlock_require(0); {name}[0] = 1; {name}[{}] = 1;", length - 1));
     name
@@ -64,8 +74,10 @@ pub fn bounds(planter: &mut Planter) -> Option<String> {
     };
     let function = planter.one_of(&["memset", "memcpy", "", "", "", ""]);
     if !function.is_empty() && planter.may_use(function) {
-        let (parameter, source) = if function == "memset" { ("int", "0") } else { ("const void *", "edge_source") };
-        planter.first(&format!("void *{function}(void *, {parameter}, __SIZE_TYPE__); char edge_source[80] = {{0}};"));
+        let source = match function {
+            "memset" => "0".to_owned(),
+            _ => planter.declare(|name| format!("char {name}[80] = {{0}};")),
+        };
         let excess = planter.integer(Type::Unsigned, planter.excess());
         return Some(format!("{function}({array}, {source}, {length} * sizeof *{array} + {excess});{last}"));
     }
@@ -111,7 +123,6 @@ fn block_and_release(planter: &mut Planter) -> (String, String) {
     let alias = planter.declare(|name| format!("void *{name} = {block};"));
     let freed = planter.one_of(&[&block, &alias]);
     if planter.may_use("realloc") && planter.rng.random_ratio(1, 3) {
-        planter.first("void *realloc(void *, __SIZE_TYPE__);");
         return (block.clone(), format!("if ({is_freed}) free(realloc({freed}, 64));"));
     }
     (block.clone(), format!("if ({is_freed}) free({freed});"))
@@ -119,17 +130,17 @@ fn block_and_release(planter: &mut Planter) -> (String, String) {
 
 pub fn use_after_free(planter: &mut Planter) -> Option<String> {
     if let Some([_, alias, place]) = own(planter, &planter.material.blocks) {
-        return Some(format!("{HEAP} free({alias}); {place} = 0;"));
+        return Some(format!("free({alias}); {place} = 0;"));
     }
     let (block, release) = block_and_release(planter);
-    let (index, last) = (planter.one_of(&[0, 1]), if planter.is_beyond() { "" } else { " free(BLOCK);" });
+    let index = planter.one_of(&[0, 1]);
     let access = planter.accessing(&format!("{block}[{index}]"));
-    Some(format!("{release} {access}{}", last.replace("BLOCK", &block)))
+    Some(format!("{release} {access} free({block});"))
 }
 
 pub fn double_free(planter: &mut Planter) -> Option<String> {
     if let Some([pointer, alias, _]) = own(planter, &planter.material.blocks) {
-        return Some(format!("{HEAP} free({alias}); free({pointer});"));
+        return Some(format!("free({alias}); free({pointer});"));
     }
     let (block, release) = block_and_release(planter);
     Some(format!("{release} free({block});"))

@@ -9,8 +9,10 @@ use std::sync::LazyLock;
 use regex::RegexSet;
 pub use sherlock_config::adapter::Property;
 
+pub use memory::declarations_for;
 pub use planter::{Material, Planter, Side};
 
+use crate::c::Trigger;
 use crate::semantics::{Answer, Ending, Hazard, Rule};
 
 pub const ALL: [Property; 13] = [
@@ -52,6 +54,8 @@ pub struct Traits {
     sign: Sign,
     /// The one that shows it natively, and a pattern for the first line of its report.
     pub sanitizer: Option<(Sanitizer, &'static str)>,
+    /// What every program with it has, and what therefore tells nothing of a bug's cause.
+    pub takes: &'static [Trigger],
     /// The plainest statements that commit it, after [`PLAIN_DECLARATIONS`].
     pub plainest: &'static [&'static str],
     /// A statement on the planter's side of the edge. `None` if the program has nothing to make one of.
@@ -70,6 +74,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a division by zero",
             sign: Sign::Breaks(&[Rule::DivisionByZero]),
             sanitizer: Some((Undefined, "runtime error: division by zero")),
+            takes: &[Trigger::Division],
             plainest: &["i = i / zero;"],
             plant: arithmetic::division,
         },
@@ -78,6 +83,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a signed overflow",
             sign: Sign::Breaks(&[Rule::SignedOverflow]),
             sanitizer: Some((Undefined, "runtime error: (signed integer overflow|.* cannot be represented in type)")),
+            takes: &[],
             plainest: &["i = big + i;"],
             plant: arithmetic::overflow,
         },
@@ -86,6 +92,7 @@ pub fn traits(property: Property) -> Traits {
             words: "an undefined shift",
             sign: Sign::Breaks(&[Rule::ShiftCount, Rule::ShiftOfNegative]),
             sanitizer: Some((Undefined, "runtime error: (shift exponent|left shift of negative)")),
+            takes: &[Trigger::Shift],
             plainest: &["i = i >> big;"],
             plant: arithmetic::shift,
         },
@@ -94,6 +101,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a conversion of a float that does not fit",
             sign: Sign::Breaks(&[Rule::FloatToInteger]),
             sanitizer: Some((Undefined, "runtime error: .* is outside the range of representable values")),
+            takes: &[Trigger::Float, Trigger::FloatToInteger],
             plainest: &["i = (int)huge;"],
             plant: arithmetic::float_to_integer,
         },
@@ -102,6 +110,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a conversion that changes an integer",
             sign: Sign::Hazard(Hazard::LossyConversion),
             sanitizer: None,
+            takes: &[],
             plainest: &["i = (short)big;"],
             plant: arithmetic::integer_conversion,
         },
@@ -110,6 +119,7 @@ pub fn traits(property: Property) -> Traits {
             words: "an overflow to infinity",
             sign: Sign::Hazard(Hazard::FloatOverflow),
             sanitizer: None,
+            takes: &[Trigger::Float, Trigger::NonFinite],
             plainest: &["i = huge * huge > 0;"],
             plant: arithmetic::float_overflow,
         },
@@ -118,6 +128,7 @@ pub fn traits(property: Property) -> Traits {
             words: "an out-of-bounds access",
             sign: Sign::Breaks(&[Rule::OutOfBounds]),
             sanitizer: Some((Address, r"AddressSanitizer: \S+-buffer-(over|under)flow")),
+            takes: &[Trigger::Array, Trigger::Pointer, Trigger::PointerWrite, Trigger::PointerArithmetic],
             plainest: &["p[1] = 1;", "a[i] = 1;"],
             plant: memory::bounds,
         },
@@ -126,6 +137,7 @@ pub fn traits(property: Property) -> Traits {
             words: "an access beyond a member or a row",
             sign: Sign::Breaks(&[Rule::OutOfMember]),
             sanitizer: Some((Undefined, r"runtime error: index \S+ out of bounds for type")),
+            takes: &[Trigger::Array, Trigger::PointerWrite],
             plainest: &["rows[0][i] = 1;"],
             plant: memory::member_bounds,
         },
@@ -134,6 +146,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a null access",
             sign: Sign::Breaks(&[Rule::NullAccess]),
             sanitizer: Some((Address, "AddressSanitizer: SEGV on unknown address 0x0{5,9}[0-9a-f]{3} ")),
+            takes: &[Trigger::Pointer, Trigger::PointerWrite, Trigger::PointerComparison],
             plainest: &["*q = 1;"],
             plant: memory::null,
         },
@@ -142,6 +155,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a use after free",
             sign: Sign::Breaks(&[Rule::UseAfterFree]),
             sanitizer: Some((Address, "AddressSanitizer: heap-use-after-free")),
+            takes: &[Trigger::Heap, Trigger::Pointer, Trigger::PointerWrite, Trigger::PointerComparison],
             plainest: &["free(p); *p = 1; p = 0;"],
             plant: memory::use_after_free,
         },
@@ -150,6 +164,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a double free",
             sign: Sign::Breaks(&[Rule::DoubleFree]),
             sanitizer: Some((Address, "AddressSanitizer: attempting double-free")),
+            takes: &[Trigger::Heap, Trigger::Pointer, Trigger::PointerComparison],
             plainest: &["free(p); free(p); p = 0;"],
             plant: memory::double_free,
         },
@@ -158,6 +173,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a leak",
             sign: Sign::LostBlock,
             sanitizer: Some((Address, "^Sanitizer: lost block")),
+            takes: &[Trigger::Heap, Trigger::Pointer, Trigger::PointerWrite, Trigger::PointerComparison],
             plainest: &["p = 0;"],
             plant: memory::leak,
         },
@@ -166,6 +182,7 @@ pub fn traits(property: Property) -> Traits {
             words: "a read of a value that was never set",
             sign: Sign::Breaks(&[Rule::UnsetValue]),
             sanitizer: Some((Memory, "MemorySanitizer: use-of-uninitialized-value")),
+            takes: &[],
             plainest: &["if (unset) i = 3;"],
             plant: memory::unset,
         },

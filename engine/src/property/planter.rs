@@ -20,6 +20,8 @@ pub enum Side {
 pub struct Material {
     /// Each integer term with its value.
     pub integers: Vec<(String, Value)>,
+    /// Whether a statement's values must be constants. Otherwise they may be computed from an integer term.
+    pub needs_constants: bool,
     /// Each array with its length.
     pub arrays: Vec<(String, u64)>,
     /// Each pointer to the start of a block, another name for that, and a scalar in the block.
@@ -116,7 +118,7 @@ impl<'a> Planter<'a> {
 
     /// An expression with this value, which mostly depends on the program's own.
     pub(super) fn computed(&mut self, value: Value) -> String {
-        match self.guard.filter(|_| self.rng.random_ratio(3, 4)) {
+        match self.guard.filter(|_| !self.material.needs_constants && self.rng.random_ratio(3, 4)) {
             Some((term, own)) => format!("({})({term} - {}) + {}", name_of(value.ty), literal(*own), literal(value)),
             None => literal(value),
         }

@@ -7,7 +7,9 @@ use crate::question::{Listing, Type, Value};
 use crate::testing::rng;
 
 fn replay(statements: &str, sought: Option<Property>) -> Replay {
-    let program = format!("int main(void) {{\n  unsigned char own = 200;\n  {statements}\n  return 0;\n}}\n");
+    let declarations = declarations_for(statements);
+    let program =
+        format!("{declarations}int main(void) {{\n  unsigned char own = 200;\n  {statements}\n  return 0;\n}}\n");
     let mut replay = Replay::new(&Listing::marked(&program), &[], &Default::default());
     replay.sought = sought;
     replay
@@ -57,7 +59,7 @@ fn the_plainest_fault_of_each_property_is_named_by_the_interpreter_and_by_its_sa
     let compilers = Compilers::default();
     for property in ALL {
         let Traits { plainest, sanitizer, .. } = traits(property);
-        let heap = "void *malloc(__SIZE_TYPE__), free(void *); int *p = malloc(sizeof *p);";
+        let heap = "int *p = malloc(sizeof *p);";
         let replay = replay(&format!("{PLAIN_DECLARATIONS} {heap} {} free(p);", plainest[0]), Some(property));
         assert_eq!(interpret(&replay, &compilers).conduct.commits, [property]);
         let natively = compilers.run(&replay, Rigor::Quick, &Context::default()).unwrap().0;

@@ -89,6 +89,12 @@ impl Pair {
         }
     }
 
+    /// With these whole lines before it.
+    pub fn after(mut self, lines: &str) -> Self {
+        self.slots.iter_mut().for_each(|slot| slot.line += lines.lines().count());
+        Self { code: [lines.as_bytes(), &self.code].concat().into(), ..self }
+    }
+
     pub fn touched(&self) -> BTreeSet<QuestionId> {
         (0..self.slots.len()).filter(|&id| self.slots[id].is_touched()).collect()
     }
