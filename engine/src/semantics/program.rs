@@ -163,6 +163,8 @@ pub enum Operation {
     /// An array becomes a pointer to its first element.
     Decay(Box<Place>),
     SizeOfArray(Box<Place>),
+    /// The size of an array type with these lengths, whose innermost elements have that size.
+    SizeOfType(Vec<Expression>, u64),
     Convert(Box<Expression>),
     Negate(Box<Expression>),
     Complement(Box<Expression>),

@@ -82,6 +82,8 @@ fn has_an_effect_in_a_type(text: &[u8]) -> bool {
     let Ok(tree) = Tree::parse(text) else { return false };
     let holders = [Construct::ParameterDeclaration, Construct::TypeDescriptor];
     let types = tree.root().descendants().filter(|node| holders.contains(&node.kind()));
+    // The tree does have the lengths in a `sizeof`.
+    let types = types.filter(|ty| ty.parent().is_none_or(|parent| !parent.is(Construct::SizeofExpression)));
     let mut lengths = types.flat_map(|ty| ty.descendants()).filter_map(|part| part.field(Field::Size));
     lengths.any(|length| length.has_effect())
 }

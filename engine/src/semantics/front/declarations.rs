@@ -8,7 +8,7 @@ use crate::semantics::program::{
     Variable,
 };
 use crate::semantics::routines::Routine;
-use crate::semantics::types::{Length, Qualified, Type, TypeId};
+use crate::semantics::types::{Qualified, Type, TypeId};
 
 pub fn body_of<'a>(function: &'a Node<'a>) -> Option<&'a Node<'a>> {
     function.inner.iter().find(|child| child.kind == "CompoundStmt")
@@ -126,14 +126,6 @@ impl<'a> Lowering<'a> {
         Ok(local)
     }
 
-    fn is_variable(&self, ty: TypeId) -> bool {
-        match self.types()[ty] {
-            Type::Array(_, Length::Variable) => true,
-            Type::Array(inner, _) | Type::Pointer(inner) => self.is_variable(inner),
-            _ => false,
-        }
-    }
-
     /// What a declaration within a function does when the run comes to it.
     pub(super) fn local_declaration(&mut self, node: &'a Node<'a>) -> Result<Action, Obstacle> {
         match (node.kind, node.storage_class) {
@@ -146,7 +138,7 @@ impl<'a> Lowering<'a> {
                 let ty = self.type_of(node).ty;
                 self.type_declaration(node);
                 if self.is_variable(ty) {
-                    return Err("a typedef of an array of variable length".into());
+                    return self.variable_typedef(node, ty);
                 }
             }
             _ => self.type_declaration(node),

@@ -207,6 +207,9 @@ impl<'a> Lowering<'a> {
 
     /// `sizeof` and `_Alignof`.
     fn measure(&mut self, node: &'a Node<'a>) -> Result<Operation, Obstacle> {
+        if let Some(size) = self.size_of_typedef(node).filter(|_| node.name == "sizeof") {
+            return Ok(size);
+        }
         let ty = match &node.arg_type {
             Some(name) => self.names.resolve(name).ty,
             None if node.name == "sizeof" => self.type_of(&children::<1>(node)?[0]).ty,
@@ -215,6 +218,9 @@ impl<'a> Lowering<'a> {
         let measure = match (&*node.name, &self.types()[ty]) {
             ("sizeof", Type::Array(_, Length::Variable)) if node.arg_type.is_none() => {
                 return Ok(Operation::SizeOfArray(self.place(&node.inner[0]).into()));
+            }
+            ("sizeof", _) if node.arg_type.is_some() && self.is_variable(ty) => {
+                return self.size_of_type(ty, node.inner.iter().collect());
             }
             ("sizeof", _) => self.types().size(ty),
             ("alignof" | "_Alignof", _) => self.types().alignment(ty),

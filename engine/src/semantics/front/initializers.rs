@@ -26,9 +26,13 @@ impl<'a> Lowering<'a> {
 
     fn add_parts(&mut self, node: &'a Node<'a>, target: Target, parts: &mut Vec<Part>) -> Result<(), Obstacle> {
         let (Target { ty, offset, bit_field }, inner) = (target, node.unwrapped());
+        let keeps_the_rest = inner.array_filler.first().is_some_and(|filler| filler.kind == "NoInitExpr");
         let is_flexible = matches!(self.types()[ty], Type::Array(_, Length::Unknown));
         let is_empty = inner.kind == "ImplicitValueInitExpr"
-            || inner.kind == "InitListExpr" && inner.inner.is_empty() && inner.array_filler.len() <= 1;
+            || inner.kind == "InitListExpr"
+                && inner.inner.is_empty()
+                && inner.array_filler.len() <= 1
+                && !keeps_the_rest;
         let size = match self.types().size(ty) {
             None if is_flexible && is_empty => return Ok(()),
             // GNU C makes a static object as long as the initializer of its flexible array needs.
@@ -40,6 +44,16 @@ impl<'a> Lowering<'a> {
             size => size.ok_or_else(|| self.types().obstacle(ty))?,
         };
         let content = match (inner.kind, &self.names.types[ty]) {
+            ("NoInitExpr", _) => return Ok(()),
+            // Of any other value, gcc keeps nothing once a part is overridden, and Clang keeps the rest.
+            ("DesignatedInitUpdateExpr", _)
+                if inner
+                    .inner
+                    .first()
+                    .is_some_and(|base| matches!(base.kind, "ImplicitValueInitExpr" | "StringLiteral")) =>
+            {
+                return inner.inner.iter().try_for_each(|layer| self.add_parts(layer, target, parts));
+            }
             _ if is_empty && bit_field.is_some() => {
                 Content::Value(Expression { operation: Operation::Integer(0), ty, line: node.line }, bit_field)
             }
@@ -88,7 +102,9 @@ impl<'a> Lowering<'a> {
             offset += stride;
         }
         let rest = (array.offset + size).checked_sub(offset).ok_or("an initializer that is longer than its array")?;
-        parts.push(Part { offset, content: Content::Zeros(rest) });
+        if list.array_filler.first().is_none_or(|filler| filler.kind != "NoInitExpr") {
+            parts.push(Part { offset, content: Content::Zeros(rest) });
+        }
         Ok(())
     }
 

@@ -13,6 +13,7 @@ mod statements;
 mod tree;
 mod type_declarations;
 mod type_names;
+mod variable_types;
 mod wide_bit_fields;
 
 use std::collections::BTreeSet;

@@ -62,6 +62,8 @@ pub struct TypeName<'a> {
     /// The same without typedefs and `typeof`, but only at its outermost level.
     #[serde(borrow)]
     pub desugared_qual_type: Cow<'a, str>,
+    /// The id of the typedef that it is the name of.
+    pub type_alias_decl_id: &'a str,
 }
 
 /// A source location. Clang leaves out what is as in the one that it wrote before.

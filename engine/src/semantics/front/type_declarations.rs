@@ -132,7 +132,7 @@ impl<'a> Lowering<'a> {
         let mut ty = self.type_of(node);
         let is_plain = attributes::placement(node, None).is_ok_and(|placement| placement.least_alignment.is_none());
         // The length of a variable array would be computed here.
-        if !is_plain || matches!(self.types()[ty.ty], Type::Array(_, Length::Variable)) {
+        if !is_plain || self.is_variable(ty.ty) {
             ty.ty = self.names.types.unsupported(&format!("`{}`", node.name));
         }
         self.names.declare(Name::Typedef(node.name.to_string()), ty);

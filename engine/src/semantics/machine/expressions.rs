@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::order::Sequencing;
 use super::value::{Pointer, Target, Value};
 use super::{Halt, Machine, Seen, Step, unless};
 use crate::semantics::MOST_WATCHED_VALUES;
@@ -52,6 +53,7 @@ impl Machine<'_> {
             Operation::AddressOf(place) => self.address_of(place, false),
             Operation::Decay(array) => self.address_of(array, true),
             Operation::SizeOfArray(array) => Ok(Value::Integer(self.locate(array)?.pointer.end.into())),
+            Operation::SizeOfType(lengths, element_size) => self.size_of_type(lengths, *element_size),
             Operation::Convert(operand) => self.operand(operand).and_then(|value| self.convert(value, operand.ty, *ty)),
             Operation::Negate(operand) => self.operand(operand).and_then(|value| self.negate(&value, *ty)),
             Operation::Complement(operand) => self.operand(operand).and_then(|value| self.complement(&value, *ty)),
@@ -92,6 +94,19 @@ impl Machine<'_> {
         let start = self.footprint.mark();
         let lvalue = self.locate(place)?;
         self.load(&lvalue, start)
+    }
+
+    fn size_of_type(&mut self, lengths: &[Expression], element_size: u64) -> Step<Value> {
+        let mut size = i128::from(element_size);
+        for length in self.in_any_order(lengths, Sequencing::None, Self::evaluate)? {
+            let length = self.integer(&length)?;
+            unless(length <= 0, Rule::ArrayLength)?;
+            size = size.saturating_mul(length);
+        }
+        if size > i32::MAX.into() {
+            return Err(Halt::Unsupported("an array type of more than 2 GiB".into()));
+        }
+        Ok(Value::Integer(size))
     }
 
     fn address_of(&mut self, place: &Place, is_of_first_element: bool) -> Step<Value> {

@@ -30,6 +30,7 @@ use crate::process::Stop;
 use memory::Memory;
 use order::Footprint;
 use restrict::Promises;
+use statements::Flow;
 use value::{Hidden, ObjectId, Pointer, Value};
 use variadic::List;
 
@@ -37,6 +38,8 @@ use variadic::List;
 #[derive(Debug)]
 enum Halt {
     Ends(Box<Ending>),
+    /// It leaves a statement expression, and goes on from the statement around that.
+    Jumps(Box<Flow>),
     Breaks(Rule),
     Unsupported(String),
     /// It has come to a limit of the interpreter's.
@@ -189,6 +192,7 @@ impl<'p> Machine<'p> {
             Err(Halt::Unsupported(construct)) => {
                 return Answer::Unsupported { construct, line: self.line, is_a_limit: false };
             }
+            Err(Halt::Jumps(_)) => unreachable!("the statement around an expression takes every jump out of it"),
             Err(Halt::Exceeds(construct)) => {
                 return Answer::Unsupported { construct, line: self.line, is_a_limit: true };
             }

@@ -133,7 +133,8 @@ impl Machine<'_> {
 
     /// Evaluates one operand, and compares its footprint with that of the operands since `start`.
     ///
-    /// An operand that ends the run has no result. The others are evaluated all the same, as they might have come first.
+    /// An operand that ends the run or jumps has no result. The others are evaluated all the same, as they might have
+    /// come first.
     fn operand_beside<R>(
         &mut self,
         start: usize,
@@ -143,7 +144,19 @@ impl Machine<'_> {
     ) -> Step<Option<R>> {
         let (line, own_start) = (self.line, self.footprint.mark());
         let result = self.leaving_a_footprint(evaluate);
+        let writes = |accesses: &[Access]| accesses.iter().any(|access| access.effect != Effect::Read);
+        let (earlier, own) = self.footprint.accesses[start..].split_at(own_start - start);
         let result = match (result, &ending) {
+            // A jump may or may not skip what another operand does.
+            (Ok(_), Some(Halt::Jumps(_))) if writes(own) => return Err(Rule::EvaluationOrder.into()),
+            (Err(Halt::Jumps(_)), None) if writes(earlier) => return Err(Rule::EvaluationOrder.into()),
+            (Err(Halt::Jumps(_)), Some(_)) | (Err(Halt::Ends(_)), Some(Halt::Jumps(_))) => {
+                return Err(Rule::EvaluationOrder.into());
+            }
+            (Err(jump @ Halt::Jumps(_)), None) => {
+                *ending = Some(jump);
+                None
+            }
             (Ok(result), _) => Some(result),
             (Err(Halt::Ends(own)), Some(Halt::Ends(other))) if own != *other => {
                 return Err(Rule::EvaluationOrder.into());

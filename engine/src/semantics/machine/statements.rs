@@ -10,6 +10,7 @@ use crate::semantics::rules::Rule;
 use crate::semantics::types::TypeId;
 
 /// Where the run goes on after a statement.
+#[derive(Debug)]
 pub enum Flow {
     Next,
     Break,
@@ -18,10 +19,25 @@ pub enum Flow {
     Return(Value),
 }
 
+fn jump_in(halt: Halt) -> Step<Flow> {
+    match halt {
+        Halt::Jumps(flow) => Ok(*flow),
+        other => Err(other),
+    }
+}
+
+/// gcc and Clang differ on where a `break` goes from there.
+fn no_jump(halt: Halt) -> Halt {
+    match halt {
+        Halt::Jumps(_) => Halt::Unsupported("a jump out of the head of a loop or a switch".into()),
+        other => other,
+    }
+}
+
 impl Machine<'_> {
     pub(super) fn execute(&mut self, statement: &Statement, mut entry: Option<Label>) -> Step<Flow> {
         loop {
-            match self.nested(|machine| machine.act(&statement.action, entry))? {
+            match self.nested(|machine| machine.act(&statement.action, entry)).or_else(jump_in)? {
                 Flow::Goto(label) if statement.labels.contains(&label) => entry = Some(self.jump_to(label)?),
                 flow => return Ok(flow),
             }
@@ -116,7 +132,7 @@ impl Machine<'_> {
         let mut is_tested = *tests_first && entry.is_none();
         loop {
             if let Some(condition) = condition.as_ref().filter(|_| is_tested)
-                && !self.holds(condition)?
+                && !self.holds(condition).map_err(no_jump)?
             {
                 return Ok(Flow::Next);
             }
@@ -126,14 +142,14 @@ impl Machine<'_> {
                 flow => return Ok(flow),
             }
             if let Some(step) = step {
-                self.value_of(step)?;
+                self.value_of(step).map_err(no_jump)?;
             }
             is_tested = true;
         }
     }
 
     fn switch(&mut self, switch: &Switch, entry: Option<Label>) -> Step<Flow> {
-        let entry = if entry.is_some() { entry } else { self.matching_case(switch)? };
+        let entry = if entry.is_some() { entry } else { self.matching_case(switch).map_err(no_jump)? };
         match entry.map(|label| self.execute(&switch.body, Some(label))).transpose()? {
             None | Some(Flow::Break) => Ok(Flow::Next),
             Some(flow) => Ok(flow),
@@ -160,10 +176,14 @@ impl Machine<'_> {
             Some((Statement { action: Action::Evaluate(last), .. }, others)) => (others, Some(last)),
             _ => return Err(Halt::Unsupported("a statement expression whose value has a label".into())),
         };
+        // A jump is no error within the block, whose cleanups must still run.
         let run = |machine: &mut Self| match machine.sequence(statements, None)? {
-            Flow::Next => last.map_or(Ok(Value::Nothing), |last| machine.value_of(last)),
-            _ => Err(Halt::Unsupported("a jump out of a statement expression".into())),
+            Flow::Next => match last.map_or(Ok(Value::Nothing), |last| machine.value_of(last)) {
+                Ok(value) => Ok(Ok(value)),
+                Err(halt) => jump_in(halt).map(Err),
+            },
+            jump => Ok(Err(jump)),
         };
-        self.as_body(false, |machine| machine.within(block, run))
+        self.as_body(false, |machine| machine.within(block, run))?.map_err(|jump| Halt::Jumps(jump.into()))
     }
 }

@@ -67,6 +67,11 @@ const PROGRAMS: &[&str] = &[
        struct s { int a[2]; } made(int n) { return (struct s){{n, n + 1}}; }
        :: short *p = f.a; struct s t[3] = {[0 ... 1] = (struct s){{r[2]}}}; for (int i = 0; i < 2; i++) p[i] += (int[2]){i}[0] + l[i];
        printf("%zu %zu %zu %d %d %d %d", sizeof(struct a), sizeof(struct b), sizeof(struct c), f.a[1], r[3] + r[4] + r[5], t[1].a[0], made(3).a[1]);"#,
+    r#"void say(int *p) { printf("%d ", *p); } int f(int x) { int y = 1 + ({ int c __attribute__((cleanup(say))) = x; ({ if (x) return 7; 3; }); }); return y; }
+       struct o { char s[4]; struct { int a, t[3]; } in; }; :: int n = f(0); n += f(1);
+       for (int i = 0; i < 4; i++) n += ({ if (i == 1) continue; if (i == 3) break; i; }); ({ goto over; }); n = 0; over:;
+       typedef short row[2][++n]; n += 2; size_t size = sizeof(int[++n][3]); struct o o = {"abc", {5}, .in.t[1] = n, .s[1] = 'x'};
+       printf("%zu %zu %s %d %d %d", sizeof(row), size, o.s, o.in.a, o.in.t[1], o.in.t[2]);"#,
 ];
 
 /// It takes the library from the machine's headers.

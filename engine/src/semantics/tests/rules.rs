@@ -115,7 +115,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         ],
         Rule::DoubleFree => &["int *p = malloc(4); free(p); «¦p = 0;» free(p);"],
         Rule::InvalidFree => &["int x; free(«&x¦0»);", "char *p = malloc(4); free(p + «1¦0»);"],
-        Rule::ArrayLength => &["int n = «0¦1», a[n];"],
+        Rule::ArrayLength => &["int n = «0¦1», a[n];", "int n = «0¦1»; sizeof(int[2][n]);"],
         Rule::EffectiveType => &[
             "int g; :: void *p = malloc(4); memcpy(p, &g, 4); return *(«float¦int» *)p;",
             "struct s { int a; } g; :: struct s *p = malloc(4); *p = g; return *(«float¦int» *)p;",
@@ -232,6 +232,8 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int g; int f(void) { return g = 1; } :: «g = g + f()¦g += f()»;",
             "int g, t[2]; int f(void) { return g = 1; } :: «t[g]¦g» = f();",
             "int g; int a(int x) { return x; } int (*t[])(int) = {a, a}; int f(void) { return g = 1; } :: t[«g¦0»](f());",
+            "int i = 0; «i++¦i» + ({ return 0; 1; });",
+            "int i = 0; ({ return 0; 1; }) + «i++¦i»;",
             "int i = 0, j = 0, a[] = {i++, «i¦j»};",
             "int f(int x) { int y = x; y++; return «printf(\"a\")¦y»; } :: f(1) + f(2);",
             "int f(int x) { if (x) exit(x); return 0; } :: f(1) + f(«2¦0»);",
