@@ -6,8 +6,10 @@ use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::analyzer::Setting;
+use crate::c::lexer;
 use crate::native::{Observation, Subject, Witness};
 use crate::question::{Condition, Operand, Relation, Role, Value, Variant};
+use crate::seed::generate::Ingredient;
 
 /// Loops that a solver cannot decide are unwound to the bound, nested ones to its square.
 pub const CHEAP_BOUND: u32 = 12;
@@ -26,7 +28,9 @@ pub fn attempts(subject: &Subject, rng: &mut ChaCha8Rng) -> Vec<Attempt> {
     let Ok(observation) = &subject.observation else {
         return vec![open(Setting::DEFAULT_BOUND); 2];
     };
-    let bound_for = |witness: &Arc<Witness>| (witness.most_visits + 2).clamp(4, Setting::LARGEST_BOUND.into()) as u32;
+    let least = if loops_in_the_library(subject) { CHEAP_BOUND.into() } else { 4 };
+    let bound_for =
+        |witness: &Arc<Witness>| (witness.most_visits + 2).clamp(least, Setting::LARGEST_BOUND.into()) as u32;
     let needed = observation.witnesses.iter().map(bound_for).max().unwrap_or(Setting::DEFAULT_BOUND);
     let mut attempts = vec![open(needed.min(CHEAP_BOUND))];
     if (CHEAP_BOUND + 1..=6 * CHEAP_BOUND).contains(&needed) {
@@ -45,6 +49,13 @@ pub fn attempts(subject: &Subject, rng: &mut ChaCha8Rng) -> Vec<Attempt> {
     // With random options, a second draw may do better.
     attempts.resize(attempts.len().max(2), open(needed.min(CHEAP_BOUND)));
     attempts
+}
+
+/// An analyzer's model of a function on strings has a loop, which no witness has counted.
+fn loops_in_the_library(subject: &Subject) -> bool {
+    let features = [Ingredient::Strings, Ingredient::Formatting, Ingredient::NumberParsing];
+    let is_on_strings = |name: &str| features.iter().any(|feature| feature.functions().contains(&name));
+    lexer::tokens(&subject.seed.text).iter().any(|word| is_on_strings(word.text().trim_start_matches("__builtin_")))
 }
 
 /// Assumes, after each input, that what took it has one of the witness's values.

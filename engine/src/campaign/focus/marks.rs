@@ -9,7 +9,7 @@ use crate::c::query::{ancestors, callee, function_name};
 use crate::c::source;
 use crate::c::syntax::{Node, Tree};
 use crate::seed::generate::{Ingredient, Topic};
-use crate::trial::triggers::Scanner;
+use crate::trial::triggers::{Scanner, is_constant};
 use crate::trial::view::View;
 
 pub fn topics_in(text: &[u8]) -> Result<BTreeSet<Topic>> {
@@ -84,6 +84,12 @@ fn feature_without_a_trigger(node: Node) -> Option<Ingredient> {
         Construct::InitializerList if !ancestors(node).any(|outer| outer.is(Construct::FunctionDefinition)) => {
             Ingredient::GlobalAggregates
         }
+        Construct::StringLiteral if node.text().starts_with(['u', 'U']) || node.text().contains("\\u") => {
+            Ingredient::UnicodeLiterals
+        }
+        Construct::TypeDefinition | Construct::TypeDescriptor if has_a_variable_length(node) => {
+            Ingredient::VariableTypes
+        }
         Construct::ParameterDeclaration if is_of_a_struct() && declares(Construct::Identifier) => {
             Ingredient::StructValues
         }
@@ -97,4 +103,9 @@ fn feature_without_a_trigger(node: Node) -> Option<Ingredient> {
         }
         _ => return None,
     })
+}
+
+fn has_a_variable_length(ty: Node) -> bool {
+    let declarators = std::iter::successors(ty.field(Field::Declarator), |outer| outer.inner_declarator());
+    declarators.filter_map(|declarator| declarator.field(Field::Size)).any(|size| !is_constant(size))
 }

@@ -290,6 +290,8 @@ impl<'a> Builder<'a> {
             Ingredient::AnonymousMembers => self.anonymous_members(),
             Ingredient::StructValues => self.struct_value(),
             Ingredient::StringLiterals => self.string_literal(),
+            Ingredient::UnicodeLiterals => self.unicode_literal(),
+            Ingredient::VariableTypes => self.size_of_variable_type(),
             Ingredient::Complex => self.complex_arithmetic(),
             Ingredient::Int128 => self.int128_arithmetic(),
             Ingredient::LongDouble => self.long_double_arithmetic(),

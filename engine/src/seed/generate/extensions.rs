@@ -1,7 +1,6 @@
 //! Expressions that evaluate only some of their operands, or only ask for a type.
 
 use super::builder::{Builder, Place, Usage};
-use super::features::Ingredient;
 use super::omissions::Omission;
 use super::types::{INT, UCHAR, UINT};
 
@@ -67,7 +66,7 @@ impl Builder<'_> {
     pub fn type_of_expression(&mut self) {
         let (subject, name) = (self.typed_expression(), self.name("same"));
         let value = self.argument(&["-1", "300", "70000", "4294967296LL"]);
-        if self.chance(25) {
+        if self.chance(8) {
             emit!(self, "__auto_type {name} = {subject};");
             emit!(self, "{name} = {value};");
         } else {
@@ -81,17 +80,26 @@ impl Builder<'_> {
         };
     }
 
-    /// Its operand is evaluated only if it is a variable-length array.
+    /// Its operand is not evaluated.
     pub fn size_of_expression(&mut self) {
-        let (counter, ty) = (self.counter(), self.integer_type().name);
-        let forms = if self.may_use(Ingredient::VariableArrays) { 6 } else { 2 };
-        let operand = match self.number(0..=forms) {
+        let counter = self.counter();
+        let operand = match self.number(0..=3) {
             0 => format!("{counter}++"),
-            1 | 2 => self.typed_expression(),
-            3 => format!("{ty}[++{counter}]"),
-            4 => format!("{ty}[2][{counter} + 1]"),
+            1 => format!("{}[{}]", self.integer_type().name, self.number(1..=5)),
+            _ => self.typed_expression(),
+        };
+        declare!(self, UINT, "sizeof({operand})");
+        self.keep(&counter);
+    }
+
+    /// Here its operand is evaluated.
+    pub fn size_of_variable_type(&mut self) {
+        let (counter, ty) = (self.counter(), self.integer_type().name);
+        let operand = match self.number(0..=3) {
+            0 => format!("{ty}[++{counter}]"),
+            1 => format!("{ty}[2][{counter} + 1]"),
             // The length is fixed where the type is declared.
-            5 => {
+            2 => {
                 let name = self.name("line");
                 emit!(self, "typedef {ty} {name}[++{counter}];");
                 emit!(self, "{counter} += 2;");

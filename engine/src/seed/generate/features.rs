@@ -40,6 +40,8 @@ pub enum Ingredient {
     AnonymousMembers,
     StructValues,
     StringLiterals,
+    /// Those of `char16_t` and `char32_t`, and universal character names.
+    UnicodeLiterals,
     Complex,
     Int128,
     LongDouble,
@@ -47,6 +49,8 @@ pub enum Ingredient {
     Generic,
     Typeof,
     Sizeof,
+    /// Variable lengths in type names and in inner dimensions.
+    VariableTypes,
     StaticLocals,
     Cleanup,
     CaseRanges,
@@ -153,6 +157,8 @@ impl Ingredient {
         match self {
             // With one of these, some analyzers get no witnesses for the whole program.
             Recursion | LongDouble | BuiltinForms => 2,
+            // There is little to vary in these.
+            UnicodeLiterals | VariableTypes | AbsoluteValues | CaseRanges => 2,
             Arithmetic | Casts | Relations | Pointers => 10,
             // Each stands for many functions.
             Strings | Libm => 8,

@@ -155,8 +155,11 @@ impl Builder<'_> {
     pub fn case_ranges(&mut self) {
         let (result, ty) = (self.target().text, self.integer_type());
         let subject = declare!(self, ty, "{}", self.value()).text;
-        let mut ranges = vec!["0 ... 0", "1 ... 3", "4 ... 9", "'a' ... 'z'", "127 ... 255", "256 ... 2147483647"];
-        ranges.push(if ty.promoted().kind == Kind::Signed { "-128 ... -1" } else { "2147483648u ... 4294967295u" });
+        let mut ranges = vec!["0 ... 0", "1 ... 3", "4 ... 9", "'a' ... 'z'", "126 ... 129", "250 ... 260"];
+        ranges.extend(match ty.promoted().kind {
+            Kind::Signed => ["-8 ... -1", "-130 ... -126"],
+            _ => ["2147483646 ... 2147483649u", "4294967288u ... 4294967295u"],
+        });
         let mut labels: Vec<_> = ranges.iter().map(|range| format!("case {range}")).collect();
         emit!(self, "switch ({subject}) {{");
         for position in 0..self.number(2..=3) {

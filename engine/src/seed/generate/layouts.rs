@@ -25,7 +25,7 @@ impl Builder<'_> {
             3 => attribute = format!(" __attribute__((packed, aligned({alignment})))"),
             4 => attribute = format!(" __attribute__((aligned({alignment})))"),
             5 => members[1] += " __attribute__((packed))",
-            6 => members[last].insert_str(0, &format!("_Alignas({}) ", alignment.max(8))),
+            6 if self.chance(50) => members[last].insert_str(0, &format!("_Alignas({}) ", alignment.max(8))),
             7 => (before, after) = (format!("#pragma pack(push, {})\n", alignment.min(4)), "\n#pragma pack(pop)"),
             _ => {
                 members[last] += &format!(" __attribute__((aligned({alignment})))");
@@ -54,7 +54,7 @@ impl Builder<'_> {
 
     fn measure_layout(&mut self, tag: &str) {
         let mut measures =
-            vec![format!("sizeof({tag})"), format!("_Alignof({tag})"), format!("__builtin_offsetof({tag}, third)")];
+            vec![format!("sizeof({tag})"), format!("__alignof__({tag})"), format!("__builtin_offsetof({tag}, third)")];
         if self.chance(30) {
             let outer = format!("struct {}", self.name("layout"));
             self.define_record(&outer, ["char mark".into(), format!("{tag} inner[2]")]);

@@ -33,6 +33,7 @@ mod jumps;
 mod layouts;
 mod library;
 mod lifetimes;
+mod literals;
 mod omissions;
 mod pointers;
 mod records;

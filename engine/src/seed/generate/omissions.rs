@@ -72,6 +72,7 @@ impl Omission {
             Self::Library => feature == BuiltinForms || !feature.functions().is_empty() && !feature.allocates(),
             Self::Feature(Floats) => matches!(feature, Floats | Libm | Complex | LongDouble),
             Self::Feature(Pointers) => matches!(feature, Pointers | Bytes) || feature.allocates(),
+            Self::Feature(VariableArrays) => matches!(feature, VariableArrays | VariableTypes),
             Self::Feature(Heap) => feature.allocates(),
             Self::Feature(omitted) => feature == omitted,
         }

@@ -84,7 +84,7 @@ impl Builder<'_> {
         }
         self.define_record(&tag, members.clone());
         declare!(self, UINT, "{}", self.pick(&[format!("sizeof({tag})"), format!("__builtin_offsetof({tag}, tail)")]));
-        if self.chance(30) {
+        if self.chance(12) {
             let mark = if members.len() > 2 { "1, " } else { "" };
             let tail = [(); 3].map(|()| self.number(0..=99).to_string()).join(", ");
             self.definitions.push(format!("static {tag} {name} = {{3, {mark}{{{tail}}}}};"));

@@ -1,6 +1,7 @@
 //! Calls of the C library and of the compilers' built-ins. Only what a standard fixes of a result reaches a variable.
 
 mod builtins;
+mod formatting;
 mod heap;
 mod math;
 mod memory;

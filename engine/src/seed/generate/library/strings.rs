@@ -11,8 +11,8 @@ const ZERO: &str = "\\000";
 const LONGEST: u32 = 4;
 
 /// An array of `char` whose last element is zero.
-struct Text {
-    name: String,
+pub(super) struct Text {
+    pub name: String,
     characters: Vec<&'static str>,
 }
 
@@ -23,7 +23,7 @@ impl Text {
 }
 
 impl Builder<'_> {
-    fn characters(&mut self) -> Vec<&'static str> {
+    pub fn characters(&mut self) -> Vec<&'static str> {
         let length = self.number(0..=LONGEST).max(self.number(0..=LONGEST));
         (0..length).map(|_| if self.chance(7) { ZERO } else { self.pick(&CHARACTERS) }).collect()
     }
@@ -48,7 +48,7 @@ impl Builder<'_> {
         Text { name: self.declare_text(&characters, &["a", "b", "A", "\\0", "\\0", "\\377"]), characters }
     }
 
-    fn text(&mut self) -> Text {
+    pub(super) fn text(&mut self) -> Text {
         let characters = self.characters();
         self.text_of(characters)
     }
@@ -71,14 +71,14 @@ impl Builder<'_> {
     }
 
     /// An array with room for `size` characters after `start`. The rest is not zero, so that each write shows.
-    fn buffer(&mut self, start: &[&str], size: u32) -> (String, u32) {
+    pub(super) fn buffer(&mut self, start: &[&str], size: u32) -> (String, u32) {
         let (name, filling) = (self.name("buffer"), "x".repeat(size as usize));
         let size = start.len() as u32 + size + 1;
         emit!(self, "char {name}[{size}] = \"{}{filling}\";", start.concat());
         (name, size)
     }
 
-    fn read_back(&mut self, buffer: &str, size: u32) {
+    pub(super) fn read_back(&mut self, buffer: &str, size: u32) {
         for _ in 0..2 {
             declare!(self, INT, "{buffer}[{}]", self.any_index(size));
         }
@@ -166,112 +166,5 @@ impl Builder<'_> {
         emit!(self, "{} = {copy}[{}];", result.text, self.pick(&["0".into(), format!("{copy}[0] != 0")]));
         self.release(&copy);
         self.line("}");
-    }
-
-    pub fn formatted_output(&mut self) {
-        let function = self.function_of(Ingredient::Formatting);
-        let (mut format, mut arguments) = (self.pick(&["", "", "a", "%%"]).to_owned(), String::new());
-        let conversions = self.number(0..=2).max(self.number(0..=1));
-        for _ in 0..conversions {
-            let (conversion, argument) = self.conversion_specification();
-            format += conversion;
-            arguments += &format!(", {argument}");
-        }
-        if format.is_empty() {
-            format += "ab";
-        }
-        let (buffer, call) = if function == "snprintf" {
-            let (buffer, size) = self.buffer(&[], 5);
-            let function = self.library("int", function, &format!("char *, {SIZE}, const char *, ..."));
-            (buffer.clone(), format!("{function}({buffer}, {}", self.any_index(size + 1)))
-        } else {
-            // No conversion writes more than 11 characters.
-            let (buffer, _) = self.buffer(&[], 5 + 11 * conversions);
-            (buffer.clone(), format!("{}({buffer}", self.library("int", function, "char *, const char *, ...")))
-        };
-        declare!(self, INT, "{call}, \"{format}\"{arguments})");
-        self.read_back(&buffer, 6);
-    }
-
-    fn conversion_specification(&mut self) -> (&'static str, String) {
-        let (conversions, cast): (&[&str], _) = match self.number(0..=5) {
-            0 => return (self.pick(&["%s", "%.2s", "%3s", "%-3s"]), self.text().name),
-            1 => (&["%u", "%x", "%o", "%02X", "%hhu"], "unsigned"),
-            _ => (&["%d", "%d", "%i", "%3d", "%-3d", "%03d", "%+d", "%.0d", "%hhd", "%c"], "int"),
-        };
-        (self.pick(conversions), format!("({cast}){}", self.argument(&["0", "-1", "9", "10", "-128", "255"])))
-    }
-
-    pub fn string_literal(&mut self) {
-        match self.number(0..=4) {
-            0 => self.rows_of_characters(),
-            1 => self.wide_literal(),
-            2 => {
-                let constant = self.pick(&["'\\377'", "'\\x80'", "'\\0'", "'\\''", "L'\\xff'", "u'\\xffff'", "U'a'"]);
-                let (operator, operand) = (self.pick(&["<", "==", "^", ">"]), self.operand());
-                self.keep(&format!("{constant} {operator} {operand}"));
-            }
-            _ => self.narrow_literal(),
-        }
-    }
-
-    /// The literal, perhaps in adjacent parts, and its number of elements.
-    fn literal(&mut self, prefix: &str, special: &[&str]) -> (String, u32) {
-        let (mut text, length) = (format!("{prefix}\""), self.number(1..=LONGEST));
-        for position in 1..=length {
-            let character = if self.chance(60) { self.pick(special) } else { self.pick(&["a", "1", "7", "f"]) };
-            text += character;
-            // A short numeric escape would take in a digit after it.
-            if position < length && (character.starts_with("\\x") || character == "\\0" || self.chance(15)) {
-                text += &format!("\" {}\"", self.pick(&[prefix, ""]));
-            }
-        }
-        (text + "\"", length + 1)
-    }
-
-    fn narrow_literal(&mut self) {
-        let escapes = ["\\0", "\\000", "\\101", "\\377", "\\x80", "\\x7", "\\n", "\\\\", "\\\"", "\\a", "\\?", "\\v"];
-        let ((literal, size), name) = (self.literal("", &escapes), self.name("text"));
-        let (element, spare) = (self.pick(&["char", "unsigned char", "signed char"]), self.number(0..=2));
-        let (array, size) = match self.number(0..=4) {
-            0 => (literal, size),
-            1 => {
-                emit!(self, "const char *{name} = {literal};");
-                return drop(declare!(self, INT, "{name}[{}]", self.any_index(size)));
-            }
-            2 => {
-                emit!(self, "{element} {name}[] = {{{literal}}};");
-                (name, size)
-            }
-            // Without a spare element, the zero at the end is left out.
-            _ => {
-                emit!(self, "{element} {name}[{}] = {literal};", size - 1 + spare);
-                (name, size - 1 + spare)
-            }
-        };
-        declare!(self, UINT, "sizeof({array})");
-        declare!(self, INT, "{array}[{}]", self.any_index(size));
-    }
-
-    fn wide_literal(&mut self) {
-        let (prefix, element) =
-            self.pick(&[("L", "__WCHAR_TYPE__"), ("u", "__CHAR16_TYPE__"), ("U", "__CHAR32_TYPE__")]);
-        let (literal, size) = self.literal(prefix, &["\\0", "\\377", "\\n", "\\u00e9", "\\u20ac", "\\177"]);
-        let array = if self.chance(50) {
-            literal
-        } else {
-            let name = self.name("text");
-            emit!(self, "{element} {name}[] = {literal};");
-            name
-        };
-        declare!(self, UINT, "sizeof({array})");
-        declare!(self, INT, "{array}[{}]", self.any_index(size));
-    }
-
-    fn rows_of_characters(&mut self) {
-        let (name, storage) = (self.name("lines"), self.pick(&["", "", "const "]));
-        let rows = [self.characters().concat(), self.characters().concat()];
-        emit!(self, "{storage}char {name}[3][{LONGEST}] = {{\"{}\", \"{}\"}};", rows[0], rows[1]);
-        declare!(self, INT, "{name}[{}][{}]", self.any_index(3), self.any_index(LONGEST));
     }
 }
