@@ -1,40 +1,31 @@
 //! What the analyzer's own checks must not say of a program at the edge.
 
-use rand::Rng;
-use rand::seq::IteratorRandom;
-
 use super::edge::{Change, Edge};
 use super::suspicion::{Claim, Suspicion};
 use crate::analyzer::{Answer, Claims, Scope};
 use crate::property::{self, Conduct};
 
 /// `code` is the edge's program, and `conduct` what the interpreter has made of its run, unless it plants faults.
-pub fn suspect(
-    edge: &Edge,
-    code: &[u8],
-    answer: &Answer,
-    conduct: &Conduct,
-    claims: &Claims,
-    rng: &mut impl Rng,
-) -> Option<Suspicion> {
+pub fn suspicions(edge: &Edge, code: &[u8], answer: &Answer, conduct: &Conduct, claims: &Claims) -> Vec<Suspicion> {
     if answer.scope != Scope::Complete || !answer.ignored.is_empty() {
-        return None;
+        return Vec::new();
     }
-    let (claim, culprits) = match &edge.change {
+    let suspicion = |claim, culprits| Suspicion::against(&edge.witness, claim, culprits);
+    match &edge.change {
         Change::Faults(plants) => {
-            let index = missed_plants(edge, code, answer).into_iter().choose(rng)?;
-            (Claim::MissedFault(plants[index].property), vec![index])
+            let missed = missed_plants(edge, code, answer).into_iter();
+            missed.map(|index| suspicion(Claim::MissedFault(plants[index].property), vec![index])).collect()
         }
         _ if answer.calls_safe() => {
-            let sought = edge.properties.iter().filter(|property| claims.finds.contains(property));
-            (Claim::MissedFault(*sought.filter(|it| conduct.commits.contains(it)).choose(rng)?), Vec::new())
+            let missed = conduct.commits.iter().filter(|it| edge.properties.contains(it) && claims.finds.contains(it));
+            missed.map(|property| suspicion(Claim::MissedFault(*property), Vec::new())).collect()
         }
         _ => {
-            let avoided = claims.is_sure_of.iter().filter(|property| conduct.avoids.contains(property));
-            (Claim::FalseCheck(*avoided.filter(|it| answer.alarm_of(**it).is_some()).choose(rng)?), Vec::new())
+            let avoided = conduct.avoids.iter().filter(|property| claims.is_sure_of.contains(property));
+            let alarmed = avoided.filter(|property| answer.alarm_of(**property).is_some());
+            alarmed.map(|property| suspicion(Claim::FalseCheck(*property), Vec::new())).collect()
         }
-    };
-    Some(Suspicion::against(&edge.witness, claim, culprits))
+    }
 }
 
 /// The indices of the planted faults that have no alarm.

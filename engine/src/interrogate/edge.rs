@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 use rand::Rng;
-use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
+use rand::seq::{IteratorRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
 use crate::analyzer::Claims;
@@ -101,7 +101,8 @@ impl Edge {
 
     /// With only that one of its faults.
     pub fn with_only(&self, index: usize) -> Self {
-        Self { change: Change::Faults(vec![self.plants()[index].clone()]), ..self.clone() }
+        let plant = self.plants()[index].clone();
+        Self { properties: vec![plant.property], change: Change::Faults(vec![plant]), ..self.clone() }
     }
 
     /// The line of each planted statement in `code`, which this edge has made.
@@ -120,24 +121,11 @@ impl Edge {
 }
 
 impl Edges<'_> {
-    /// One of each fault whose alarm has a line, or else a single one. The witness must pass `assumptions`.
-    pub fn faults(&mut self, witness: Arc<Witness>, assumptions: &Variant, is_closed: bool) -> Option<Edge> {
-        let (mut properties, mut unplaced): (Vec<_>, Vec<_>) =
-            self.claims.finds.iter().partition(|property| self.claims.places.contains(property));
-        // A leak shows only at the end of a run, which a side branch never comes to.
-        properties.retain(|property| *property != Property::Leak);
-        unplaced.extend(self.claims.finds.iter().filter(|property| **property == Property::Leak));
-        unplaced.retain(|property| *property != Property::Leak || witness.completes(assumptions));
-        if !unplaced.is_empty() && (properties.is_empty() || self.rng.random_ratio(1, 4)) {
-            properties = vec![*unplaced.choose(self.rng)?];
-        }
-        // Most seeds have such conversions of their own, and an analyzer may drop the runs that it has warned of.
-        if self.rng.random() {
-            properties.retain(|property| *property != Property::IntegerConversion);
-        }
-        let plants = self.plants(&properties, Side::Beyond, &witness, assumptions);
+    /// An open program with one fault of each property. The witness must pass `assumptions`.
+    pub fn faults(&mut self, properties: &[Property], witness: Arc<Witness>, assumptions: &Variant) -> Option<Edge> {
+        let plants = self.plants(properties, Side::Beyond, &witness, assumptions);
         let properties = plants.iter().map(|plant| plant.property).collect();
-        (!plants.is_empty()).then_some(Edge { witness, is_closed, properties, change: Change::Faults(plants) })
+        (!plants.is_empty()).then_some(Edge { witness, is_closed: false, properties, change: Change::Faults(plants) })
     }
 
     /// A closed program on which the analyzer must agree with the interpreter.

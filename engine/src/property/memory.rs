@@ -92,9 +92,11 @@ pub fn member_bounds(planter: &mut Planter) -> Option<String> {
     }
     let (ty, length) = (name_of(planter.integer_type()), planter.one_of(&[2, 3, 5]));
     let record = format!("struct {{ {ty} slots[{length}], after[2]; }}");
+    // A program that has arrays in structs has its own to go beyond.
+    let may_add_a_struct = planter.material.vocabulary.is_none();
     let array = match planter.rng.random_range(0..4) {
-        0 if planter.may_use("struct") => planter.declare(|name| format!("{record} {name} = {{{{0}}}};")) + ".slots",
-        1 if planter.may_use("struct") => {
+        0 if may_add_a_struct => planter.declare(|name| format!("{record} {name} = {{{{0}}}};")) + ".slots",
+        1 if may_add_a_struct => {
             planter.declare(|name| format!("{record} {name} = {{{{0}}}}, *{name}_at = &{name};")) + "_at->slots"
         }
         _ => planter.declare(|name| format!("{ty} {name}[2][{length}] = {{{{0}}}};")) + "[0]",

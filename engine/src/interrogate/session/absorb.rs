@@ -7,7 +7,6 @@ use sherlock_config::Strategy;
 
 use super::Session;
 use crate::analyzer::{Answer, Reply, Scope, Verdict};
-use crate::interrogate::alarms;
 use crate::interrogate::iteration::{Iteration, IterationKind};
 use crate::interrogate::pool::{Admission, Answered};
 use crate::interrogate::suspicion::{Claim, Grounds, Ruling, Suspicion, suspect};
@@ -40,8 +39,7 @@ impl Session {
                 ruling.suspicion = Some(Suspicion::of(iteration, Claim::Crash(description.clone()), Vec::new()))
             }
             (Reply::Answered(answer), IterationKind::Check(edge)) => {
-                let code = iteration.listing().code;
-                ruling.suspicion = alarms::suspect(edge, &code, answer, &conduct, &self.claims, &mut self.rng);
+                ruling.suspicion = self.judge_alarms(iteration, edge, answer, &conduct);
             }
             (Reply::Answered(_), IterationKind::Replay) => ruling = self.take_counterexample(iteration, replayed),
             // Its verdicts have been counted under the first options.
@@ -159,8 +157,9 @@ impl Session {
 
     fn mute(&mut self, iteration: &Iteration, suspicion: &Suspicion) {
         let muted = &mut self.muted;
-        if let Some(property) = suspicion.claim.property() {
-            return self.claims.retain(|other| other != property);
+        // The culprit of a check is no question.
+        if suspicion.claim.property().is_some() {
+            return;
         }
         if let Claim::Crash(description) = &suspicion.claim {
             muted.crashes.insert(description.clone());

@@ -3,6 +3,7 @@
 //! What it proposes depends only on its random generator and on what it has been told.
 
 mod absorb;
+mod checks;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -13,9 +14,9 @@ use rand_chacha::ChaCha8Rng;
 use sherlock_config::Strategy;
 
 pub use absorb::Runs;
+use checks::Checking;
 
 use super::ask::{Asker, Avoided, Leaning, Muted};
-use super::edge::{Edge, Edges};
 use super::iteration::{Iteration, IterationKind};
 use super::opening::{self, Attempt};
 use super::pool::{Answered, Pool};
@@ -27,8 +28,6 @@ use crate::question::{Condition, Role, Variant};
 const OPENING_SITES: usize = 16;
 /// Without -c a seed is left at its first bug, so the graver kinds get a head start.
 const FIRST_REWRITE: u64 = 20;
-/// A visit may be as short as five iterations, and each is to ask the analyzer's own checks. These count from its opening.
-const FIRST_CHECKS: [u64; 2] = [3, 9];
 /// New questions in one iteration, until the session is told otherwise.
 pub const USUAL_BATCH: usize = 32;
 
@@ -81,11 +80,8 @@ pub struct Session {
     fallback: Option<Answered>,
     /// An assertion that was refuted though no witness fails it, with its assumptions.
     unexplained: Option<Variant>,
-    /// Those of the pool's setting, less the checks that are under suspicion already.
-    claims: Claims,
+    checking: Checking,
     ignores_a_function: bool,
-    /// The iterations that have been proposed since the pool was opened.
-    since_opening: u64,
 }
 
 impl Session {
@@ -95,9 +91,8 @@ impl Session {
         let is_baseline = rules.strategy != Strategy::Interrogate;
         Self {
             pool: Pool::new(rules.ttl.filter(|_| !is_baseline)),
-            claims: Claims::default(),
+            checking: Checking::new(&mut rng),
             ignores_a_function: false,
-            since_opening: 0,
             muted: Muted { floats: rules.avoids_floats, leaning: rules.leaning.clone(), ..Muted::default() },
             subject,
             rules,
@@ -141,7 +136,7 @@ impl Session {
             None => {
                 let Attempt { bound, variant } = self.attempts.pop()?;
                 let Drawn { setting, is_sound, avoided, claims, .. } = (self.draw_setting)(&mut self.rng);
-                (self.is_sound_setting, self.muted.avoided, self.claims) = (is_sound, avoided, claims);
+                (self.is_sound_setting, self.muted.avoided, self.checking.claims) = (is_sound, avoided, claims);
                 (self.opening(variant), Setting { bound, ..setting }, IterationKind::Open)
             }
         };
@@ -192,13 +187,15 @@ impl Session {
         if !self.trusts_witnesses() || self.rules.strategy != Strategy::Interrogate {
             return None;
         }
-        let (setting, narrowed) = (first.setting.clone(), first.variant.keeping(|_| false));
-        self.since_opening += 1;
-        match (FIRST_CHECKS.contains(&self.since_opening), self.rng.random_range(0..36)) {
-            (true, 18..) | (_, 0) if !self.claims.finds.is_empty() => self.planting_faults(setting, narrowed),
-            (true, _) | (_, 1) => self.moving_to_the_edge(setting),
-            (_, 2..5) => Some((Mutant::of(self.unexplained.take()?), setting, IterationKind::Replay)),
-            (_, 5..11) if self.rules.is_exact => self.closing(setting),
+        if let Some((edge, assumptions, setting)) = self.check_if_due(first) {
+            let mut mutant = Mutant::of(assumptions);
+            mutant.chain = edge.chain();
+            return Some((mutant, setting, IterationKind::Check(edge)));
+        }
+        let setting = first.setting.clone();
+        match self.rng.random_range(0..12) {
+            0 => Some((Mutant::of(self.unexplained.take()?), setting, IterationKind::Replay)),
+            1 | 2 if self.rules.is_exact => self.closing(setting),
             _ => None,
         }
     }
@@ -212,29 +209,6 @@ impl Session {
         Some((witness, Setting { bound, ..setting }))
     }
 
-    fn edges(&mut self) -> Edges<'_> {
-        let plants_freely = self.rules.plants_freely;
-        Edges { subject: &self.subject, claims: &self.claims, plants_freely, rng: &mut self.rng }
-    }
-
-    fn planting_faults(&mut self, setting: Setting, narrowed: Variant) -> Option<(Mutant, Setting, IterationKind)> {
-        if self.rng.random() {
-            let (witness, setting) = self.short_run(setting, true)?;
-            let edge = self.edges().faults(witness, &Variant::default(), true)?;
-            return Some(checking(edge, Variant::default(), setting));
-        }
-        let witness = self.subject.witnesses().iter().choose(&mut self.rng)?.clone();
-        let edge = self.edges().faults(witness, &narrowed, false)?;
-        Some(checking(edge, narrowed, setting))
-    }
-
-    fn moving_to_the_edge(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
-        // A run that has not finished may have come to a fault of the seed's own.
-        let must_finish = self.claims.finds.is_empty() || self.rng.random_ratio(2, 3);
-        let (witness, setting) = self.short_run(setting, must_finish)?;
-        Some(checking(self.edges().closed(witness)?, Variant::default(), setting))
-    }
-
     fn closing(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
         let (witness, setting) = self.short_run(setting, true)?;
         let (alone, batch, mut mutant) =
@@ -243,10 +217,4 @@ impl Session {
         mutant.add_assertions(batch, 1, &mut asker);
         Some((mutant, setting, IterationKind::Close(witness)))
     }
-}
-
-fn checking(edge: Edge, assumptions: Variant, setting: Setting) -> (Mutant, Setting, IterationKind) {
-    let mut mutant = Mutant::of(assumptions);
-    mutant.chain = edge.chain();
-    (mutant, setting, IterationKind::Check(edge))
 }

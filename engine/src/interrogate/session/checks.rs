@@ -1,0 +1,114 @@
+//! When a visit asks the analyzer's own checks, and what it asks them next.
+
+use rand::Rng;
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
+use rand_chacha::ChaCha8Rng;
+
+use super::Session;
+use crate::analyzer::{Answer, Claims, Setting};
+use crate::interrogate::alarms;
+use crate::interrogate::edge::{Edge, Edges};
+use crate::interrogate::iteration::Iteration;
+use crate::interrogate::pool::Answered;
+use crate::interrogate::suspicion::Suspicion;
+use crate::property::{Conduct, Property};
+use crate::question::Variant;
+
+/// A visit may be as short as five iterations, and each is to ask the checks. These count from its opening.
+const FIRST_CHECKS: [u64; 2] = [3, 9];
+/// After those, one iteration in so many plants faults, and one moves to the edge.
+const ITERATIONS_PER_CHECK: u32 = 36;
+
+/// A program, the assumptions in it, and the setting to ask with.
+pub(super) type Check = (Edge, Variant, Setting);
+
+pub(super) struct Checking {
+    /// Those of the pool's setting, less the checks that are under suspicion already.
+    pub claims: Claims,
+    since_opening: u64,
+    /// The iterations that first plant faults, and first move to the edge.
+    first: [u64; 2],
+    /// Faults that got no alarm beside another, each to be asked about alone.
+    unanswered: Vec<Check>,
+}
+
+impl Checking {
+    pub fn new(rng: &mut ChaCha8Rng) -> Self {
+        let mut first = FIRST_CHECKS;
+        first.shuffle(rng);
+        Self { claims: Claims::default(), since_opening: 0, first, unanswered: Vec::new() }
+    }
+}
+
+impl Session {
+    /// `first` is the pool's first variant.
+    pub(super) fn check_if_due(&mut self, first: &Answered) -> Option<Check> {
+        self.checking.since_opening += 1;
+        if let Some(check) = self.checking.unanswered.pop() {
+            return Some(check);
+        }
+        let [plants, moves] = self
+            .checking
+            .first
+            .map(|number| number == self.checking.since_opening || self.rng.random_ratio(1, ITERATIONS_PER_CHECK));
+        // A leak shows only at the end of a run, which a side branch never comes to.
+        let Claims { finds, places, .. } = &self.checking.claims;
+        let (together, alone): (Vec<_>, Vec<_>) =
+            finds.iter().partition(|property| places.contains(property) && **property != Property::Leak);
+        let has_a_heap = self.subject.compiled.externals.contains("free");
+        let plants_one = plants && (together.is_empty() || self.rng.random_ratio(1, 5))
+            || has_a_heap && self.rng.random_ratio(alone.len() as u32, 20);
+        match alone.choose(&mut self.rng) {
+            Some(&property) if plants_one => self.planting(vec![property], first),
+            _ if plants && !together.is_empty() => self.planting(together, first),
+            _ if plants || moves => self.moving_to_the_edge(first.setting.clone()),
+            _ => None,
+        }
+    }
+
+    fn edges(&mut self) -> Edges<'_> {
+        let (claims, plants_freely) = (&self.checking.claims, self.rules.plants_freely);
+        Edges { subject: &self.subject, claims, plants_freely, rng: &mut self.rng }
+    }
+
+    fn planting(&mut self, mut properties: Vec<Property>, first: &Answered) -> Option<Check> {
+        // Most seeds have such conversions of their own, and an analyzer may drop the runs that it has warned of.
+        if properties.len() > 1 && self.rng.random() {
+            properties.retain(|property| *property != Property::IntegerConversion);
+        }
+        if self.rng.random() {
+            let (witness, setting) = self.short_run(first.setting.clone(), true)?;
+            let edge = self.edges().faults(&properties, witness, &Variant::default())?;
+            return Some((Edge { is_closed: true, ..edge }, Variant::default(), setting));
+        }
+        let (narrowed, needs_an_end) = (first.variant.keeping(|_| false), properties.contains(&Property::Leak));
+        let witnesses = self.subject.witnesses().iter().filter(|witness| !needs_an_end || witness.completes(&narrowed));
+        let witness = witnesses.choose(&mut self.rng)?.clone();
+        Some((self.edges().faults(&properties, witness, &narrowed)?, narrowed, first.setting.clone()))
+    }
+
+    fn moving_to_the_edge(&mut self, setting: Setting) -> Option<Check> {
+        // A run that has not finished may have come to a fault of the seed's own.
+        let must_finish = self.checking.claims.finds.is_empty() || self.rng.random_ratio(2, 3);
+        let (witness, setting) = self.short_run(setting, must_finish)?;
+        Some((self.edges().closed(witness)?, Variant::default(), setting))
+    }
+
+    pub(super) fn judge_alarms(
+        &mut self,
+        iteration: &Iteration,
+        edge: &Edge,
+        answer: &Answer,
+        conduct: &Conduct,
+    ) -> Option<Suspicion> {
+        let mut suspicions =
+            alarms::suspicions(edge, &iteration.listing().code, answer, conduct, &self.checking.claims);
+        suspicions.shuffle(&mut self.rng);
+        let first = suspicions.pop()?;
+        let others = suspicions.iter().filter_map(|suspicion| suspicion.culprits.first());
+        let alone = |&index: &usize| (edge.with_only(index), iteration.variant.clone(), iteration.setting.clone());
+        self.checking.unanswered.extend(others.map(alone));
+        self.checking.claims.retain(|property| Some(property) != first.claim.property());
+        Some(first)
+    }
+}
