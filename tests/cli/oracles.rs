@@ -91,3 +91,15 @@ fn with_one_compiler_a_finding_is_marked_so() {
     crate::support::finish(folder.command(RUN).env("PATH", folder.path("bin"))).exits(2).says("under gcc alone");
     assert!(folder.read("bug_files/1/report.md").contains("confirmed under one compiler only"));
 }
+
+#[test]
+fn options_that_must_agree_are_held_against_each_other_without_a_witness() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    let turning = "sed 's/question: SUCCESS$/question: FAILURE/'; exit 0";
+    folder.wrap("cbmc", &format!("case \"$*\" in *--slice-formula*) real \"$@\" | {turning};; esac; real \"$@\""));
+    folder.sherlock("-t cbmc --bin ./wrapper --no-witnesses -o --slice-formula -s 1 -b 30 -w 60 seed.c").exits(2);
+    assert_eq!(folder.kinds(), ["precision"]);
+    folder.sherlock("show 1").says("is refuted with --slice-formula, and proved without");
+    folder.sherlock("check --bin ./wrapper cbmc bug_files/1").exits(0);
+    folder.sherlock("check cbmc bug_files/1").exits(17);
+}

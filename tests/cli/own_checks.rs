@@ -1,6 +1,6 @@
-//! Planted memory faults. No installed analyzer misses one on demand, so a wrapper around CBMC does.
+//! An analyzer's own checks. Where no installed analyzer is wrong on demand, a wrapper around one is.
 
-use crate::support::Folder;
+use crate::support::{Folder, PLAIN_SEED};
 
 const LIST: &str = "void *malloc(unsigned long); void free(void *); void abort(void);
 struct node { struct node *next; int seen; };
@@ -45,16 +45,65 @@ fn a_missed_leak_is_a_finding() {
 #[test]
 fn an_analyzer_that_finds_each_fault_is_not_suspected() {
     let folder = Folder::with_seed(LIST);
-    folder.sherlock("-t cbmc -o '' -s 1 -b 100 -w 60 seed.c").exits(0);
-    for fault in ["use-after-free", "double-free", "null-access", "out-of-bounds", "leak"] {
-        assert!(plants(&folder).contains(&fault.to_owned()), "{:?}", plants(&folder));
+    folder.sherlock("-t eva -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
+    for fault in ["use-after-free", "double-free", "null-access", "out-of-bounds", "shift", "unset-read"] {
+        assert!(plants(&folder).iter().any(|chain| chain.contains(fault)), "{:?}", plants(&folder));
     }
 }
 
 #[test]
-fn an_analyzer_that_was_told_not_to_look_is_not_blamed() {
-    let folder = Folder::with_seed(LIST);
-    folder.write("frees.toml", "extends = 'cbmc'\nmemory.faults = ['double-free']");
-    folder.sherlock("-t frees.toml -o --no-built-in-assertions -s 1 -b 30 -w 60 seed.c").exits(0);
-    assert!(folder.read("campaigns/cbmc/log").contains("with these options, the analyzer does not look"));
+fn a_check_that_is_switched_off_fails_calibration_and_is_otherwise_a_finding() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    folder.wrap("frama-c", "real -no-warn-signed-overflow \"$@\"");
+    folder.sherlock("-t eva --bin ./wrapper -b 1 -w 60 seed.c").exits(1).says("check \"a signed overflow\"");
+    folder.sherlock("-t eva --bin ./wrapper --skip-calibration -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
+    assert_eq!(folder.findings()[0]["signature"], "a signed overflow");
+    folder.shell("cc -w -fsanitize=undefined bug_files/1/reproduce.c && ./a.out").says("runtime error");
+}
+
+#[test]
+fn an_analyzer_that_the_user_has_told_not_to_look_is_not_blamed() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    folder.wrap("frama-c", "real $(echo \"$@\" | sed s/--lax/-no-warn-signed-overflow/)");
+    folder.sherlock("-t eva --bin ./wrapper -o --lax -s 1 -b 12 -w 60 seed.c").exits(0);
+    assert!(folder.read("campaigns/eva/log").contains("with these options, the analyzer does not look"));
+}
+
+#[test]
+fn cbmcs_real_missed_alarm_on_a_narrowed_double_is_found_only_if_the_options_ask_for_that_check() {
+    let folder = Folder::with_seed("int main(void) { double wide = 1e200; float narrow = wide; return narrow > 1; }");
+    folder.sherlock("-t cbmc -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
+    folder.sherlock("-t cbmc -o --float-overflow-check -s 1 -b 40 -w 60 seed.c").exits(2);
+    assert_eq!(folder.kinds(), ["soundness"]);
+    folder.shell("sh bug_files/1/command").says("VERIFICATION SUCCESSFUL");
+    folder.sherlock("check cbmc bug_files/1").exits(0).says("an overflow to infinity");
+    folder.sherlock("check eva bug_files/1").exits(17);
+}
+
+#[test]
+fn clangs_real_false_leak_is_found_and_a_true_one_is_not() {
+    let seed = |release: &str| {
+        format!(
+            "void *malloc(unsigned long); void free(void *);
+             static void release(int **slot) {{ {release} }}
+             static int use(void) {{ int *cell __attribute__((cleanup(release))) = malloc(4); return cell != 0; }}
+             int main(void) {{ int used = use(); return used - 1; }}"
+        )
+    };
+    Folder::with_seed(&seed("*slot = 0;")).sherlock("-t clang -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
+    let folder = Folder::with_seed(&seed("free(*slot);"));
+    folder.sherlock("-t clang -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
+    assert_eq!(folder.kinds(), ["precision"]);
+    folder.sherlock("report 1").says("Potential").says("cleanup");
+    folder.sherlock("check clang bug_files/1").exits(0).says("it warns of a leak");
+}
+
+#[test]
+fn an_alarm_that_gcc_raises_for_other_callers_is_not_false() {
+    let seed = "int get(int is_there) { int cell = 0, *at = 0; if (is_there) at = &cell; return *at; }
+        int main(void) { int got = get(1); return got; }";
+    let folder = Folder::with_seed(seed);
+    folder.shell("gcc -fanalyzer -S seed.c 2>&1").says("null-dereference");
+    folder.sherlock("-t gcc -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
+    assert!(folder.rows().iter().any(|row| row["transformation type"] == "edge"));
 }
