@@ -28,7 +28,7 @@ pub struct Args {
     /// A folder with headers that the seeds include
     #[arg(short = 'I', long, value_name = "DIR")]
     include: Vec<PathBuf>,
-    /// C or .ttd files, or folders of them [default: the built-in seeds]
+    /// C or .ttd files, tasks of SV-COMP (.yml), or folders of them [default: the built-in seeds]
     #[arg(value_name = "PATH")]
     seeds: Vec<PathBuf>,
 }

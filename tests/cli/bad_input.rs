@@ -48,8 +48,8 @@ fn a_path_without_a_usable_seed_is_an_error() {
         .says("has no function body")
         .says("holds NUL bytes")
         .says("no usable seed");
-    folder.write("library.c", "int f(int x) { return x; }");
-    folder.sherlock("-t cbmc library.c").exits(1).says("cbmc refuses it");
+    folder.write("library.c", "int main(void); int f(int x) { return x; }");
+    folder.sherlock("-t cbmc -1 library.c").exits(1).says("cbmc refuses it");
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod pty;
 mod releases;
 mod resuming;
 mod saved_files;
+mod seeds_as_brought;
 mod stopping;
 mod support;
 mod tasks;

@@ -203,7 +203,7 @@ fn a_seed_that_cannot_run_still_gets_the_pair_oracles() {
     let threads = "#include <pthread.h>\nint g; void *run(void *unused) { g = 1; return 0; }
                    int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); return g; }";
     for (analyzer, seed, reason) in
-        [("cbmc", threads, "starts threads"), ("gcc", "int f(int x) { return x; }", "has no main")]
+        [("cbmc", threads, "starts threads"), ("gcc", "int main(void); int f(int x) { return x; }", "has no main")]
     {
         let (folder, ran) = finds_no_bug(analyzer, "", seed);
         ran.says(reason);

@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use bstr::{BString, ByteSlice};
 use regex::bytes::Regex;
 
+use super::edit::{self, Edit};
 use super::lexer::{self, Token};
 
 /// ACSL and its kin, and what silences a warning.
@@ -31,6 +33,22 @@ pub fn ranges(text: &[u8]) -> Vec<Range<usize>> {
         (speaks || !is_attribute).then(|| tokens[index].start..tokens[close].end())
     });
     comments.chain(pragmas).chain(operators).collect()
+}
+
+/// `text` without them, line for line, and with its other comments.
+pub fn blanked(text: &[u8]) -> BString {
+    let stretches = ranges(text).into_iter().flat_map(|range| match lexer::comments(text, range.clone()) {
+        comments if comments.is_empty() => vec![range],
+        comments => comments.into_iter().filter(|it| SPEAKING_COMMENT.is_match(&text[it.clone()])).collect(),
+    });
+    let edits = stretches.map(|range| {
+        let line_ends = text[range.clone()].find_iter("\n").count();
+        // A comment may span lines inside a directive, which a bare line end would close.
+        let line = text[..range.start].rsplit_str("\n").next().unwrap_or_default();
+        let end = if line.trim_start().starts_with(b"#") { "\\\n" } else { "\n" };
+        Edit::replace(range, format!(" {}", end.repeat(line_ends)))
+    });
+    edit::apply(text, edits.collect())
 }
 
 #[cfg(test)]

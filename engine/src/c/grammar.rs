@@ -9,7 +9,9 @@ use strum::{EnumString, IntoStaticStr};
 #[cfg_attr(test, derive(strum::EnumIter))]
 #[strum(serialize_all = "snake_case")]
 pub enum Construct {
+    AbstractArrayDeclarator,
     AbstractFunctionDeclarator,
+    AbstractParenthesizedDeclarator,
     AbstractPointerDeclarator,
     AlignofExpression,
     ArgumentList,

@@ -87,6 +87,16 @@ pub fn skip_blanks(text: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// The comments in `gap`, which holds no token.
+pub fn comments(text: &[u8], gap: Range<usize>) -> Vec<Range<usize>> {
+    let (mut at, mut comments) = (gap.start, Vec::new());
+    while let length @ 1.. = blank_length(&text[at..gap.end]) {
+        comments.extend((text[at] == b'/').then_some(at..at + length));
+        at += length;
+    }
+    comments
+}
+
 fn blank_length(rest: &[u8]) -> usize {
     match rest {
         [b'\\', b'\n', ..] => 2,

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod conventions;
 mod data_model;
+pub mod declarations;
 mod disguise;
 pub mod edit;
 pub mod format;
@@ -17,6 +18,7 @@ pub mod scope;
 pub mod source;
 pub mod syntax;
 mod trigger;
+pub mod types;
 
 pub use data_model::DataModel;
 pub use outline::Outline;

@@ -18,6 +18,10 @@ pub struct Outline<'a> {
 
 struct Definition<'a> {
     name: &'a str,
+    /// The index of the name's token.
+    named_at: usize,
+    /// The index of its first token, or of a directive before that.
+    start: usize,
     body: Range<usize>,
     is_macro: bool,
     is_variadic: bool,
@@ -67,8 +71,56 @@ impl<'a> Outline<'a> {
         self.functions().map(|function| self.bytes_of(function)).collect()
     }
 
+    /// The name of each function, the tokens before its body, and those of the body.
+    pub fn function_parts(&self) -> Vec<(&'a str, &[Token<'a>], &[Token<'a>])> {
+        let parts = self.functions().map(|function| {
+            let head = &self.tokens[function.start..function.body.start];
+            let directives = head.iter().take_while(|token| token.directive.is_some()).count();
+            (function.name, &head[directives..], &self.tokens[function.body.clone()])
+        });
+        parts.collect()
+    }
+
     fn bytes_of(&self, function: &Definition) -> Range<usize> {
         self.tokens[function.body.start].start..self.tokens[function.body.end - 1].end()
+    }
+
+    /// The tokens between the parentheses of a function's definition.
+    pub fn parameters_of(&self, name: &str) -> Option<&[Token<'a>]> {
+        let open = self.functions().find(|function| function.name == name)?.named_at + 1;
+        Some(&self.tokens[open + 1..lexer::closing(&self.tokens, open)?])
+    }
+
+    /// The functions that no other one calls, each with its offset. Of those that only call each other, the last.
+    pub fn uncalled_functions(&self) -> Vec<(&'a str, usize)> {
+        let mut callees: HashMap<&str, HashSet<&str>> = HashMap::new();
+        for definition in &self.definitions {
+            let calls = self.tokens[definition.body.clone()].windows(2).filter(|pair| pair[1].is("("));
+            let names = calls.map(|pair| pair[0].text()).filter(|name| *name != definition.name);
+            callees.entry(definition.name).or_default().extend(names);
+        }
+        let called: HashSet<&str> = callees.values().flatten().copied().collect();
+        let (inner, outer): (Vec<_>, Vec<_>) = self.functions().partition(|function| called.contains(function.name));
+        let (mut reached, mut entries) = (HashSet::new(), Vec::new());
+        for function in outer.into_iter().chain(inner.into_iter().rev()) {
+            entries.extend((!reached.contains(function.name)).then_some(function));
+            let mut stack = vec![function.name];
+            while let Some(name) = stack.pop() {
+                stack.extend(callees.get(name).filter(|_| reached.insert(name)).into_iter().flatten());
+            }
+        }
+        entries.into_iter().map(|function| (function.name, self.tokens[function.named_at].start)).collect()
+    }
+
+    /// The offset of each definition that starts with the function's name, as before C99.
+    pub fn untyped_functions(&self) -> Vec<usize> {
+        let is_untyped = |function: &&Definition| {
+            let before = (0..function.named_at).rfind(|&index| self.tokens[index].directive.is_none());
+            // A `}` may also close the struct that it returns.
+            let ends_function = |index: usize| self.functions().any(|other| other.body.end == index + 1);
+            before.is_none_or(|index| [";", "static"].contains(&self.tokens[index].text()) || ends_function(index))
+        };
+        self.functions().filter(is_untyped).map(|function| self.tokens[function.named_at].start).collect()
     }
 
     pub fn includes_headers(&self) -> bool {
@@ -143,6 +195,8 @@ fn macro_at<'a>(tokens: &[Token<'a>], hash: usize) -> Option<Definition<'a>> {
     let length = tokens[hash..].iter().take_while(|t| t.directive == tokens[hash].directive).count();
     (length >= 3 && tokens[hash + 1].is("define")).then(|| Definition {
         name: tokens[hash + 2].text(),
+        named_at: hash + 2,
+        start: hash,
         body: hash + 3..hash + length,
         is_macro: true,
         is_variadic: false,
@@ -155,6 +209,8 @@ fn function_at<'a>(tokens: &[Token<'a>], start: usize, brace: usize) -> Option<D
     let name = name_index(header).filter(|_| !is_initializer)?;
     Some(Definition {
         name: header[name].text(),
+        named_at: start + name,
+        start,
         body: brace..lexer::closing(tokens, brace)? + 1,
         is_macro: false,
         is_variadic: header[name..].iter().any(|token| token.is("...")),
@@ -177,8 +233,13 @@ fn name_index(header: &[Token]) -> Option<usize> {
 
 /// Whether `item` starts as `f(a, b) int a` does.
 fn has_old_style_header(item: &[Token]) -> bool {
-    let after_parameters = || item.get(lexer::closing(item, name_index(item)? + 1)? + 1);
-    after_parameters().is_some_and(|word| word.class == Class::Word && !word.text().starts_with("__"))
+    let Some(open) = name_index(item).map(|name| name + 1) else { return false };
+    let Some(close) = lexer::closing(item, open) else { return false };
+    let (names, rest) = (&item[open + 1..close], &item[close + 1..]);
+    // A macro for an attribute looks much the same, but its arguments are not declared after it.
+    let is_parameter = |word: &Token| word.class == Class::Word && names.iter().any(|name| name.bytes == word.bytes);
+    rest.first().is_some_and(|word| word.class == Class::Word && !word.text().starts_with("__"))
+        && rest.iter().any(is_parameter)
 }
 
 #[cfg(test)]

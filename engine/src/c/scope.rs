@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::declarations::has_storage;
 use super::grammar::{Construct, Field};
 use super::lexer::{self, Constant};
 use super::syntax::Node;
@@ -75,6 +76,8 @@ pub struct Names<'t> {
     tags: HashMap<&'t str, usize>,
     pub records: Vec<Record<'t>>,
     pub macros: HashSet<&'t str>,
+    /// The variables that the file defines somewhere, so that a term may name them where they are only `extern`.
+    pub defined_globals: HashSet<&'t str>,
     pub bit_fields: HashSet<&'t str>,
     pub volatile_members: HashSet<&'t str>,
 }
@@ -103,8 +106,7 @@ impl<'t> Names<'t> {
     /// Adds what a declaration, typedef, parameter or function definition declares.
     pub fn declare(&mut self, node: Node<'t>, place: Place, scope: &mut Scope) {
         let base = self.base_shape(node, scope);
-        let storage = |word| node.children().iter().any(|c| c.is(Construct::StorageClassSpecifier) && c.text() == word);
-        let (is_extern, is_static) = (storage("extern"), storage("static"));
+        let (is_extern, is_static) = (has_storage(node, "extern"), has_storage(node, "static"));
         for declarator in node.fields(Field::Declarator) {
             let Some((name, mut shape)) = derive(declarator, base.clone()) else {
                 continue;
@@ -116,6 +118,7 @@ impl<'t> Names<'t> {
                 _ if node.is(Construct::TypeDefinition) => Meaning::Typedef,
                 Place::Doubtful => Meaning::Hidden,
                 _ if declarator.is(Construct::InitDeclarator) => Meaning::Initialized,
+                _ if is_extern && self.defined_globals.contains(name) => Meaning::Initialized,
                 _ if is_extern => Meaning::Hidden,
                 Place::Block if !is_static => Meaning::Uninitialized,
                 _ => Meaning::Initialized,

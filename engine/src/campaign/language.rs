@@ -129,6 +129,7 @@ impl Inquiry {
             let avoided = known.avoided(&Options::of(&setting, &analyzer), rng);
             Drawn { avoided, plain: analyzer.without_random_options(&setting), setting, is_sound, claims }
         };
+        let obstacle = obstacle.or_else(|| subject.lack_of_values());
         (Self::Program(Session::new(subject, rules, Box::new(draw), rng).into()), obstacle)
     }
 

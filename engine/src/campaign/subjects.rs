@@ -14,8 +14,9 @@ use super::random::digest;
 use super::setup::Setup;
 use crate::c::source;
 use crate::diagram::Diagram;
-use crate::native::{Inputs, Native, Subject};
+use crate::native::{Inputs, Subject};
 use crate::process::Context;
+use crate::seed::Style;
 
 const CACHE_BYTES: usize = 48 << 20;
 /// Each keeps a program of about 1 MB in a scratch folder.
@@ -82,9 +83,15 @@ impl Subjects {
             SeedText::File(_) if setup.seeds.len() > CACHED_SEEDS => CACHED_OF_MANY_SEEDS,
             SeedText::File(_) => CACHED_SEEDS,
         };
+        let style = match source {
+            SeedText::File(file) => file.style(),
+            SeedText::Made(_) => None,
+        };
         let subject = match text {
             // Ever more rarely, a seed gets new witnesses.
-            Ok(text) => self.observed(text, [setup.random_seed, (pass / 2 + 1).ilog2().into()], capacity, setup)?,
+            Ok(text) => {
+                self.observed(text, style, [setup.random_seed, (pass / 2 + 1).ilog2().into()], capacity, setup)?
+            }
             Err(reason) => Err(reason),
         };
         Ok(match subject {
@@ -97,6 +104,7 @@ impl Subjects {
     fn observed(
         &self,
         text: BString,
+        style: Option<Style>,
         numbers: [u64; 2],
         capacity: usize,
         setup: &Setup,
@@ -105,8 +113,8 @@ impl Subjects {
         if let Some((_, subject, _)) = locked(&self.cache).iter().find(|entry| entry.0 == key) {
             return Ok(Ok(subject.clone()));
         }
-        let prepared =
-            setup.run.compilers.prepare(text, &mut ChaCha8Rng::seed_from_u64(key), &setup.context)?.map(Arc::new);
+        let (toolchain, mut rng) = (setup.run.compilers.toolchain(&setup.context)?, ChaCha8Rng::seed_from_u64(key));
+        let prepared = Subject::of_seed(text, style, &toolchain, &mut rng, &setup.context)?.map(Arc::new);
         if let (Ok(subject), 1..) = (&prepared, capacity) {
             let terms: usize = subject.seed.sites.iter().map(|site| 1 + site.terms.len()).sum();
             let size = subject.seed.text.len()

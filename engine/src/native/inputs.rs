@@ -62,6 +62,21 @@ impl Inputs {
         Self(tapes.collect())
     }
 
+    /// With `call` returning nothing but `number`.
+    pub(super) fn with(mut self, call: usize, number: usize) -> Self {
+        self.0[call] = vec![Value::integer(self.0[call][0].ty, number as i128)];
+        self
+    }
+
+    /// With `number` for every input, but for flags and for the call `kept`.
+    pub(super) fn flooded(&self, number: i128, kept: Option<usize>) -> Self {
+        let tapes = self.0.iter().enumerate().map(|(call, tape)| match tape[0].ty {
+            ty if ty == Type::Bool || Some(call) == kept => tape.clone(),
+            ty => vec![Value::integer(ty, number)],
+        });
+        Self(tapes.collect())
+    }
+
     /// Changes a few of the values that a run read; `reads` lists its calls in order.
     pub(super) fn mutated(&self, reads: &[usize], constants: &[Constant], rng: &mut impl Rng) -> Self {
         let mut inputs = self.clone();

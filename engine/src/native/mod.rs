@@ -1,5 +1,6 @@
 //! Runs programs: observes a seed to get witnesses, and replays one to confirm it, natively and in the interpreter.
 
+mod adoption;
 mod compilers;
 mod detect;
 mod faults;
@@ -29,5 +30,7 @@ pub use watch::WATCH;
 pub use watch::Watched;
 pub use witness::{Observation, Witness};
 
+#[cfg(test)]
+mod adoption_tests;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::inputs::Inputs;
 use super::probe;
-use super::selection::WitnessSelection;
+use super::selection::{MOST_WITNESSES, WitnessSelection};
 use super::toolchain::{Compiled, Compiler, Family, Refusal, Toolchain, sanitized_child};
 use super::trace::{self, Fillers};
 use super::witness::{Observation, Witness};
@@ -22,6 +22,9 @@ const RUNS_PER_ROUND: usize = 24;
 const FEWEST_ROUNDS: usize = 2;
 const MOST_ROUNDS: usize = 12;
 const MOST_IDLE_ROUNDS: usize = 3;
+const MOST_FLOODS: usize = 4 * RUNS_PER_ROUND;
+/// A run calls one function, and only so many runs are kept. A seed that has more gets others when it is observed anew.
+const MOST_ENTRIES: usize = 2 * MOST_WITNESSES;
 
 /// Loading an unwritten `_Bool` or enum is the probes' doing, not the seed's.
 const SANITIZERS: &[&str] = &[
@@ -52,7 +55,9 @@ impl Observer {
         };
         let sanitized = [SANITIZERS, &[quick, "-ftrivial-auto-var-init=pattern", "-fno-builtin", "-w"]].concat();
         let mut compiled = compiler.compile(folder.path(), "seed.c", &sanitized, context)?;
-        if compiled.as_ref().is_err_and(|refusal| refusal.contains("-ftrivial") || refusal.contains(quick)) {
+        // GCC cannot fill a struct of variable length with the pattern.
+        let of_our_flags = ["-ftrivial", quick, "clear_padding"];
+        if compiled.as_ref().is_err_and(|refusal| of_our_flags.iter().any(|words| refusal.contains(words))) {
             compiled = compiler.compile(folder.path(), "seed.c", SANITIZERS, context)?;
         }
         Ok(compiled.map(|compiled| Self { compiled, seed: seed.clone(), family: compiler.family, types, folder }))
@@ -100,17 +105,32 @@ impl Observer {
         let mut kept = WitnessSelection::default();
         let first = self.run(vec![Inputs::all(&self.types, 0)], false, context)?;
         let reads_inputs = first.iter().any(|witness| !witness.reads.is_empty());
+        let chooser =
+            first.first().and_then(|witness| witness.reads.first().copied()).filter(|_| self.seed.entries > 0);
         first.into_iter().for_each(|witness| kept.offer(witness));
         let all_constants: Vec<Constant> = self.seed.constants.iter().map(|(_, constant)| *constant).collect();
+        let entries = rand::seq::index::sample(rng, self.seed.entries, self.seed.entries.min(MOST_ENTRIES)).into_vec();
+        if let Some(chooser) = chooser {
+            // Each function that the driver can choose is tried with zeros, with ones and at random.
+            let random = Inputs::random(&self.types, &all_constants, rng);
+            for inputs in [Inputs::all(&self.types, 0), Inputs::all(&self.types, 1), random] {
+                let batch = entries.iter().map(|&entry| inputs.clone().with(chooser, entry));
+                self.run(batch.collect(), false, context)?.into_iter().for_each(|witness| kept.offer(witness));
+            }
+        }
         let mut idle_rounds = 0;
         for round in (0..MOST_ROUNDS).filter(|_| reads_inputs) {
-            let (frontier, reached) = (self.frontier_constants(&kept.reached), kept.reached.len());
+            let (frontier, reached) = (self.constants_between(&kept.reached, &kept.reached), kept.reached.len());
             let batch = (0..RUNS_PER_ROUND).map(|run| {
                 let constants = if frontier.is_empty() || rng.random_ratio(1, 3) { &all_constants } else { &frontier };
-                match kept.parent(rng).filter(|_| round > 0 && run % 6 != 0) {
-                    Some(parent) => parent.inputs.mutated(&parent.reads, constants, rng),
+                let fresh = match kept.parent(rng).filter(|_| round > 0 && run % 6 != 0) {
+                    Some(parent) => return parent.inputs.mutated(&parent.reads, constants, rng),
                     None if run == 1 => Inputs::all(&self.types, 1),
                     None => Inputs::random(&self.types, constants, rng),
+                };
+                match chooser {
+                    Some(chooser) => fresh.with(chooser, entries[rng.random_range(0..entries.len())]),
+                    None => fresh,
                 }
             });
             let witnesses = self.run(batch.collect(), false, context)?;
@@ -122,17 +142,36 @@ impl Observer {
                 break;
             }
         }
+        if self.seed.is_rewritten && reads_inputs {
+            self.run(self.floods(&kept, chooser), false, context)?.into_iter().for_each(|witness| kept.offer(witness));
+        }
         Ok(kept.best())
     }
 
-    /// The constants in the conditions that stand between reached sites and unreached ones.
-    fn frontier_constants(&self, reached: &BTreeSet<SiteId>) -> Vec<Constant> {
+    /// Rewriting makes many inputs, and a mutation seldom picks the one that a condition tests. So all get its constant.
+    fn floods(&self, kept: &WitnessSelection, chooser: Option<usize>) -> Vec<Inputs> {
+        let mut batch = Vec::new();
+        for witness in kept.pioneers() {
+            let passed: BTreeSet<SiteId> = witness.sites.keys().copied().collect();
+            for constant in self.constants_between(&passed, &kept.reached) {
+                let Constant::Integer(number) = constant else { continue };
+                let inputs = witness.inputs.flooded(number, chooser);
+                if batch.len() < MOST_FLOODS && !batch.contains(&inputs) {
+                    batch.push(inputs);
+                }
+            }
+        }
+        batch
+    }
+
+    /// The constants in the conditions that stand between `passed` sites and those that are not `reached`.
+    fn constants_between(&self, passed: &BTreeSet<SiteId>, reached: &BTreeSet<SiteId>) -> Vec<Constant> {
         let (sites, constants) = (&self.seed.sites, &self.seed.constants);
         let position = |offset| constants.partition_point(|(at, _)| *at < offset);
         let unreached = (1..sites.len()).filter(|&site| !reached.contains(&site) && !sites[site].is_dead);
         let guards = unreached.filter_map(|site| {
             // Its condition stands before one of the last reached sites.
-            let guard = reached.range(site.saturating_sub(4)..site).next()?;
+            let guard = passed.range(site.saturating_sub(4)..site).next()?;
             constants.get(position(sites[*guard].statement.start)..position(sites[site].statement.start))
         });
         guards.flatten().map(|(_, constant)| *constant).collect()

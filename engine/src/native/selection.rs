@@ -50,6 +50,11 @@ impl WitnessSelection {
         }
     }
 
+    /// The runs that were the first to reach a site.
+    pub fn pioneers(&self) -> impl Iterator<Item = &Witness> {
+        self.witnesses.iter().filter(|(worth, _)| worth.0 > 0).map(|(_, witness)| witness)
+    }
+
     /// A run to mutate: mostly one that opened new ground lately.
     pub fn parent(&self, rng: &mut impl Rng) -> Option<&Witness> {
         let readers = self.witnesses.iter().filter(|(_, witness)| !witness.reads.is_empty());

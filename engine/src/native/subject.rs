@@ -12,10 +12,12 @@ use super::toolchain::{Compiled, Toolchain};
 use super::witness::{Observation, Witness};
 use crate::c::Outline;
 use crate::process::Context;
-use crate::seed::Seed;
+use crate::seed::{Seed, Site};
 
 /// With more, asking would cost more than they bring.
 const MOST_WITNESSES: usize = 40;
+
+pub(super) const DOES_NOT_LINK: &str = "does not link";
 
 #[derive(Debug)]
 pub struct Subject {
@@ -79,8 +81,11 @@ impl Subject {
         let observation = match obstacle {
             Some(obstacle) => Err(obstacle),
             None => match observer.observe(compiler, toolchain, rng, context)? {
-                Ok(observation) if observation.witnesses.is_empty() => Err("no run reaches a site".into()),
-                observation => observation.map_err(|refusal| format!("does not link: {refusal}")),
+                Ok(observation) if observation.witnesses.is_empty() => {
+                    Err("no run reaches a site: each ends at once, at undefined behaviour or at a check that fails"
+                        .into())
+                }
+                observation => observation.map_err(|refusal| format!("{DOES_NOT_LINK}: {refusal}")),
             },
         };
         tracing::debug!(
@@ -89,6 +94,28 @@ impl Subject {
         );
         let (compiled, observer) = (observer.compiled.clone(), observation.is_ok().then(|| observer.into()));
         Ok(Ok(Self { seed, compiled, observation, observer }))
+    }
+
+    /// Why no native run gives any term a value, if none does.
+    pub fn lack_of_values(&self) -> Option<String> {
+        let observation = match &self.observation {
+            Ok(observation) => observation,
+            Err(obstacle) => return Some(obstacle.clone()),
+        };
+        if observation.defined_terms.values().any(|terms| !terms.is_empty()) {
+            return None;
+        }
+        let has_terms = |site: &Site| !site.terms.is_empty();
+        let reason = if !self.seed.sites.iter().any(has_terms) {
+            "no number or pointer is set at any of its sites"
+        } else if observation.defined_terms.keys().any(|&site| has_terms(&self.seed.sites[site])) {
+            "no run gives any term a value: what the runs pass is uninitialised, or an address"
+        } else if observation.witnesses.iter().any(|witness| witness.finished) {
+            "no run reaches a site that has a term"
+        } else {
+            "each run ends before any term has a value, at undefined behaviour or at a check that fails"
+        };
+        Some(reason.into())
     }
 
     pub fn witnesses(&self) -> &[Arc<Witness>] {

@@ -94,19 +94,24 @@ impl Family {
 }
 
 impl Compiler {
-    pub(super) fn call(&self, folder: &Path, args: &[&str], context: &Context) -> Result<Result<Finished, Refusal>> {
+    fn run(&self, folder: &Path, args: &[&str], context: &Context) -> Result<Finished> {
         let plain = match self.family {
             Family::Clang => "-fno-caret-diagnostics",
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
         let args = [&["-O0", "-pipe", plain], DIALECT, args].concat();
         let call = Call { folder, args: &args, time_limit: COMPILE_LIMIT, output_limit: process::OUTPUT_LIMIT };
-        let run = self.program.run(call, &context.stop, &context.other_cpu)?;
+        self.program.run(call, &context.stop, &context.other_cpu)
+    }
+
+    pub(super) fn call(&self, folder: &Path, args: &[&str], context: &Context) -> Result<Result<Finished, Refusal>> {
+        let run = self.run(folder, args, context)?;
         if run.succeeded() {
             return Ok(Ok(run));
         }
         let errors = run.errors();
-        let first = errors.lines().find(|line| line.contains("error:") || line.contains("undefined reference"));
+        let marks = ["error:", "undefined reference", "sorry, unimplemented"];
+        let first = errors.lines().find(|line| marks.iter().any(|mark| line.contains(mark)));
         let first = first.map_or(format!("{:?}", run.ending), |line| line.trim().to_owned());
         Ok(Err(format!("{}: {first}", self.family.name())))
     }
@@ -244,6 +249,39 @@ impl Toolchain {
         std::fs::write(folder.path().join("seed.c"), text)?;
         let compilers = self.compilers.iter().take(if with_each { usize::MAX } else { 1 });
         compilers.map(|compiler| compiler.compile(folder.path(), "seed.c", &["-fno-builtin"], context)).collect()
+    }
+
+    /// The lines of `text` on which any compiler finds an error.
+    pub(super) fn refused_lines(&self, text: &[u8], context: &Context) -> Result<BTreeSet<usize>> {
+        static ERROR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^seed\.c:(\d+):\d+: error: ").unwrap());
+        let (folder, mut lines) = (process::scratch()?, BTreeSet::new());
+        std::fs::write(folder.path().join("seed.c"), text)?;
+        for compiler in &self.compilers {
+            let run = compiler.run(folder.path(), &["-fsyntax-only", "-w", "-fno-builtin", "seed.c"], context)?;
+            lines.extend(ERROR.captures_iter(&run.errors()).filter_map(|found| found[1].parse::<usize>().ok()));
+        }
+        Ok(lines)
+    }
+
+    /// What `text` uses, and neither it nor the C library defines. The error is that of the first compiler, if all refuse.
+    pub(super) fn missing_symbols(&self, text: &[u8], context: &Context) -> Result<Result<BTreeSet<String>, Refusal>> {
+        static MISSING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"undefined (?:reference to|symbol:) [`']?([\w$]+)").unwrap());
+        let folder = process::scratch()?;
+        std::fs::write(folder.path().join("seed.c"), text)?;
+        let mut refusal = None;
+        for compiler in &self.compilers {
+            match compiler.compile(folder.path(), "seed.c", &["-fno-builtin", "-w"], context)? {
+                Ok(compiled) if compiled.externals.is_empty() => return Ok(Ok(BTreeSet::new())),
+                Ok(_) => {
+                    let linked = compiler.run(folder.path(), &["program.o", "-o", "program", "-lm"], context)?;
+                    let errors = linked.errors();
+                    return Ok(Ok(MISSING.captures_iter(&errors).map(|found| found[1].to_owned()).collect()));
+                }
+                Err(why) => refusal = refusal.or(Some(why)),
+            }
+        }
+        Ok(Err(refusal.unwrap_or_default()))
     }
 
     /// `text` with its headers included and its macros expanded.

@@ -1,5 +1,6 @@
 //! Finds the seed files under a path.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -8,7 +9,9 @@ use anyhow::{Context, Result, ensure};
 use bstr::BString;
 use walkdir::WalkDir;
 
-use crate::c::source;
+use super::Style;
+use super::task::{self, Task};
+use crate::c::{DataModel, source};
 
 /// A seed that has not been read yet.
 #[derive(Clone, Debug)]
@@ -19,7 +22,7 @@ pub struct SeedFile {
 
 fn is_seed(path: &Path) -> bool {
     // `.C` is C++.
-    path.extension().is_some_and(|end| end == "c" || end == "i") || is_diagram(path)
+    path.extension().is_some_and(|end| end == "c" || end == "i") || is_diagram(path) || task::is_definition(path)
 }
 
 fn is_diagram(path: &Path) -> bool {
@@ -37,7 +40,7 @@ impl SeedFile {
         Self { path, embedded: Some(bytes) }
     }
 
-    /// Each file itself and, for each folder, the `.c`, `.i` and `.ttd` files below it. `None` without paths.
+    /// Each file itself and, for each folder, the `.c`, `.i` and `.ttd` files and the tasks below it. `None` without paths.
     pub fn under_all(paths: &[PathBuf]) -> Result<Option<Vec<Self>>> {
         let seeds = paths.iter().map(|path| Self::under(path)).collect::<Result<Vec<_>>>()?;
         Ok((!paths.is_empty()).then(|| seeds.concat()))
@@ -48,6 +51,9 @@ impl SeedFile {
         let on_disk = |path| Self { path, embedded: None };
         if !metadata.is_dir() {
             ensure!(metadata.is_file(), "the seed path {} is not a file or a folder", path.display());
+            if task::is_definition(path) {
+                Task::files_of(path).with_context(|| format!("cannot use the seed path {}", path.display()))?;
+            }
             return Ok(vec![on_disk(path.to_owned())]);
         }
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
@@ -61,6 +67,15 @@ impl SeedFile {
                 Err(error) => tracing::warn!("skipped: {error}"),
             }
         }
+        // A task's program is a seed through its task, which tells the data model.
+        let mut programs = HashSet::new();
+        seeds.retain(|seed| {
+            let files = task::is_definition(&seed.path).then(|| Task::files_of(&seed.path));
+            programs.extend(files.iter().flatten().flatten().filter_map(|file| file.canonicalize().ok()));
+            files.is_none_or(|files| files.is_ok())
+        });
+        seeds
+            .retain(|seed| programs.is_empty() || !seed.path.canonicalize().is_ok_and(|path| programs.contains(&path)));
         ensure!(!seeds.is_empty(), "no usable seed in {}: it holds no .c or .i file, and no .ttd file", path.display());
         Ok(seeds)
     }
@@ -80,10 +95,31 @@ impl SeedFile {
     }
 
     pub(crate) fn modified(&self) -> Option<SystemTime> {
-        self.embedded.is_none().then(|| self.path.metadata().ok()?.modified().ok()).flatten()
+        let program = self.task().ok().flatten().map(|task| task.program);
+        let files = self.embedded.is_none().then_some(&self.path).into_iter().chain(&program);
+        files.filter_map(|file| file.metadata().ok()?.modified().ok()).max()
+    }
+
+    fn task(&self) -> Result<Option<Task>> {
+        task::is_definition(&self.path).then(|| Task::read(&self.path)).transpose()
+    }
+
+    /// The one that its task asks for. `None` for any other seed, and for a task that cannot be read.
+    pub fn data_model(&self) -> Option<DataModel> {
+        self.task().ok()??.data_model
+    }
+
+    /// What its place tells of the analyzer that it was written for. CBMC's tests have a `.desc` file beside them.
+    pub(crate) fn style(&self) -> Option<Style> {
+        let descriptions = [self.path.with_file_name("test.desc"), self.path.with_extension("desc")];
+        (self.embedded.is_none() && descriptions.iter().any(|file| file.is_file())).then_some(Style::Cbmc)
     }
 
     pub(crate) fn read(&self, include: &[PathBuf]) -> Result<BString> {
+        if let Some(Task { program, .. }) = self.task()? {
+            let text = source::read(&program).and_then(|it| source::self_contained(&it, program.parent(), include));
+            return text.with_context(|| format!("its program {}", program.display()));
+        }
         source::self_contained(&self.bytes()?, self.path.parent().filter(|_| self.embedded.is_none()), include)
     }
 

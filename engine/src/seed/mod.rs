@@ -1,16 +1,19 @@
 //! Finds and parses seeds: their sites, and the terms at each.
 
+mod adopt;
 mod discover;
 pub mod generate;
 pub mod sites;
+mod task;
 mod terms;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anyhow::Result;
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
+pub use adopt::{Adoption, Style};
 pub use discover::SeedFile;
 use sites::{Point, Walk};
 pub use terms::{Sort, Term};
@@ -33,6 +36,9 @@ pub struct Seed {
     pub sites: Vec<Site>,
     /// Each literal, with its offset.
     pub constants: Vec<(usize, Constant)>,
+    pub is_rewritten: bool,
+    /// If it has been given a driver, the number of functions among which its first input chooses.
+    pub entries: usize,
     braces: Vec<[Point; 2]>,
 }
 
@@ -60,7 +66,9 @@ pub enum Insertion {
 impl Seed {
     pub fn parse(text: BString) -> Result<Self> {
         let tree = syntax::Tree::parse_around_errors(&text)?;
-        let walk = Walk::of(&tree, &text);
+        let own_end = text.find(adopt::ADDED).unwrap_or(text.len());
+        let mut walk = Walk::of(&tree, &text);
+        walk.spots.retain(|spot| spot.point.offset < own_end);
         let finder = terms::Finder::new(&walk.names, &text);
         let per_site = (TERMS_PER_SEED / walk.spots.len().max(1)).clamp(1, TERMS_PER_SITE);
         let stride = walk.spots.len().div_ceil(TERMS_PER_SEED);
@@ -81,12 +89,13 @@ impl Seed {
         let sites = sites.collect();
         let headers = source::header_ranges(&text);
         let tokens = lexer::tokens(&text);
+        let (tokens, added) = tokens.split_at(tokens.partition_point(|token| token.start < own_end));
         let own =
             (0..tokens.len()).filter(|&index| !headers.iter().any(|header| header.contains(&tokens[index].start)));
         let constants =
             own.filter_map(|index| Some((tokens[index].start, lexer::signed_constant(&tokens[..=index])?))).collect();
-        let braces = walk.braces;
-        Ok(Self { text, sites, constants, braces })
+        let (entries, braces) = (adopt::entries(added), walk.braces);
+        Ok(Self { is_rewritten: own_end < text.len(), text, sites, constants, entries, braces })
     }
 
     /// The insertions that `sites` need, each with its offset, in source order.

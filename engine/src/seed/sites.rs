@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::c::declarations::has_storage;
 use crate::c::grammar::{Construct, Field};
 use crate::c::lexer::{self, Class};
 use crate::c::scope::{Meaning, Names, Place, Scope, Shape};
@@ -69,6 +70,13 @@ impl<'t> Walk<'t> {
         let tokens = lexer::tokens(source);
         let definitions = lexer::directives(&tokens).filter(|words| words[0].is("define"));
         walk.names.macros = definitions.filter_map(|words| Some(words.get(1)?.text())).collect();
+        let declarations = tree.root().children().into_iter().filter(|node| node.is(Construct::Declaration));
+        let defined = declarations.flat_map(|declaration| {
+            let is_extern = has_storage(declaration, "extern");
+            let declarators = declaration.fields(Field::Declarator).into_iter();
+            declarators.filter(move |declarator| !is_extern || declarator.is(Construct::InitDeclarator))
+        });
+        walk.names.defined_globals = defined.filter_map(Node::declared_name).map(Node::text).collect();
         walk.file_level(tree.root(), Place::File, &mut Scope::default());
         walk
     }

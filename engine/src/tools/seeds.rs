@@ -25,6 +25,9 @@ pub struct SeedReport {
     pub sites_reached: usize,
     /// Why it is not usable, or not witnessed.
     pub reason: Option<String>,
+    /// The program that stands for it, if it has had to be rewritten.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewritten: Option<String>,
 }
 
 /// Works on `jobs` seeds at once, and tells `on_seed` of each as it is done.
@@ -58,21 +61,31 @@ fn inspect(file: &SeedFile, include: &[PathBuf], toolchain: &Toolchain, context:
         // Its reference needs no run.
         let reason = file.bytes().and_then(|bytes| Diagram::parse(&bytes)).err().map(|error| format!("{error:#}"));
         let (usable, sites) = (reason.is_none(), usize::from(reason.is_none()));
-        return Ok(SeedReport { path, usable, witnessed: usable, sites, sites_reached: sites, reason });
+        return Ok(SeedReport {
+            path,
+            usable,
+            witnessed: usable,
+            sites,
+            sites_reached: sites,
+            reason,
+            rewritten: None,
+        });
     }
-    let subject = match file.read(include) {
-        Ok(text) => Subject::prepare(text.clone(), toolchain, &mut generator(&[0, 0], &text), context)?,
+    let read = file.read(include);
+    let subject = match &read {
+        Ok(text) => Subject::of_seed(text.clone(), file.style(), toolchain, &mut generator(&[0, 0], text), context)?,
         Err(error) => Err(format!("{error:#}")),
     };
     let observation = subject.as_ref().and_then(|subject| subject.observation.as_ref());
-    let has_values =
-        observation.is_ok_and(|observation| observation.defined_terms.values().any(|terms| !terms.is_empty()));
+    let reason = subject.as_ref().map_or_else(|refusal| Some(refusal.clone()), Subject::lack_of_values);
+    let program = subject.as_ref().ok().map(|subject| &subject.seed.text);
     Ok(SeedReport {
         path,
         usable: subject.is_ok(),
-        witnessed: has_values,
+        witnessed: reason.is_none(),
         sites: subject.as_ref().map_or(0, |subject| subject.seed.sites.len()),
         sites_reached: observation.map_or(0, |observation| observation.defined_terms.len()),
-        reason: observation.err().cloned().or((!has_values).then(|| "no run gives any term a value".into())),
+        reason,
+        rewritten: program.filter(|program| read.is_ok_and(|text| text != **program)).map(ToString::to_string),
     })
 }
