@@ -80,6 +80,10 @@ fn feature_without_a_trigger(node: Node) -> Option<Ingredient> {
     let is_of_a_struct = || node.field(Field::Type).is_some_and(|ty| ty.is(Construct::StructSpecifier));
     let declares = |kind| node.field(Field::Declarator).is_some_and(|declarator| declarator.is(kind));
     Some(match node.kind() {
+        Construct::AssignmentExpression | Construct::UpdateExpression if is_an_operand(node) => Ingredient::SideEffects,
+        Construct::BinaryExpression if is_constant(node) && !node.text().contains("sizeof") => {
+            Ingredient::ConstantExpressions
+        }
         Construct::AssignmentExpression if node.operator() != "=" => Ingredient::CompoundAssignment,
         Construct::InitializerList if !ancestors(node).any(|outer| outer.is(Construct::FunctionDefinition)) => {
             Ingredient::GlobalAggregates
@@ -108,4 +112,9 @@ fn feature_without_a_trigger(node: Node) -> Option<Ingredient> {
 fn has_a_variable_length(ty: Node) -> bool {
     let declarators = std::iter::successors(ty.field(Field::Declarator), |outer| outer.inner_declarator());
     declarators.filter_map(|declarator| declarator.field(Field::Size)).any(|size| !is_constant(size))
+}
+
+fn is_an_operand(node: Node) -> bool {
+    let user = ancestors(node).find(|outer| !outer.is(Construct::ParenthesizedExpression));
+    user.is_some_and(|user| !user.kind().is_statement() && !user.is(Construct::CommaExpression))
 }

@@ -292,6 +292,8 @@ impl<'a> Builder<'a> {
             Ingredient::StringLiterals => self.string_literal(),
             Ingredient::UnicodeLiterals => self.unicode_literal(),
             Ingredient::VariableTypes => self.size_of_variable_type(),
+            Ingredient::SideEffects => self.side_effect(),
+            Ingredient::ConstantExpressions => self.folded_constant(),
             Ingredient::Complex => self.complex_arithmetic(),
             Ingredient::Int128 => self.int128_arithmetic(),
             Ingredient::LongDouble => self.long_double_arithmetic(),

@@ -95,20 +95,15 @@ impl Builder<'_> {
     /// Here its operand is evaluated.
     pub fn size_of_variable_type(&mut self) {
         let (counter, ty) = (self.counter(), self.integer_type().name);
-        let operand = match self.number(0..=3) {
+        let operand = match self.number(0..=2) {
             0 => format!("{ty}[++{counter}]"),
             1 => format!("{ty}[2][{counter} + 1]"),
             // The length is fixed where the type is declared.
-            2 => {
+            _ => {
                 let name = self.name("line");
                 emit!(self, "typedef {ty} {name}[++{counter}];");
                 emit!(self, "{counter} += 2;");
                 name
-            }
-            _ => {
-                let name = self.name("matrix");
-                emit!(self, "{ty} {name}[6][{counter} + 1];");
-                format!("{name}[{counter}++]")
             }
         };
         declare!(self, UINT, "sizeof({operand})");

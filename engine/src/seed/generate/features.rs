@@ -45,11 +45,14 @@ pub enum Ingredient {
     Complex,
     Int128,
     LongDouble,
+    /// Assignments and increments whose values are used.
+    SideEffects,
+    ConstantExpressions,
     StatementExpressions,
     Generic,
     Typeof,
     Sizeof,
-    /// Variable lengths in type names and in inner dimensions.
+    /// Variable lengths in the names of types.
     VariableTypes,
     StaticLocals,
     Cleanup,
@@ -163,7 +166,7 @@ impl Ingredient {
             // Each stands for many functions.
             Strings | Libm => 8,
             Floats | Enums | Loops | Switch | Goto | Bytes | Heap | Arrays | VariableArrays | Structs | Unions
-            | BitFields | Calls | CompoundAssignment | Memory => 5,
+            | BitFields | Calls | CompoundAssignment | SideEffects | Memory => 5,
             _ => 3,
         }
     }

@@ -23,8 +23,10 @@ macro_rules! declare {
 mod aggregates;
 mod arrays;
 mod builder;
+mod constants;
 mod control;
 mod edges;
+mod effects;
 mod expressions;
 mod extensions;
 mod features;

@@ -98,6 +98,9 @@ impl Builder<'_> {
     }
 
     pub fn allocation(&mut self) {
+        if self.loops == 0 && self.chance(20) {
+            return self.linked_list();
+        }
         let result = self.target();
         let (name, ty, length) = (self.name("cells"), self.integer_type(), self.number(1..=3));
         emit!(self, "{} *{name} = {};", ty.name, self.allocate(&format!("{length} * sizeof({})", ty.name)));

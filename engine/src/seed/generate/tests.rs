@@ -41,7 +41,7 @@ fn each_feature_occurs_in_some_programs_but_not_most() {
 #[test]
 fn a_construct_occurs_exactly_when_its_feature_is_named() {
     let marks = [
-        (Ingredient::Enums, "enum "),
+        (Ingredient::Enums, "LOW"),
         (Ingredient::Recursion, "descend"),
         (Ingredient::FunctionPointers, "action"),
         (Ingredient::VariableArrays, "sizeof(row"),

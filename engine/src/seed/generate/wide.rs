@@ -36,7 +36,7 @@ impl Builder<'_> {
         let value = match self.number(0..=9) {
             0 => format!("{}{left}", self.pick(&["-", "~"])),
             1 => format!("{left} {}", self.pick(&["+ 1", "- 0.5", "* 2", "/ 2"])),
-            2 => format!("{} {left}", self.pick(&["1 -", "2.0f *", "3 +"])),
+            2 => format!("{} {left}", self.pick(&["-1 *", "2.0f *", "3 +"])),
             // These divisors give exact quotients by every method.
             3 => {
                 let parts = self.pick(&[["1", "1"], ["0", "2"], ["1", "-1"], ["-2", "0"]]);

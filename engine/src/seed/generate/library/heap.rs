@@ -26,6 +26,36 @@ impl Builder<'_> {
         emit!(self, "{}({pointer});", self.library("void", "free", "void *"));
     }
 
+    /// All its nodes come from one call, which an analyzer may take for one block.
+    pub fn linked_list(&mut self) {
+        let (tag, head, node) = (format!("struct {}", self.name("link")), self.name("head"), self.name("node"));
+        let (result, counter, count) = (self.target().text, self.name("i"), self.count());
+        self.define_record(&tag, ["int value".into(), format!("{tag} *next")]);
+        emit!(self, "{tag} *{head} = 0;");
+        emit!(self, "for (int {counter} = 0; {counter} < {count}; {counter}++) {{");
+        emit!(self, "{tag} *{node} = {};", self.allocate(&format!("sizeof({tag})")));
+        self.guarded(&format!("!{node}"), "break;");
+        emit!(self, "{node}->value = {counter} ^ {};", self.element());
+        emit!(self, "{node}->next = {head};");
+        emit!(self, "{head} = {node};");
+        self.line("}");
+        emit!(self, "if ({head}) {{");
+        emit!(self, "if ({head}->next) {{");
+        self.update(&format!("{head}->value"));
+        emit!(
+            self,
+            "{result} = {head}->next{};",
+            self.pick(&["->value".into(), format!(" == {head}"), "->next != 0".into()])
+        );
+        self.line("}");
+        self.line("}");
+        emit!(self, "while ({head}) {{");
+        emit!(self, "{tag} *{node} = {head};");
+        emit!(self, "{head} = {node}->next;");
+        self.release(&node);
+        self.line("}");
+    }
+
     pub fn reallocation(&mut self) {
         let resizes = self.function_of(Ingredient::Reallocation) == "realloc";
         let (result, cells, ty, count) = (self.target().text, self.name("cells"), self.integer_type(), self.count());
