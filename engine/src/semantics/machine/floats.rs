@@ -1,6 +1,6 @@
 //! Arithmetic on real floating values, and conversions to them.
 //!
-//! A `long double` has 53, 64 or 113 bits, as the analyzer likes. A result that is exact in a double is the same in each.
+//! A `long double` has 53, 64 or 113 bits, as the analyzer likes. What is exact in a double is the same in each.
 
 use super::value::Value;
 use super::{Halt, Machine, Step};

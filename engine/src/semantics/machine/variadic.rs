@@ -14,7 +14,7 @@ pub struct List {
     /// The serial of the frame whose arguments it goes through.
     source: u32,
     taken: usize,
-    /// The serial of the last frame that has used it as a parameter. Once that has returned, the list may only be ended.
+    /// The serial of the last frame that has used it as a parameter. Once that returns, the list may only be ended.
     borrower: Option<u32>,
 }
 

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EACH(element, array) for (__typeof__(&array[0]) element = array; element < array + sizeof array / sizeof *array; element++)
+#define EACH(element, array) \
+  for (__typeof__(&array[0]) element = array; element < array + sizeof array / sizeof *array; element++)
 
 static void number(long long value) { printf("%lld ", value); }
 static void real(double value) { value == value ? printf("%a ", value) : printf("nan "); }
@@ -43,7 +44,8 @@ static void characters(void) {
 
 static void parsing(void) {
   const char *texts[] = {"19", " \v-0x1Fg", "0x", "+017", "-1", "2147483648", "-9223372036854775808",
-                         "18446744073709551615", "-18446744073709551616", "1111111111111111111111111111111111111111111"};
+                         "18446744073709551615", "-18446744073709551616",
+                         "1111111111111111111111111111111111111111111"};
   int bases[] = {0, 8, 10, 16, 36};
   EACH(text, texts) EACH(base, bases) {
     char *end;
