@@ -9,12 +9,14 @@ use crate::interrogate::Claim;
 use crate::native::{Compilers, Interpretation, Native, Replay};
 use crate::process::Context;
 use crate::question::{Side, Value};
-use crate::seed::generate;
+use crate::seed::generate::{self, Ingredient, Omission};
 use crate::semantics::{Answer, Rule};
 use crate::testing::{rng, subject};
 
 fn generated_case(seed: u64) -> ProgramCase {
-    let text = generate::program(&mut rng(seed), 14, Default::default(), Default::default());
+    // Each library calls a comparator in an order of its own.
+    let omitted = [Omission::Feature(Ingredient::Sorting)].into_iter().collect();
+    let text = generate::program(&mut rng(seed), 14, omitted, Default::default());
     let subject = subject(&text);
     let longest_run = subject.witnesses().iter().max_by_key(|witness| witness.sites.len());
     let inputs = longest_run.unwrap().inputs.spelled();
@@ -28,6 +30,12 @@ fn values(case: &ProgramCase, compilers: &Compilers) -> Vec<(String, Vec<Value>)
     let mut view = View::new(&draft.text, &tree);
     view.watch(&draft, &case.claim, compilers, &Context::default()).unwrap();
     view.operands().into_iter().map(|operand| (operand.text().to_owned(), view.values(operand))).collect()
+}
+
+/// C fixes only the sign or the truth of some functions' results, and the interpreter then notes no value.
+fn is_left_open((operand, values): &(String, Vec<Value>)) -> bool {
+    let function = operand.split_once('(').map_or("", |(name, _)| name.trim_start_matches("__builtin_"));
+    values.is_empty() && (function.ends_with("cmp") || function.starts_with("is") || function == "signbit")
 }
 
 /// `PROGRAMS=1000` tries more.
@@ -49,7 +57,8 @@ fn generated_programs_compute_the_same_in_the_interpreter_as_natively() {
         for (interpreted, native) in values(&case, &with_interpreter).into_iter().zip(values(&case, &without)) {
             // For gcc, a bit-field has a type of its own, whose values are not noted.
             let may_be_a_bit_field = native.1.is_empty() && native.0.contains('.');
-            assert!(interpreted == native || may_be_a_bit_field, "{interpreted:?}\n{native:?}\n{}", replay.text);
+            let agrees = interpreted == native || may_be_a_bit_field || is_left_open(&interpreted);
+            assert!(agrees, "{interpreted:?}\n{native:?}\n{}", replay.text);
             compared += native.1.len() as u64;
         }
     }
