@@ -62,6 +62,7 @@ lint:
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	shellcheck -x sherlock.sh scripts/*.sh benchmarks/*.sh .ci/run
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/harness.c -o /dev/null
+	$(if $(filter x86_64,$(shell uname -m)),gcc -m32 -std=gnu11 -Wall -Wextra -Werror -c engine/src/native/harness.c -o /dev/null)
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/leaks.c -o /dev/null
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/process/fork_server.c -o /dev/null
 

@@ -14,6 +14,10 @@ has_clang_sanitizers() {
   has clang && echo 'int main(void){return 0;}' | clang -fsanitize=address -x c - -o /dev/null 2>/dev/null
 }
 
+has_32_bit_libraries() {
+  has gcc && echo 'int main(void){return 0;}' | gcc -m32 -fsanitize=address -x c - -o /dev/null 2>/dev/null
+}
+
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
@@ -83,6 +87,7 @@ missing=()
 has gcc || missing+=(gcc libc6-dev)
 has clang || missing+=(clang)
 has_clang_sanitizers || missing+=(libclang-rt-dev)
+[ "$(uname -m)" != x86_64 ] || has_32_bit_libraries || missing+=(gcc-multilib)
 has frama-c || missing+=(frama-c-base)
 has cbmc || missing+=(cbmc)
 has cppcheck || missing+=(cppcheck)

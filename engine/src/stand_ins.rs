@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use sherlock_config::Adapter;
 
 use crate::analyzer::{Analyzer, Setting};
+use crate::c::DataModel;
 use crate::diagram::{Diagram, Problem};
 use crate::interrogate::Claim;
 use crate::native::{Compiled, Interpretation, InterpretedRun, Native, Replay, Rigor, RunOutcome, Subject, Watched};
@@ -56,6 +57,10 @@ pub fn program_case(claim: Claim, statements: &str, condition: &str) -> ProgramC
 pub struct Runs<F>(pub F);
 
 impl<F: Fn(&str, Rigor) -> RunOutcome + Sync> Native for Runs<F> {
+    fn under(&self, _: DataModel) -> &dyn Native {
+        self
+    }
+
     fn run(&self, replay: &Replay, rigor: Rigor, _: &Context) -> Result<(RunOutcome, Compiled, Vec<String>)> {
         Ok((self.0(&replay.text.to_str_lossy(), rigor), Compiled::default(), vec!["gcc".into(), "clang".into()]))
     }

@@ -9,7 +9,7 @@ use crate::native::{Subject, Toolchain};
 use crate::process::Context;
 
 pub static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
-    let toolchain = Toolchain::detect(&Context::default()).unwrap();
+    let toolchain = Toolchain::detect(Default::default(), &Context::default()).unwrap();
     assert_eq!(toolchain.shortcoming(), None);
     toolchain
 });

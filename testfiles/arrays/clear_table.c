@@ -1,6 +1,6 @@
 // Marks a table as empty with memset, then zeroes a prefix of it.
 extern unsigned char __VERIFIER_nondet_uchar(void);
-extern void *memset(void *, int, unsigned long);
+extern void *memset(void *, int, __SIZE_TYPE__);
 
 int main(void) {
   short table[6];

@@ -1,6 +1,6 @@
 // Copies a payload into a frame with memcpy and sums the frame.
 extern unsigned char __VERIFIER_nondet_uchar(void);
-extern void *memcpy(void *, const void *, unsigned long);
+extern void *memcpy(void *, const void *, __SIZE_TYPE__);
 
 int main(void) {
   unsigned char payload[4] = {0x10, 0x20, 0x30, 0x40};

@@ -1,6 +1,6 @@
 // Unlinks one entry of a doubly linked list and sums the rest backwards.
 extern unsigned char __VERIFIER_nondet_uchar(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 
 struct entry { int key; struct entry *prev, *next; };

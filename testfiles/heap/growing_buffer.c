@@ -1,7 +1,7 @@
 // Moves a heap buffer into a larger one and pads the new space.
 extern unsigned char __VERIFIER_nondet_uchar(void);
 extern short __VERIFIER_nondet_short(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 
 int main(void) {

@@ -1,6 +1,6 @@
 // Builds a singly linked list, reverses it and drains it.
 extern unsigned char __VERIFIER_nondet_uchar(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 
 struct node { int value; struct node *next; };

@@ -1,6 +1,6 @@
 // Passes a token around a circular list of three players.
 extern unsigned char __VERIFIER_nondet_uchar(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 
 struct player { int seat; struct player *next; };

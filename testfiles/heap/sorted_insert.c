@@ -1,6 +1,6 @@
 // Keeps a singly linked list of deadlines sorted and takes the earliest.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 
 struct task { int deadline; struct task *next; };

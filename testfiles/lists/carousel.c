@@ -1,6 +1,6 @@
 // Turns a circular doubly linked list either way and frees its seats in one round.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

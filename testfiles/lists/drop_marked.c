@@ -1,6 +1,6 @@
 // Builds a singly linked list and removes its marked nodes through a pointer to the link.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

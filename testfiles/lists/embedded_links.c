@@ -1,6 +1,6 @@
 // Keeps tasks on a Linux-style list, and finds each task from the links embedded in it.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

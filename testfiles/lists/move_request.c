@@ -1,6 +1,6 @@
 // Moves a request from one Linux-style list to another, then frees both lists.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

@@ -1,6 +1,6 @@
 // Adds jobs at the tail of a queue and serves them from its head, at times in between.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

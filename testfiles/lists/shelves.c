@@ -1,6 +1,6 @@
 // Builds a list of shelves, each with its own list of books, and frees both levels.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

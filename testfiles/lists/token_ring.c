@@ -1,6 +1,6 @@
 // Passes a token along a circular singly linked list, then takes the ring apart.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

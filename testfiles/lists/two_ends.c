@@ -1,6 +1,6 @@
 // Grows a doubly linked list at either end and frees it from the back.
 extern int __VERIFIER_nondet_int(void);
-extern void *malloc(unsigned long);
+extern void *malloc(__SIZE_TYPE__);
 extern void free(void *);
 extern void abort(void);
 

@@ -9,6 +9,7 @@ mod campaigns;
 mod certify;
 mod check;
 mod confinement;
+mod data_models;
 mod diagrams;
 mod findings;
 mod format_1;

@@ -211,10 +211,22 @@ pub struct Model {
     pub own_headers: bool,
     /// If false, no question has floating point in it.
     pub floats: Option<bool>,
-    /// Options that are unsound by design or change the data model.
+    /// Present if it can read a program as 32-bit x86 does.
+    pub ilp32: Option<Ilp32>,
+    /// Options that are unsound by design, or change the data model in another way.
     pub unsound_options: Option<Pattern>,
     /// Options under which inserting a statement may rightly change other verdicts.
     pub unstable_options: Option<Pattern>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Ilp32 {
+    /// The option that a seed which needs this data model gets.
+    pub args: Words,
+    /// Matches each way to ask for it.
+    pub options: Pattern,
 }
 
 /// What an option says about the cause of a bug that needs it. Each pattern is matched with one option at a time.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use sherlock_config::adapter::{Pattern, Purpose, RandomOption, Version, Words};
 
 use super::Analyzer;
+use crate::c::DataModel;
 use crate::process;
 
 /// What must be the same for two answers to be compared.
@@ -92,6 +93,21 @@ impl Analyzer {
         available.filter(move |table| table.choices.iter().any(|choice| choice.0 == option))
     }
 
+    pub fn data_model(&self, setting: &Setting) -> DataModel {
+        let ilp32 = self.adapter.model.ilp32.as_ref();
+        let is_asked_for = ilp32.is_some_and(|ilp32| ilp32.options.is_match(&setting.words().join(" ")));
+        if is_asked_for { DataModel::Ilp32 } else { DataModel::Lp64 }
+    }
+
+    /// `setting` with what asks for this data model. `None` if the analyzer cannot be told, or is told otherwise.
+    pub fn under(&self, data_model: DataModel, setting: &Setting) -> Option<Setting> {
+        let mut setting = setting.clone();
+        if (self.data_model(&setting), data_model) == (DataModel::Lp64, DataModel::Ilp32) {
+            setting.options.push(self.adapter.model.ilp32.as_ref()?.args.0.clone());
+        }
+        (self.data_model(&setting) == data_model).then_some(setting)
+    }
+
     /// `setting` without the options that a campaign could have drawn. Those keep a program's meaning.
     pub fn without_random_options(&self, setting: &Setting) -> Setting {
         let own = setting.options.iter().filter(|option| self.tables_with(option).next().is_none());
@@ -99,7 +115,8 @@ impl Analyzer {
     }
 
     pub(super) fn has_what_it_needs(&self, option: &[String], earlier: &Setting) -> bool {
-        self.tables_with(option).any(|table| table.needs.is_none() || earlier.matches(&table.needs))
+        let mut tables = self.tables_with(option).peekable();
+        tables.peek().is_none() || tables.any(|table| table.needs.is_none() || earlier.matches(&table.needs))
     }
 
     /// Whether the adapter expects some builds not to have `option`.

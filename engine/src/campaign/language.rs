@@ -117,9 +117,10 @@ impl Inquiry {
             has_one_verdict: analyzer.gives_one_verdict(),
             plants_freely: setup.config.seeds.is_empty() || setup.config.generate,
         };
-        let are_options_given = setup.setting.is_some();
+        let (are_options_given, data_model) = (setup.setting.is_some(), subject.seed.data_model);
         let draw = move |rng: &mut rand_chacha::ChaCha8Rng| {
             let setting = draw(rng);
+            let setting = analyzer.under(data_model, &setting).unwrap_or(setting);
             let is_sound = !analyzer.is_unsound_by_design(&setting);
             let mut claims = analyzer.claims(&setting);
             // Who gives the options decides whether what C defines is checked too.
@@ -246,7 +247,8 @@ impl AnyIteration {
                 (IterationKind::Check(edge), listing) => {
                     let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
                     if let Some(replay) = iteration.run_to_interpret()
-                        && let Interpretation::Done(run) = native.interpret(&replay, most_steps, context)?
+                        && let Interpretation::Done(run) =
+                            native.under(iteration.subject.seed.data_model).interpret(&replay, most_steps, context)?
                     {
                         runs.conduct = run.conduct;
                     }

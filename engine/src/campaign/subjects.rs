@@ -1,10 +1,10 @@
 //! Prepares seeds, and remembers the latest so that campaigns and passes share the work.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::Result;
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -12,7 +12,7 @@ use super::language::Prepared;
 use super::queue::SeedText;
 use super::random::digest;
 use super::setup::Setup;
-use crate::c::source;
+use crate::c::{DataModel, source};
 use crate::diagram::Diagram;
 use crate::native::{Inputs, Subject};
 use crate::process::Context;
@@ -23,6 +23,7 @@ const CACHE_BYTES: usize = 48 << 20;
 const CACHED_SEEDS: usize = 100;
 /// With more seeds than that, none comes again while it is kept, but for another campaign that is at the same place.
 const CACHED_OF_MANY_SEEDS: usize = 8;
+const PROGRAMS_PER_ILP32: u64 = 10;
 const LESSONS_PER_SEED: usize = 8;
 const SEEDS_WITH_LESSONS: usize = 10_000;
 
@@ -36,6 +37,30 @@ pub struct Subjects {
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The user's options decide, and then the seed's task. Of the generated programs, some get ILP32 where that works.
+fn data_model_for(source: &SeedText, text: &BString, setup: &Setup) -> Result<DataModel> {
+    let (analyzer, setting) = (&setup.analyzer, setup.users_setting());
+    let is_possible = |data_model| analyzer.under(data_model, &setting).is_some();
+    let wanted = match source {
+        SeedText::File(file) => file.data_model(),
+        SeedText::Made(_) => {
+            let is_drawn = setup.setting.is_none() && digest(&[], text).is_multiple_of(PROGRAMS_PER_ILP32);
+            let fits = is_drawn && is_possible(DataModel::Ilp32) && !text.contains_str("__int128");
+            let compilers = setup.run.compilers.building_for(DataModel::Ilp32);
+            (fits && compilers.toolchain(&setup.context)?.can_sanitize()).then_some(DataModel::Ilp32)
+        }
+    };
+    let own = analyzer.data_model(&setting);
+    if let Some(wanted) = wanted.filter(|wanted| !is_possible(*wanted)) {
+        static WARNING: Once = Once::new();
+        let (name, wanted, own) = (analyzer.name(), wanted.name(), own.name());
+        WARNING.call_once(|| {
+            tracing::warn!("some tasks are for {wanted}, but run as {own}, since {name} or its options take no other")
+        });
+    }
+    Ok(wanted.filter(|wanted| is_possible(*wanted)).unwrap_or(own))
 }
 
 impl Subjects {
@@ -90,7 +115,8 @@ impl Subjects {
         let subject = match text {
             // Ever more rarely, a seed gets new witnesses.
             Ok(text) => {
-                self.observed(text, style, [setup.random_seed, (pass / 2 + 1).ilog2().into()], capacity, setup)?
+                let (data_model, round) = (data_model_for(source, &text, setup)?, (pass / 2 + 1).ilog2().into());
+                self.observed(text, (style, data_model), [setup.random_seed, round], capacity, setup)?
             }
             Err(reason) => Err(reason),
         };
@@ -104,16 +130,18 @@ impl Subjects {
     fn observed(
         &self,
         text: BString,
-        style: Option<Style>,
+        (style, data_model): (Option<Style>, DataModel),
         numbers: [u64; 2],
         capacity: usize,
         setup: &Setup,
     ) -> Result<Result<Arc<Subject>, String>> {
         let key = digest(&numbers, &text);
-        if let Some((_, subject, _)) = locked(&self.cache).iter().find(|entry| entry.0 == key) {
+        let is_it = |entry: &&(u64, Arc<Subject>, usize)| entry.0 == key && entry.1.seed.data_model == data_model;
+        if let Some((_, subject, _)) = locked(&self.cache).iter().find(is_it) {
             return Ok(Ok(subject.clone()));
         }
-        let (toolchain, mut rng) = (setup.run.compilers.toolchain(&setup.context)?, ChaCha8Rng::seed_from_u64(key));
+        let toolchain = setup.run.compilers.building_for(data_model).toolchain(&setup.context)?;
+        let mut rng = ChaCha8Rng::seed_from_u64(key);
         let prepared = Subject::of_seed(text, style, &toolchain, &mut rng, &setup.context)?.map(Arc::new);
         if let (Ok(subject), 1..) = (&prepared, capacity) {
             let terms: usize = subject.seed.sites.iter().map(|site| 1 + site.terms.len()).sum();

@@ -74,7 +74,7 @@ fn conditions_are_defined_for_all_values_and_evaluate_as_compilers_do() {
         terms().iter().zip(&valuations[0]).map(|(term, value)| format!("{} {}", value.unwrap().ty.name(), term.text));
     let mut program = format!("int putchar(int);\nvoid ask({}) {{\n", parameters.collect::<Vec<_>>().join(", "));
     for condition in &conditions {
-        writeln!(program, "putchar('0' + !!({}));", condition.print(terms())).unwrap();
+        writeln!(program, "putchar('0' + !!({}));", condition.print(terms(), Default::default())).unwrap();
     }
     program += "}\nint main(void) {\n";
     for valuation in &valuations {
@@ -92,7 +92,7 @@ fn conditions_are_defined_for_all_values_and_evaluate_as_compilers_do() {
         assert_eq!(run.stdout.len(), valuations.len() * conditions.len());
         for (valuation, truths) in valuations.iter().zip(run.stdout.chunks(conditions.len())) {
             for (condition, truth) in conditions.iter().zip(truths) {
-                let text = condition.print(terms());
+                let text = condition.print(terms(), Default::default());
                 assert_eq!(condition.evaluate(valuation), Some(*truth == b'1'), "{compiler}: {text} for {valuation:?}");
             }
         }
@@ -110,7 +110,8 @@ fn a_stronger_condition_implies_the_old_one_and_the_old_one_a_weaker() {
             let direction = *[Direction::Stronger, Direction::Weaker].choose(&mut rng).unwrap();
             let Some(new) = mutated(&old, direction, extras.choose(&mut rng).cloned(), &mut rng) else { continue };
             let (stronger, weaker) = if direction == Direction::Stronger { (&new, &old) } else { (&old, &new) };
-            let (strong_text, weak_text) = (stronger.print(terms()), weaker.print(terms()));
+            let (strong_text, weak_text) =
+                (stronger.print(terms(), Default::default()), weaker.print(terms(), Default::default()));
             let truths: Vec<_> = valuations
                 .iter()
                 .map(|values| (stronger.evaluate(values).unwrap(), weaker.evaluate(values).unwrap()))
@@ -134,7 +135,7 @@ fn a_rewrite_holds_wherever_its_comparison_does_and_can_be_told_from_its_text() 
             conditions(7, 400).into_iter().filter_map(|old| Some((rewrite.of(&old, &valuations[0])?, old))).collect();
         assert!(pairs.len() > 20, "{rewrite:?}");
         for (new, old) in pairs {
-            let (old_text, new_text) = (old.print(terms()), new.print(terms()));
+            let (old_text, new_text) = (old.print(terms(), Default::default()), new.print(terms(), Default::default()));
             assert!(
                 valuations.iter().all(|values| old.evaluate(values).unwrap() <= new.evaluate(values).unwrap()),
                 "{new_text}"

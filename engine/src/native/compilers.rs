@@ -12,11 +12,14 @@ use super::replay::{Replay, Rigor, RunOutcome};
 use super::subject::Subject;
 use super::toolchain::{Compiled, Refusal, Toolchain, risk_of_random_crashes};
 use super::watch::Watched;
+use crate::c::DataModel;
 use crate::process::Context;
 use crate::semantics::{Clang, NO_CLANG};
 
 /// Each method does what its namesake in [`Replay`], [`Toolchain`] or [`Subject`] does.
 pub trait Native: Sync {
+    /// The same compilers, building for that data model.
+    fn under(&self, data_model: DataModel) -> &dyn Native;
     fn run(&self, replay: &Replay, rigor: Rigor, context: &Context) -> Result<(RunOutcome, Compiled, Vec<String>)>;
     fn interpret(&self, replay: &Replay, most_steps: u64, context: &Context) -> Result<Interpretation>;
     fn watch(&self, replay: &Replay, context: &Context) -> Result<Option<Watched>>;
@@ -31,12 +34,22 @@ pub struct Compilers {
     toolchain: Mutex<Option<Arc<Toolchain>>>,
     clang: OnceLock<Option<Clang>>,
     has_warned: AtomicBool,
+    data_model: DataModel,
+    /// Those for the other data model.
+    twins: OnceLock<Box<Self>>,
 }
 
 impl Compilers {
     #[cfg(test)]
     pub fn without_clang() -> Self {
         Self { clang: None.into(), ..Self::default() }
+    }
+
+    pub fn building_for(&self, data_model: DataModel) -> &Self {
+        if data_model == self.data_model {
+            return self;
+        }
+        self.twins.get_or_init(|| Self { data_model, ..Self::default() }.into())
     }
 
     /// The one that parses for the interpreter.
@@ -57,7 +70,11 @@ impl Compilers {
         if let Some(toolchain) = &*known {
             return Ok(toolchain.clone());
         }
-        let toolchain = Toolchain::detect(context)?;
+        let toolchain = Toolchain::detect(self.data_model, context)?;
+        // What 32-bit runs lack is said of each seed that needs them.
+        if self.data_model == DataModel::Ilp32 {
+            return Ok(known.insert(toolchain.into()).clone());
+        }
         if let Some(shortcoming) = toolchain.shortcoming() {
             tracing::warn!("{shortcoming}");
         }
@@ -70,16 +87,22 @@ impl Compilers {
 }
 
 impl Native for Compilers {
+    fn under(&self, data_model: DataModel) -> &dyn Native {
+        self.building_for(data_model)
+    }
+
     fn run(&self, replay: &Replay, rigor: Rigor, context: &Context) -> Result<(RunOutcome, Compiled, Vec<String>)> {
         replay.run(&*self.toolchain(context)?, rigor, context)
     }
 
     fn interpret(&self, replay: &Replay, most_steps: u64, context: &Context) -> Result<Interpretation> {
-        self.clang().map_or(Ok(Interpretation::NoClang), |clang| replay.interpret(clang, most_steps, context))
+        self.clang()
+            .map_or(Ok(Interpretation::NoClang), |clang| replay.interpret(clang, self.data_model, most_steps, context))
     }
 
     fn watch(&self, replay: &Replay, context: &Context) -> Result<Option<Watched>> {
-        if let Some(watched) = self.clang().map(|clang| replay.watch_interpreted(clang, context)).transpose()?.flatten()
+        if let Some(watched) =
+            self.clang().map(|clang| replay.watch_interpreted(clang, self.data_model, context)).transpose()?.flatten()
         {
             return Ok(Some(watched));
         }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 
 use super::toolchain::{COMPILE_MEMORY, Compiler, Family, Toolchain, sanitized_child};
+use crate::c::DataModel;
 use crate::process::{self, Confinement, Context, ForkServers};
 
 const HARNESS: &str = include_str!("harness.c");
@@ -31,11 +32,12 @@ impl Compiler {
     }
 
     /// As it is where everything works.
-    fn at_its_best(family: Family, path: PathBuf) -> Self {
+    fn at_its_best(family: Family, path: PathBuf, data_model: DataModel) -> Self {
         let (program, is_clang) = (ForkServers::new(path, COMPILE_MEMORY), family == Family::Clang);
         // gcc's driver only starts other programs.
         let program = if is_clang { program } else { program.never_forking() };
-        Self { family, can_sanitize: true, has_memory_sanitizer: is_clang, links_with_gold: true, program }
+        let has_memory_sanitizer = is_clang && data_model == DataModel::Lp64;
+        Self { family, data_model, can_sanitize: true, has_memory_sanitizer, links_with_gold: true, program }
     }
 
     fn try_out(&mut self, folder: &Path, context: &Context) -> Result<()> {
@@ -47,7 +49,7 @@ impl Compiler {
             }
         }
         self.has_memory_sanitizer =
-            self.family == Family::Clang && self.runs_with("-fsanitize=memory", folder, context)?;
+            self.has_memory_sanitizer && self.runs_with("-fsanitize=memory", folder, context)?;
         Ok(())
     }
 }
@@ -82,7 +84,10 @@ impl Memo {
             .hash(&mut hasher);
         let folder =
             std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(Some(std::env::home_dir()?.join(".cache")))?;
-        Some(Self { folder: folder.join("sherlock"), key: hasher.finish().to_le_bytes() })
+        Some(Self {
+            folder: folder.join("sherlock").join(compilers.first()?.data_model.keyword()),
+            key: hasher.finish().to_le_bytes(),
+        })
     }
 
     /// Puts its files into `folder`.
@@ -107,9 +112,9 @@ impl Memo {
 }
 
 impl Toolchain {
-    pub fn detect(context: &Context) -> Result<Self> {
+    pub fn detect(data_model: DataModel, context: &Context) -> Result<Self> {
         let found = [Family::Clang, Family::Gcc]
-            .map(|family| Some(Compiler::at_its_best(family, process::locate(family.name())?)));
+            .map(|family| Some(Compiler::at_its_best(family, process::locate(family.name())?, data_model)));
         let mut toolchain = Self { compilers: found.into_iter().flatten().collect(), folder: process::scratch()? };
         ensure!(!toolchain.compilers.is_empty(), "neither gcc nor clang is installed, and seeds need a C compiler");
         let memo = Memo::for_these(&toolchain.compilers).filter(|_| Confinement::is_possible());
@@ -128,8 +133,11 @@ impl Toolchain {
             built.map_err(anyhow::Error::msg).context("cannot compile the observing harness")?;
         }
         // What is lacking may be installed by the next run, and a folder that cannot be written only costs time.
-        let is_best =
-            toolchain.shortcoming().is_none() && toolchain.compilers.iter().all(|compiler| compiler.links_with_gold);
+        let is_whole = match data_model {
+            DataModel::Lp64 => toolchain.shortcoming().is_none(),
+            DataModel::Ilp32 => toolchain.sanitizing().count() == 2,
+        };
+        let is_best = is_whole && toolchain.compilers.iter().all(|compiler| compiler.links_with_gold);
         let _ = memo.filter(|_| is_best).map(|memo| memo.keep(&folder));
         Ok(toolchain)
     }

@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
@@ -119,7 +120,7 @@ void __sherlock_double(int unused, double value) {
 
 int __sherlock_readable(const void *pointer, unsigned long size, unsigned long alignment) {
   uintptr_t address = (uintptr_t)pointer;
-  return address >= 1 << 16 && !(address >> 48) && address % alignment == 0 &&
+  return address >= 1 << 16 && !((uint64_t)address >> 48) && address % alignment == 0 &&
          !__asan_region_is_poisoned((void *)pointer, size);
 }
 
@@ -178,6 +179,11 @@ static void *allocate(size_t size, int sharing) {
 static void give_up_the_harness_rights(void) {
 #ifndef UNCONFINED
   struct sock_filter code[] = {
+#if defined __x86_64__ || defined __i386__
+      /* The same calls have other numbers in the processor's other mode. */
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, sizeof(long) == 8 ? AUDIT_ARCH_X86_64 : AUDIT_ARCH_I386, 0, 5),
+#endif
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 3, 0),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 2, 0),

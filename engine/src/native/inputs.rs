@@ -3,6 +3,7 @@
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
+use crate::c::DataModel;
 use crate::c::lexer::Constant;
 use crate::question::{Type, Value};
 
@@ -32,6 +33,24 @@ pub fn input_type(name: &str) -> Option<Type> {
         "double" => Type::Double,
         _ => return None,
     })
+}
+
+/// Under ILP32, `long` and `size_t` are as wide as `int`.
+pub(super) fn input_type_under(name: &str, data_model: DataModel) -> Option<Type> {
+    Some(match (input_type(name)?, data_model) {
+        (Type::Long, DataModel::Ilp32) if !is_long_long(name) => Type::Int,
+        (Type::UnsignedLong, DataModel::Ilp32) if !is_long_long(name) => Type::Unsigned,
+        (ty, _) => ty,
+    })
+}
+
+/// How C spells that type, rightly under either data model.
+pub(super) fn input_type_name(name: &str) -> Option<String> {
+    Some(input_type(name)?.name_under(if is_long_long(name) { DataModel::Ilp32 } else { DataModel::Lp64 }))
+}
+
+fn is_long_long(name: &str) -> bool {
+    ["longlong", "ulonglong", "loff_t", "u64"].contains(&name)
 }
 
 impl Inputs {

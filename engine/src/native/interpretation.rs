@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::replay::{FILE, Replay, RunOutcome};
 use super::toolchain::{Compiled, Refusal, worrying_warnings};
+use crate::c::DataModel;
 use crate::process::Context;
 use crate::property::{self, Conduct, Property};
 use crate::semantics::{self, Answer, Choice, Clang, Ending, Interpreted, Settings, Source, Symbols};
@@ -30,12 +31,18 @@ pub struct InterpretedRun {
 }
 
 impl Replay {
-    pub(super) fn interpret(&self, clang: &Clang, most_steps: u64, context: &Context) -> Result<Interpretation> {
+    pub(super) fn interpret(
+        &self,
+        clang: &Clang,
+        data_model: DataModel,
+        most_steps: u64,
+        context: &Context,
+    ) -> Result<Interpretation> {
         let source = Source { text: &self.text, name: FILE, flags: &[] };
         let settings = Settings {
             most_steps,
             most_tree_bytes: MOST_TREE_BYTES,
-            data_model: crate::c::DataModel::Lp64,
+            data_model,
             allocations_may_fail: self.allocations_may_fail,
         };
         let Interpreted { answer, choices, hazards, steps, symbols, warnings, .. } =

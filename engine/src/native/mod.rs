@@ -24,7 +24,9 @@ pub use inputs::{Inputs, input_type};
 pub use interpretation::{Interpretation, InterpretedRun};
 pub use replay::{CRASHES, Replay, Rigor, RunOutcome};
 pub use subject::Subject;
-pub use toolchain::{Compiled, Toolchain};
+pub use toolchain::Compiled;
+#[cfg(test)]
+pub use toolchain::Toolchain;
 pub use watch::WATCH;
 #[cfg(test)]
 pub use watch::Watched;

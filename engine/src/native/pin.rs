@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use bstr::{BString, ByteSlice};
 
-use super::inputs::input_type;
+use super::inputs::{input_type, input_type_name};
 use crate::c::Outline;
 use crate::c::conventions::{PRIVATE_ASSUME, input_calls};
 use crate::c::edit::{self, Edit};
@@ -16,12 +16,13 @@ const PIN: &str = "__sherlock_pin_";
 const MARK: &str = " //pinned\n";
 
 /// Returns the new code, and how many lines now come before the old. `define` writes whole lines.
-fn wrapped(code: &[u8], name: &str, first: &str, define: impl Fn(usize, Type) -> String) -> (BString, usize) {
+fn wrapped(code: &[u8], name: &str, first: &str, define: impl Fn(usize, Type, &str) -> String) -> (BString, usize) {
     let calls =
         input_calls(&Outline::of(code)).into_iter().filter_map(|call| Some((input_type(&call.type_name)?, call)));
     let (mut prelude, mut edits) = (String::new(), Vec::new());
     for (index, (ty, call)) in calls.enumerate() {
-        let _ = write!(prelude, "{}{}", if index == 0 { first } else { "" }, define(index, ty));
+        let definition = define(index, ty, &input_type_name(&call.type_name).unwrap_or_default());
+        let _ = write!(prelude, "{}{definition}", if index == 0 { first } else { "" });
         edits.extend([Edit::insert(call.range.start, format!("{name}{index}(")), Edit::insert(call.range.end, ")")]);
     }
     (bstr::concat([prelude.as_bytes(), &edit::apply(code, edits)]).into(), prelude.lines().count())
@@ -34,8 +35,8 @@ fn shifted(listing: &Listing, (code, lines): (BString, usize)) -> Listing {
 
 /// Input call `n` stores each of its values in `__sherlock_input_n`, within `__sherlock_read_n`.
 pub fn traced(listing: &Listing) -> Listing {
-    let define = |index, ty: Type| {
-        let (ty, store) = (ty.name(), format!("__sherlock_input_{index}"));
+    let define = |index, _, ty: &str| {
+        let store = format!("__sherlock_input_{index}");
         format!("static {ty} {store};\nstatic {ty} __sherlock_read_{index}({ty} value) {{ return {store} = value; }}\n")
     };
     shifted(listing, wrapped(&listing.code, "__sherlock_read_", "", define))
@@ -45,8 +46,8 @@ pub fn traced(listing: &Listing) -> Listing {
 fn pinned_code(code: &[u8], inputs: &[Vec<String>]) -> (BString, usize) {
     // A seed's own definition may mean anything.
     let assume = if Outline::of(code).defines("__VERIFIER_assume") { PRIVATE_ASSUME } else { "__VERIFIER_assume" };
-    wrapped(code, PIN, &format!("void {assume}(int);{MARK}"), |index, ty| {
-        let (tape, name) = (inputs.get(index).map_or(&[][..], Vec::as_slice), ty.name());
+    wrapped(code, PIN, &format!("void {assume}(int);{MARK}"), |index, ty, name| {
+        let tape = inputs.get(index).map_or(&[][..], Vec::as_slice);
         let only = match tape {
             [] => format!("{name} only = 0;"),
             [value] => format!("{name} only = {value};"),

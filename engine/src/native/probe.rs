@@ -2,7 +2,7 @@
 
 use bstr::BString;
 
-use super::inputs::input_type;
+use super::inputs::input_type_under;
 use crate::c::Outline;
 use crate::c::conventions::{define_checks, input_calls};
 use crate::c::edit::{self, Edit};
@@ -20,8 +20,10 @@ long long __sherlock_integer_input(unsigned);
 double __sherlock_real_input(unsigned);
 #define __sherlock_number(term) _Generic((term), _Bool: __sherlock_bool, char: __sherlock_char, \
   signed char: __sherlock_schar, unsigned char: __sherlock_uchar, short: __sherlock_short, \
-  unsigned short: __sherlock_ushort, int: __sherlock_int, unsigned: __sherlock_uint, long: __sherlock_long, \
-  long long: __sherlock_long, unsigned long: __sherlock_ulong, unsigned long long: __sherlock_ulong, \
+  unsigned short: __sherlock_ushort, int: __sherlock_int, unsigned: __sherlock_uint, long long: __sherlock_long, \
+  long: __builtin_choose_expr(sizeof(long) == 8, __sherlock_long, __sherlock_int), \
+  unsigned long: __builtin_choose_expr(sizeof(long) == 8, __sherlock_ulong, __sherlock_uint), \
+  unsigned long long: __sherlock_ulong, \
   float: __sherlock_float, double: __sherlock_double, default: __sherlock_none)(0, term)
 #define __sherlock_valid(pointer) __sherlock_readable(pointer, sizeof *(pointer), __alignof__(*(pointer)))
 ";
@@ -33,12 +35,12 @@ pub fn instrument(seed: &Seed) -> (BString, Vec<Type>) {
         format!(" if (__sherlock_visit({site})) {{ {records}__sherlock_commit(); }} else {{}} ")
     });
     let calls = input_calls(&Outline::of(&text));
-    let typed = calls.iter().filter_map(|call| Some((call, input_type(&call.type_name)?)));
+    let typed = calls.iter().filter_map(|call| Some((call, input_type_under(&call.type_name, seed.data_model)?)));
     let (mut edits, mut types) = (Vec::new(), Vec::new());
     for (index, (call, ty)) in typed.enumerate() {
         let source = match ty {
             _ if ty.is_float() => "__sherlock_real_input",
-            Type::UnsignedLong => "(unsigned long)__sherlock_integer_input",
+            Type::UnsignedLong => "(unsigned long long)__sherlock_integer_input",
             _ => "__sherlock_integer_input",
         };
         edits.push(Edit::insert(call.range.start, "((__typeof__("));

@@ -8,7 +8,7 @@ use anyhow::Result;
 use bstr::{BString, ByteSlice};
 
 use super::faults;
-use super::inputs::input_type;
+use super::inputs::input_type_name;
 use super::toolchain::{Compiled, Compiler, Toolchain, sanitized_child};
 use crate::c::Outline;
 use crate::c::conventions::{define_checks, input_calls};
@@ -230,9 +230,9 @@ impl Replay {
 
 /// Replaces each input call with its values, and adds to `prelude` what that needs.
 fn build_in(inputs: &[Vec<String>], code: &[u8], outline: &Outline, prelude: &mut String) -> BString {
-    let calls = input_calls(outline).into_iter().filter_map(|call| Some((input_type(&call.type_name)?, call)));
+    let calls = input_calls(outline).into_iter().filter_map(|call| Some((input_type_name(&call.type_name)?, call)));
     let mut edits = Vec::new();
-    for (index, (ty, call)) in calls.enumerate() {
+    for (index, (name, call)) in calls.enumerate() {
         if index == 0 {
             // Volatile, so that no compiler folds away what a sanitizer should see.
             *prelude += "#define __sherlock_input(call, value) ((volatile __typeof__(call)){value})\n";
@@ -241,7 +241,7 @@ fn build_in(inputs: &[Vec<String>], code: &[u8], outline: &Outline, prelude: &mu
             [] => "0".to_owned(),
             [value] => value.clone(),
             tape => {
-                let (name, values, count) = (ty.name(), tape.join(", "), tape.len());
+                let (values, count) = (tape.join(", "), tape.len());
                 let body = format!(
                     "static const {name} values[] = {{{values}}}; static unsigned turn; return values[turn++ % {count}];"
                 );

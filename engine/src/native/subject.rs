@@ -10,7 +10,7 @@ use super::observe::Observer;
 use super::survey;
 use super::toolchain::{Compiled, Toolchain};
 use super::witness::{Observation, Witness};
-use crate::c::Outline;
+use crate::c::{DataModel, Outline};
 use crate::process::Context;
 use crate::seed::{Seed, Site};
 
@@ -40,7 +40,7 @@ impl Subject {
     ) -> Result<Result<Self, String>> {
         let closed = survey::closed(&text);
         let mut seed = match Seed::parse(text) {
-            Ok(seed) => Arc::new(seed),
+            Ok(seed) => Arc::new(seed.under(toolchain.data_model())),
             Err(error) => return Ok(Err(format!("{error:#}"))),
         };
         tracing::debug!("parsed: {} sites", seed.sites.len());
@@ -76,7 +76,11 @@ impl Subject {
             (Some(refusal), _) => Some(format!("only one compiler accepts it: {refusal}")),
             _ if Outline::of(&seed.text).main().is_none() => Some("has no main function".into()),
             (_, Some(reason)) => Some(reason.into()),
-            _ => (!compiler.can_sanitize).then(|| "no sanitized program runs here".into()),
+            _ if compiler.can_sanitize => None,
+            _ if seed.data_model == DataModel::Ilp32 => {
+                Some("no sanitized 32-bit program runs here; on Debian, install gcc-multilib".into())
+            }
+            _ => Some("no sanitized program runs here".into()),
         };
         let observation = match obstacle {
             Some(obstacle) => Err(obstacle),

@@ -11,7 +11,7 @@ use object::{Object, ObjectSymbol, SymbolKind};
 use regex::Regex;
 use tempfile::TempDir;
 
-use crate::c::DIALECT;
+use crate::c::{DIALECT, DataModel};
 use crate::process::{self, Call, Child, Confinement, Context, Finished, ForkServers};
 
 const COMPILE_LIMIT: Duration = Duration::from_secs(60);
@@ -56,6 +56,7 @@ pub enum Family {
 #[derive(Debug)]
 pub struct Compiler {
     pub family: Family,
+    pub data_model: DataModel,
     /// Whether programs built with AddressSanitizer run here, confined.
     pub can_sanitize: bool,
     pub has_memory_sanitizer: bool,
@@ -99,7 +100,7 @@ impl Compiler {
             Family::Clang => "-fno-caret-diagnostics",
             Family::Gcc => "-fno-diagnostics-show-caret",
         };
-        let args = [&["-O0", "-pipe", plain], DIALECT, args].concat();
+        let args = [&["-O0", "-pipe", plain], DIALECT, self.data_model.compiler_flags(), args].concat();
         let call = Call { folder, args: &args, time_limit: COMPILE_LIMIT, output_limit: process::OUTPUT_LIMIT };
         self.program.run(call, &context.stop, &context.other_cpu)
     }
@@ -233,6 +234,14 @@ impl Toolchain {
             }
             _ => Confinement::is_waived().then(|| "seeds run unconfined, as you have allowed".into()),
         }
+    }
+
+    pub fn data_model(&self) -> DataModel {
+        self.compilers[0].data_model
+    }
+
+    pub fn can_sanitize(&self) -> bool {
+        self.sanitizing().next().is_some()
     }
 
     pub(super) fn sanitizing(&self) -> impl Iterator<Item = &Compiler> {

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use super::interpretation::MOST_TREE_BYTES;
 use super::replay::{FILE, Replay, Rigor};
 use super::toolchain::{Toolchain, sanitized_child};
+use crate::c::DataModel;
 use crate::process::{self, Confinement, Context};
 use crate::question::{Type, Value};
 use crate::semantics::{self, Answer, Clang, MOST_WATCHED_VALUES, Rank, Seen, Settings, Source};
@@ -21,14 +22,14 @@ const MOST_STEPS: u64 = 1_000_000;
 const PRELUDE: &str = r#"int dprintf(int, const char *, ...);
 static void __sherlock_note(int number, int type, const void *value, unsigned long size) {
   static unsigned char counts[1 << 20];
-  unsigned long bits = 0;
+  unsigned long long bits = 0;
   __builtin_memcpy(&bits, value, size < 8 ? size : 8);
-  if (counts[number] < MOST_VALUES && ++counts[number]) dprintf(1, "\n@watch %d %d %lu\n", number, type, bits);
+  if (counts[number] < MOST_VALUES && ++counts[number]) dprintf(1, "\n@watch %d %d %llu\n", number, type, bits);
 }
 #define __sherlock_watch(number, ...) ({ __auto_type __watched##number = ((void)0, (__VA_ARGS__)); \
   __sherlock_note(number, _Generic(__watched##number, _Bool: 0, char: (char)-1 < 0 ? 1 : 2, signed char: 1, \
-    unsigned char: 2, short: 3, unsigned short: 4, int: 5, unsigned: 6, long: 7, long long: 7, unsigned long: 8, \
-    unsigned long long: 8, float: 9, double: 10, default: 11), (const void *)&__watched##number, sizeof __watched##number); \
+    unsigned char: 2, short: 3, unsigned short: 4, int: 5, unsigned: 6, long: sizeof(long) == 8 ? 7 : 5, long long: 7, \
+    unsigned long: sizeof(long) == 8 ? 8 : 6, unsigned long long: 8, float: 9, double: 10, default: 11), (const void *)&__watched##number, sizeof __watched##number); \
   __watched##number; })
 "#;
 
@@ -37,14 +38,19 @@ pub type Watched = BTreeMap<usize, Vec<Option<Value>>>;
 
 impl Replay {
     /// `None` unless the run is defined.
-    pub(super) fn watch_interpreted(&self, clang: &Clang, context: &Context) -> Result<Option<Watched>> {
+    pub(super) fn watch_interpreted(
+        &self,
+        clang: &Clang,
+        data_model: DataModel,
+        context: &Context,
+    ) -> Result<Option<Watched>> {
         let note = semantics::WATCH;
         let prelude = format!("void {note}(int);\n#define {WATCH}(number, ...) ({note}(number), (__VA_ARGS__))\n");
         let source = Source { text: &[prelude.as_bytes(), &self.text].concat(), name: FILE, flags: &["-w".into()] };
         let settings = Settings {
             most_steps: MOST_STEPS,
             most_tree_bytes: MOST_TREE_BYTES,
-            data_model: crate::c::DataModel::Lp64,
+            data_model,
             allocations_may_fail: false,
         };
         let interpreted = semantics::interpret(clang, source, settings, context)?.ok();

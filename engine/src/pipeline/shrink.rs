@@ -69,6 +69,7 @@ impl Pipeline<'_> {
         let predicate = |case: &ProgramCase, standard: Standard| judge_program(case, bench, standard);
         let aids = Aids {
             native: bench.native,
+            data_model_of: &|setting| bench.analyzer.data_model(setting),
             context: &bench.context,
             choices_before: &|option| bench.analyzer.choices_before(option),
             picks_an_analysis: &|option| bench.analyzer.picks_an_analysis(option),

@@ -68,7 +68,7 @@ impl Confinement {
 
     pub(super) fn filter(self) -> Result<BpfProgram> {
         let always = HARMLESS.iter().chain(HARMLESS_HERE);
-        let mut rules: BTreeMap<_, _> = always.map(|&call| (call, Vec::new())).collect();
+        let mut rules: Rules = always.map(|&call| (call, Vec::new())).collect();
         if let Self::ForkServer = self {
             rules.insert(libc::SYS_clone, vec![rule(2, SeccompCmpOp::Eq, HARNESS_MARK)?]);
             rules.insert(libc::SYS_wait4, Vec::new());
@@ -80,10 +80,33 @@ impl Confinement {
         // Process 0 is the caller itself.
         rules.insert(libc::SYS_prlimit64, without_bits(0, !0)?);
         rules.insert(libc::SYS_tgkill, vec![rule(0, SeccompCmpOp::Eq, OWN_ID)?]);
-        let refuse = SeccompAction::Errno(libc::EPERM as u32);
-        let machine = std::env::consts::ARCH.try_into()?;
-        Ok(SeccompFilter::new(rules, refuse, SeccompAction::Allow, machine)?.try_into()?)
+        #[cfg(target_arch = "x86_64")]
+        return Ok([for_32_bit_calls(&rules)?, compile(rules)?].concat());
+        #[cfg(not(target_arch = "x86_64"))]
+        compile(rules)
     }
+}
+
+type Rules = BTreeMap<libc::c_long, Vec<SeccompRule>>;
+
+/// It kills a process that makes a call of another architecture.
+fn compile(rules: Rules) -> Result<BpfProgram> {
+    let refuse = SeccompAction::Errno(libc::EPERM as u32);
+    let machine = std::env::consts::ARCH.try_into()?;
+    Ok(SeccompFilter::new(rules, refuse, SeccompAction::Allow, machine)?.try_into()?)
+}
+
+/// A filter that judges the calls of i386, and passes any other on to what follows it.
+#[cfg(target_arch = "x86_64")]
+fn for_32_bit_calls(rules: &Rules) -> Result<BpfProgram> {
+    use super::confine_32::{ARCHITECTURE, twins_of};
+    let twins = rules.iter().flat_map(|(call, rules)| twins_of(*call).iter().map(|twin| (*twin, rules.clone())));
+    let mut filter = compile(twins.collect())?;
+    // seccompiler knows no i386. Its filters begin by loading the architecture, testing it, and killing.
+    let rest = filter.len() - 3;
+    filter[1].k = ARCHITECTURE;
+    filter[2] = seccompiler::sock_filter { code: (libc::BPF_JMP | libc::BPF_JA) as u16, jt: 0, jf: 0, k: rest as u32 };
+    Ok(filter)
 }
 
 fn without_bits(argument: u8, bits: i32) -> Result<Vec<SeccompRule>> {

@@ -2,6 +2,8 @@
 
 mod addresses;
 mod confine;
+#[cfg(target_arch = "x86_64")]
+mod confine_32;
 mod context;
 mod family;
 mod fork_server;

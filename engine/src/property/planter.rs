@@ -7,6 +7,7 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Property, traits};
+use crate::c::DataModel;
 use crate::question::{Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,11 +50,11 @@ pub struct Planter<'a> {
 
 /// `long` has 32 bits in some data models.
 pub(super) fn name_of(ty: Type) -> String {
-    ty.name().replace("long", "long long")
+    ty.name_under(DataModel::Ilp32)
 }
 
 fn literal(value: Value) -> String {
-    match value.to_string().replace('L', "LL") {
+    match value.spelled_under(DataModel::Ilp32) {
         text if text.starts_with('-') => format!("({text})"),
         text => text,
     }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::value::{Type, Value};
+use crate::c::DataModel;
 use crate::seed::Term;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -137,16 +138,16 @@ impl Operand {
         matches!(self, Self::Literal(Value { ty: Type::Pointer, .. }) | Self::Cast(Type::Pointer, _))
     }
 
-    fn print(&self, terms: &[Term]) -> String {
+    fn print(&self, terms: &[Term], data_model: DataModel) -> String {
         match self {
             Self::Term(index) => terms[*index].text.clone(),
-            Self::Literal(value) => value.to_string(),
-            Self::Cast(ty, inner) => format!("({}){}", ty.name(), inner.print(terms)),
+            Self::Literal(value) => value.spelled_under(data_model),
+            Self::Cast(ty, inner) => format!("({}){}", ty.name_under(data_model), inner.print(terms, data_model)),
             Self::Apply(left, operator, right) => {
-                format!("({} {} {})", left.print(terms), operator.symbol(), right.print(terms))
+                format!("({} {} {})", left.print(terms, data_model), operator.symbol(), right.print(terms, data_model))
             }
-            Self::Truth(condition) => format!("({})", condition.print(terms)),
-            Self::AsBytes(pointer) => format!("(char *){}", pointer.print(terms)),
+            Self::Truth(condition) => format!("({})", condition.print(terms, data_model)),
+            Self::AsBytes(pointer) => format!("(char *){}", pointer.print(terms, data_model)),
         }
     }
 
@@ -181,17 +182,17 @@ impl Condition {
         }
     }
 
-    pub fn print(&self, terms: &[Term]) -> String {
+    pub fn print(&self, terms: &[Term], data_model: DataModel) -> String {
         let nested = |part: &Self| match part {
-            Self::And(..) | Self::Or(..) => format!("({})", part.print(terms)),
-            _ => part.print(terms),
+            Self::And(..) | Self::Or(..) => format!("({})", part.print(terms, data_model)),
+            _ => part.print(terms, data_model),
         };
         match self {
             Self::False => "0".into(),
             Self::Compare(left, relation, right) => {
-                format!("{} {} {}", left.print(terms), relation.symbol(), right.print(terms))
+                format!("{} {} {}", left.print(terms, data_model), relation.symbol(), right.print(terms, data_model))
             }
-            Self::Not(inner) => format!("!({})", inner.print(terms)),
+            Self::Not(inner) => format!("!({})", inner.print(terms, data_model)),
             Self::And(left, right) => format!("{} && {}", nested(left), nested(right)),
             Self::Or(left, right) => format!("{} || {}", nested(left), nested(right)),
         }

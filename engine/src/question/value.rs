@@ -1,7 +1,9 @@
-//! C's scalar values and conversions, on an LP64 machine.
+//! C's scalar values and conversions, where `Long` is whichever type has 64 bits.
 
 use std::cmp::Ordering;
 use std::fmt;
+
+use crate::c::DataModel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
@@ -42,6 +44,14 @@ impl Type {
             Self::Float => "float",
             Self::Double => "double",
             Self::Pointer => "void *",
+        }
+    }
+
+    /// The name for ILP32 is right under both.
+    pub fn name_under(self, data_model: DataModel) -> String {
+        match data_model {
+            DataModel::Lp64 => self.name().to_owned(),
+            DataModel::Ilp32 => self.name().replace("long", "long long"),
         }
     }
 
@@ -161,6 +171,14 @@ impl Value {
         match (left.as_integer(), right.as_integer()) {
             (Some(left), Some(right)) => Some(left.cmp(&right)),
             _ => left.as_float()?.partial_cmp(&right.as_float()?),
+        }
+    }
+
+    /// The spelling for ILP32 is right under both.
+    pub fn spelled_under(self, data_model: DataModel) -> String {
+        match data_model {
+            DataModel::Lp64 => self.to_string(),
+            DataModel::Ilp32 => self.to_string().replace('L', "LL"),
         }
     }
 

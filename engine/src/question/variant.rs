@@ -25,7 +25,7 @@ pub struct Variant {
 
 impl Question {
     pub fn claim(&self, seed: &Seed) -> QuestionText {
-        QuestionText { role: self.role, condition: self.condition.print(&seed.sites[self.site].terms) }
+        QuestionText { role: self.role, condition: self.condition.print(&seed.sites[self.site].terms, seed.data_model) }
     }
 }
 

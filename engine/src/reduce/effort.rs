@@ -5,6 +5,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use crate::analyzer::Setting;
+use crate::c::DataModel;
 use crate::interrogate::Claim;
 use crate::native::{Native, Rigor};
 use crate::process::Context;
@@ -19,6 +21,7 @@ pub type Predicate<'a> = &'a (dyn Fn(&ProgramCase, Standard) -> Result<Judgement
 pub struct Aids<'a> {
     /// It expands macros, and tells the values that a run computes.
     pub native: &'a dyn Native,
+    pub data_model_of: &'a dyn Fn(&Setting) -> DataModel,
     pub context: &'a Context,
     /// The choices that an adapter lists before this option.
     pub choices_before: &'a dyn Fn(&[String]) -> Vec<Vec<String>>,

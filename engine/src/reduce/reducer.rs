@@ -15,7 +15,7 @@ use crate::c::format::format;
 use crate::c::syntax::Tree;
 use crate::c::{annotations, edit, lexer};
 use crate::interrogate::Claim;
-use crate::native::Rigor;
+use crate::native::{Native, Rigor};
 use crate::process::in_parallel;
 use crate::trial::draft::Draft;
 use crate::trial::triggers::triggers_in;
@@ -114,6 +114,10 @@ impl Reducer<'_> {
 
     fn best(&self) -> &Draft {
         &self.history[self.history.len() - 1]
+    }
+
+    fn native_for(&self, draft: &Draft) -> &dyn Native {
+        self.aids.native.under((self.aids.data_model_of)(&draft.setting))
     }
 
     fn run_all_passes(&mut self) -> Result<()> {
@@ -218,7 +222,8 @@ impl Reducer<'_> {
     fn expand(&mut self) -> Result<()> {
         let draft = self.best().clone();
         let has_directives = lexer::tokens(&draft.text).iter().any(|token| token.directive.is_some());
-        let expanded = if has_directives { self.aids.native.preprocess(&draft.text, self.aids.context)? } else { None };
+        let expanded =
+            if has_directives { self.native_for(&draft).preprocess(&draft.text, self.aids.context)? } else { None };
         let texts = expanded.into_iter().flat_map(|text| [without_directives(&text), text]).chain([draft.text.clone()]);
         let texts = texts.flat_map(|text| [passes::without_unused(&text), text]);
         self.accept_first(HEADERS, texts.map(|text| draft.with_text(text))).map(drop)
@@ -262,7 +267,7 @@ impl Reducer<'_> {
     fn watch(&mut self, view: &mut View, draft: &Draft) -> Result<()> {
         match &self.last_watched {
             Some((text, values)) if *text == draft.text => view.watched.clone_from(values),
-            _ => view.watch(draft, &self.claim, self.aids.native, self.aids.context)?,
+            _ => view.watch(draft, &self.claim, self.native_for(draft), self.aids.context)?,
         }
         self.last_watched = Some((draft.text.clone(), view.watched.clone()));
         Ok(())

@@ -43,6 +43,7 @@ fn reduced_by(
     let (native, other_bugs) = (Runs(|_: &str, _| RunOutcome::Passes), RefCell::new(Vec::new()));
     let aids = Aids {
         native: &native,
+        data_model_of: &|_| Default::default(),
         context: &Context::default(),
         choices_before: &|_| Vec::new(),
         picks_an_analysis: &|option| option == ["-analysis"],

@@ -77,6 +77,8 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -
     section("An execution that covers the target", "", bundle.file(SCHEDULE));
     if let Some(((outcome, flags), confirmation)) = sentences.reproduction.zip(confirmation(record)) {
         section(&format!("`{REPRODUCE}`, a run that {outcome}"), "c", bundle.file(REPRODUCE));
+        let target = record.evidence.data_model.unwrap_or_default().compiler_flags();
+        let flags = target.iter().map(|flag| format!("{flag} ")).collect::<String>() + flags;
         parts.push(format!("`cc {flags}{REPRODUCE} -lm && ./a.out` {outcome}. {confirmation}"));
         parts.extend(certification(record).map(|text| format!("**By Sherlock's checking interpreter:** {text}")));
     }

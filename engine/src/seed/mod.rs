@@ -20,7 +20,7 @@ pub use terms::{Sort, Term};
 
 use crate::c::grammar::Construct;
 use crate::c::lexer::{self, Constant};
-use crate::c::{edit, source, syntax};
+use crate::c::{DataModel, edit, source, syntax};
 
 /// An index into [`Seed::sites`].
 pub type SiteId = usize;
@@ -36,6 +36,8 @@ pub struct Seed {
     pub sites: Vec<Site>,
     /// Each literal, with its offset.
     pub constants: Vec<(usize, Constant)>,
+    /// That of its native runs, for which its questions are spelled too.
+    pub data_model: DataModel,
     pub is_rewritten: bool,
     /// If it has been given a driver, the number of functions among which its first input chooses.
     pub entries: usize,
@@ -95,7 +97,19 @@ impl Seed {
         let constants =
             own.filter_map(|index| Some((tokens[index].start, lexer::signed_constant(&tokens[..=index])?))).collect();
         let (entries, braces) = (adopt::entries(added), walk.braces);
-        Ok(Self { is_rewritten: own_end < text.len(), text, sites, constants, entries, braces })
+        Ok(Self {
+            data_model: DataModel::Lp64,
+            is_rewritten: own_end < text.len(),
+            text,
+            sites,
+            constants,
+            entries,
+            braces,
+        })
+    }
+
+    pub fn under(self, data_model: DataModel) -> Self {
+        Self { data_model, ..self }
     }
 
     /// The insertions that `sites` need, each with its offset, in source order.

@@ -94,8 +94,10 @@ impl Check {
 
     /// The options and side branches of another analyzer's finding mean nothing to this one.
     fn case_for(&self, analyzer: &Analyzer, StoredCase { mut case, record }: StoredCase) -> Case {
+        let data_model = record.as_ref().and_then(|record| record.evidence.data_model).unwrap_or_default();
         if record.is_none_or(|record| record.analyzer != analyzer.name()) {
             case.setting_mut().options.clear();
+            *case.setting_mut() = analyzer.under(data_model, case.setting()).unwrap_or(case.setting().clone());
             if let Case::Program(case) = &mut case {
                 case.isolated = matches!(case.claim, Claim::Crash(_) | Claim::Contradiction(_) | Claim::Disagreement);
             }

@@ -101,6 +101,10 @@ fn opinion(analyzer: &Analyzer, case: &ProgramCase, finding: &Finding, context: 
     let is_culprit = |slot| Some(neutral::line_of(&pair, slot)) == finding.record.evidence.line;
     let culprit = pair.slots.iter().position(is_culprit);
     let setting = Setting { options: Vec::new(), bound: case.setting.bound.max(Setting::DEFAULT_BOUND) };
+    let data_model = finding.record.evidence.data_model.unwrap_or_default();
+    let Some(setting) = analyzer.under(data_model, &setting) else {
+        return Ok(format!("cannot be told to use {}", data_model.name()));
+    };
     let ask = |side| -> Result<String> {
         let exec = analyzer.ask(&pair.side(side), &setting, case.assertion_count() > 1, limit, context)?;
         Ok(in_words(exec.reply, |answer| match culprit {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::campaign::generator;
 use crate::diagram::Diagram;
-use crate::native::{Compilers, Subject, Toolchain};
+use crate::native::{Compilers, Subject};
 use crate::process::{Context, Stop, in_parallel, worker_count};
 use crate::seed::SeedFile;
 
@@ -39,13 +39,14 @@ pub fn inspect_seeds(
     on_seed: &(dyn Fn() + Sync),
 ) -> Result<Vec<SeedReport>> {
     let context = Context::until(stop);
-    let toolchain = Compilers::default().toolchain(&context)?;
+    let compilers = Compilers::default();
+    compilers.toolchain(&context)?;
     let next = AtomicUsize::new(0);
     let work = |(): &()| -> Result<Vec<(usize, SeedReport)>> {
         let indices =
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < seeds.len());
         indices
-            .map(|index| Ok((index, inspect(&seeds[index], include, &toolchain, &context)?)))
+            .map(|index| Ok((index, inspect(&seeds[index], include, &compilers, &context)?)))
             .inspect(|_| on_seed())
             .collect()
     };
@@ -55,7 +56,7 @@ pub fn inspect_seeds(
     Ok(reports.into_iter().map(|(_, report)| report).collect())
 }
 
-fn inspect(file: &SeedFile, include: &[PathBuf], toolchain: &Toolchain, context: &Context) -> Result<SeedReport> {
+fn inspect(file: &SeedFile, include: &[PathBuf], compilers: &Compilers, context: &Context) -> Result<SeedReport> {
     let path = file.path().display().to_string();
     if file.is_diagram() {
         // Its reference needs no run.
@@ -71,6 +72,7 @@ fn inspect(file: &SeedFile, include: &[PathBuf], toolchain: &Toolchain, context:
             rewritten: None,
         });
     }
+    let toolchain = &compilers.building_for(file.data_model().unwrap_or_default()).toolchain(context)?;
     let read = file.read(include);
     let subject = match &read {
         Ok(text) => Subject::of_seed(text.clone(), file.style(), toolchain, &mut generator(&[0, 0], text), context)?,

@@ -96,6 +96,11 @@ impl<'a> Bench<'a> {
         locked(&self.disagreement).insert(Dismissal::new(Reason::Disagreement, why).with_detail(detail)).clone()
     }
 
+    /// The compilers for the data model that the case's options ask for.
+    pub(super) fn native_for(&self, case: &ProgramCase) -> &dyn Native {
+        self.native.under(self.analyzer.data_model(&case.setting))
+    }
+
     /// That of the case, except on the first side of a disagreement.
     pub fn setting_of(&self, case: &ProgramCase, side: Side) -> Setting {
         match (&case.claim, side) {
@@ -213,7 +218,7 @@ impl<'a> Bench<'a> {
             format!("{checks}if (!({})) __builtin_trap();", claim.condition)
         });
         let mut caveats = Caveats::default();
-        for compiled in self.native.compile(&survey::closed(&text), standard.is_full(), &self.context)? {
+        for compiled in self.native_for(case).compile(&survey::closed(&text), standard.is_full(), &self.context)? {
             match compiled {
                 Ok(compiled) => caveats.warnings.extend(compiled.warnings),
                 Err(refusal) => return Ok(Err(Dismissal::unfit("it does not compile").with_detail(refusal))),

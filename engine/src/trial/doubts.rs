@@ -41,7 +41,7 @@ fn takes_only_functions_from_headers(case: &ProgramCase, bench: &Bench) -> Resul
     let includes = lexer::directives(&tokens).filter(|words| words[0].is("include"));
     let edits = includes.filter_map(|words| Some(Edit::delete(words[0].directive?..words.last()?.end())));
     let text = [ALIKE_EVERYWHERE, &survey::closed(&edit::apply(&text, edits.collect()))].concat();
-    Ok(bench.native.compile(&text, false, &bench.context)?.iter().all(Result::is_ok))
+    Ok(bench.native_for(case).compile(&text, false, &bench.context)?.iter().all(Result::is_ok))
 }
 
 /// For a claim that needs the analyzer to know just what each function does.

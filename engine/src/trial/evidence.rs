@@ -8,6 +8,7 @@ use super::case::Case;
 use super::certificate::{Certainty, Certificate};
 use super::dismissal::{Dismissal, unfit_if};
 use crate::analyzer::Exec;
+use crate::c::DataModel;
 use crate::diagram::Schedule;
 use crate::native::Rigor;
 use crate::question::QuestionId;
@@ -41,6 +42,7 @@ pub struct Evidence {
 pub struct Reproduction {
     pub text: BString,
     pub builds: Vec<String>,
+    pub data_model: DataModel,
 }
 
 /// What is less than clean about a case. Reduction may add none of it.

@@ -7,6 +7,7 @@ use super::certificate::{Certificate, StoredCertificate};
 use super::evidence::Evidence;
 use super::neutral;
 use crate::analyzer::{Exec, Reply, Verdict};
+use crate::c::DataModel;
 use crate::interrogate::Claim;
 use crate::property::Property;
 
@@ -22,6 +23,8 @@ pub struct Facts {
     pub inputs: Vec<Vec<String>>,
     /// The builds in which `reproduce.c` showed what the analyzer denies, and nothing else.
     pub confirmed_under: Vec<String>,
+    /// That of those builds, unless it is LP64.
+    pub data_model: Option<DataModel>,
     /// What reduction must remove before this may be reported.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<String>,
@@ -65,6 +68,7 @@ impl Facts {
             initial_verdict: evidence.initial.as_ref().and_then(verdict),
             verdict: verdict(&evidence.transformed),
             confirmed_under: evidence.reproduction.as_ref().map_or(Vec::new(), |run| run.builds.clone()),
+            data_model: evidence.reproduction.as_ref().map(|run| run.data_model).filter(|it| *it != DataModel::Lp64),
             doubts: evidence.caveats.all_doubts().map(str::to_owned).collect(),
             certificate: evidence.caveats.certificate.as_ref().map(Certificate::stored),
             ..Self::of_case(case)

@@ -49,9 +49,10 @@ impl Bench<'_> {
         &self,
         mut replay: Replay,
         listing: &Listing,
+        case: &ProgramCase,
         standard: Standard,
     ) -> Result<Result<Replayed, Dismissal>> {
-        let (certificate, interpreted, conduct, mut compiled) = match self.interpret(&replay, standard)? {
+        let (certificate, interpreted, conduct, mut compiled) = match self.interpret(&replay, case, standard)? {
             Interpretation::Done(run) => (Certificate::of(&run), run.outcome, run.conduct, run.compiled),
             Interpretation::DoesNotCompile(refusal) => {
                 return Ok(Err(no_witness(format!("it does not compile: {refusal}"))));
@@ -65,7 +66,7 @@ impl Bench<'_> {
             Some(outcome) if !standard.is_full() => (outcome, Vec::new()),
             interpreted => {
                 replay.allowed_warnings = standard.allowed.map(|allowed| allowed.warnings.clone());
-                let (outcome, natively, builds) = self.native.run(&replay, standard.rigor, &self.context)?;
+                let (outcome, natively, builds) = self.native_for(case).run(&replay, standard.rigor, &self.context)?;
                 if let Some(interpreted) = interpreted.filter(|interpreted| contradicts(&outcome, interpreted)) {
                     return Ok(Err(
                         self.note_disagreement(format!("the first {interpreted}, and the second {outcome}"))
@@ -82,23 +83,24 @@ impl Bench<'_> {
         if let Some(what) = self.analyzer.unmodelled(&listing.code, &compiled) {
             return Ok(Err(Dismissal::unfit("the analyzer need not follow this program").with_detail(what)));
         }
-        let reproduction = Reproduction { text: replay.text, builds };
+        let reproduction =
+            Reproduction { text: replay.text, builds, data_model: self.analyzer.data_model(&case.setting) };
         Ok(Ok(Replayed { outcome, conduct, reproduction, caveats, externals: compiled.externals }))
     }
 
-    fn interpret(&self, replay: &Replay, standard: Standard) -> Result<Interpretation> {
+    fn interpret(&self, replay: &Replay, case: &ProgramCase, standard: Standard) -> Result<Interpretation> {
         let best = standard.allowed.filter(|_| !standard.is_full()).and_then(|allowed| allowed.certificate.as_ref());
-        self.native.interpret(replay, Certificate::most_steps(best), &self.context)
+        self.native_for(case).interpret(replay, Certificate::most_steps(best), &self.context)
     }
 
     /// How a run ends, by the interpreter if it can tell.
-    pub(super) fn outcome_of(&self, replay: &Replay) -> Result<RunOutcome> {
-        if let Interpretation::Done(run) = self.interpret(replay, Standard::FULL)?
+    pub(super) fn outcome_of(&self, replay: &Replay, case: &ProgramCase) -> Result<RunOutcome> {
+        if let Interpretation::Done(run) = self.interpret(replay, case, Standard::FULL)?
             && let Some(outcome) = run.outcome
         {
             return Ok(outcome);
         }
-        Ok(self.native.run(replay, Rigor::Quick, &self.context)?.0)
+        Ok(self.native_for(case).run(replay, Rigor::Quick, &self.context)?.0)
     }
 
     /// Whether the run fails an assertion. `None` unless the interpreter can tell.
@@ -106,7 +108,7 @@ impl Bench<'_> {
         let listing = case.pair.side(Side::Transformed);
         let replay = Replay::new(&listing, &case.inputs, &listing.assertions().map(|(_, id)| id).collect());
         let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
-        Ok(match self.native.interpret(&replay, most_steps, &self.context)? {
+        Ok(match self.native_for(case).interpret(&replay, most_steps, &self.context)? {
             Interpretation::Done(run) => match run.answer {
                 // A loop that only the failing assertion ended now goes on for ever.
                 Answer::Unsupported { is_a_limit: true, .. } => Some(false),
@@ -121,7 +123,7 @@ impl Bench<'_> {
         // With no assertion to fail, the run goes on to whatever is undefined in the program.
         let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
         let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
-        Ok(match self.native.interpret(&replay, most_steps, &self.context)? {
+        Ok(match self.native_for(case).interpret(&replay, most_steps, &self.context)? {
             Interpretation::Done(run) => match run.answer {
                 Answer::Breaks { rule, .. } if rule.is_undefined() => Some(rule),
                 _ => None,

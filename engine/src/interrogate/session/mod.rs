@@ -22,6 +22,7 @@ use super::opening::{self, Attempt};
 use super::pool::{Answered, Pool};
 use super::transform::{Batch, Mutant, transform};
 use crate::analyzer::{Claims, Setting};
+use crate::c::DataModel;
 use crate::native::{Subject, Witness};
 use crate::question::{Condition, Role, Variant};
 
@@ -164,8 +165,10 @@ impl Session {
         let (parent, batch) = (self.pool.draw(&mut self.rng), self.batch());
         let mut asker = Asker::new(&self.subject, &self.muted, &parent.variant, &mut self.rng);
         let answer = (self.rules.strategy != Strategy::Mt).then_some(&parent.answer);
-        let (transformation, mutant) =
-            transform(&parent.variant, answer, batch, self.rules.goes_on || self.proposed >= FIRST_REWRITE, &mut asker);
+        // Some rewrites need a `long` that is wider than `int`.
+        let may_rewrite =
+            self.subject.seed.data_model == DataModel::Lp64 && (self.rules.goes_on || self.proposed >= FIRST_REWRITE);
+        let (transformation, mutant) = transform(&parent.variant, answer, batch, may_rewrite, &mut asker);
         (mutant, parent.setting.clone(), IterationKind::Transform(transformation, parent))
     }
 

@@ -8,11 +8,11 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::analyzer::{Analyzer, Reply};
-use crate::c::Outline;
+use crate::c::{DataModel, Outline};
 use crate::interrogate::suspicion::{contradictions, could_contradict};
 use crate::interrogate::{Claim, Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome};
-use crate::question::{QuestionId, Role, Side, Slot, Transformation};
+use crate::question::{QuestionId, Rewrite, Role, Side, Slot, Transformation};
 use crate::semantics::Rule;
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
@@ -38,6 +38,10 @@ impl Oracle for Contradiction {
             "under these options, any insertion may change verdicts"
         ));
         require!(unfit_if(touched.is_empty(), "the two files do not differ"));
+        require!(unfit_if(
+            bench.analyzer.data_model(&case.setting) == DataModel::Ilp32 && case.pair.slots.iter().any(is_a_rewrite),
+            "under ILP32, a rewrite need not say the same"
+        ));
         let mut caveats = require!(bench.compile(case, standard)?);
         let initial = bench.ask(case, Side::Initial, standard)?;
         let holds = || Dismissal::holds("the verdicts for the two files agree with each other");
@@ -66,7 +70,9 @@ impl Oracle for Contradiction {
             caveats.doubts.extend(caveats.undefined_behaviour.map(Rule::in_words));
             caveats.doubts.extend(bench.silent_limit(case)?);
             let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
-            if let (RunOutcome::Undefined(_), ..) = bench.native.run(&replay, standard.rigor, &bench.context)? {
+            if let (RunOutcome::Undefined(_), ..) =
+                bench.native_for(case).run(&replay, standard.rigor, &bench.context)?
+            {
                 caveats.doubts.insert("it has undefined behaviour");
             }
             caveats.doubts.extend(doubts::of_any_execution(&caveats.warnings));
@@ -101,6 +107,12 @@ impl Oracle for Contradiction {
             reproduction: None,
         }
     }
+}
+
+fn is_a_rewrite(slot: &Slot) -> bool {
+    slot.initial.as_ref().is_some_and(|old| {
+        *old != slot.transformed && Rewrite::between(&old.condition, &slot.transformed.condition).is_some()
+    })
 }
 
 /// A compiler's front end may decide a condition that the analyzer behind it never sees.
@@ -142,7 +154,7 @@ pub fn wrong_proof_behind(reduced: &Confirmed<ProgramCase>, bench: &Bench) -> Re
         let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };
         format!("if (!({})) {on_failure}", slot.transformed.condition)
     });
-    let Ok(subject) = bench.native.prepare(text, &mut ChaCha8Rng::seed_from_u64(0), &bench.context)? else {
+    let Ok(subject) = bench.native_for(&case).prepare(text, &mut ChaCha8Rng::seed_from_u64(0), &bench.context)? else {
         return Ok(None);
     };
     let seed = &subject.seed;

@@ -44,7 +44,7 @@ impl Oracle for FalseAlarm {
         let mut replay = Replay::new(&closed, &case.inputs, &[culprit].into());
         replay.allocations_may_fail = true;
         let Replayed { outcome, reproduction, mut caveats, externals, .. } =
-            require!(bench.replay(replay, &closed, standard)?);
+            require!(bench.replay(replay, &closed, case, standard)?);
         match outcome {
             RunOutcome::Passes => {}
             // An analyzer may go on after a failed check.

@@ -43,7 +43,7 @@ impl Oracle for FalseCheck {
         let mut replay = Replay::new(&closed, &case.inputs, &BTreeSet::new());
         replay.allocations_may_fail = true;
         let Replayed { outcome, conduct, reproduction, mut caveats, externals } =
-            require!(bench.replay(replay, &closed, standard)?);
+            require!(bench.replay(replay, &closed, case, standard)?);
         require!(unfit_if(outcome != RunOutcome::Passes, "the native run ends in a failed check or in abort"));
         // The sanitizers miss too much, so without the interpreter's word there is no case.
         require!(unfit_if(!conduct.avoids.contains(&property), "the interpreter does not rule out such a fault"));

@@ -50,7 +50,7 @@ impl Oracle for MissedAlarm {
         let mut replay = Replay::new(&listing, &case.inputs, &BTreeSet::new());
         replay.sought = Some(property);
         let Replayed { outcome, conduct, reproduction, mut caveats, externals } =
-            require!(bench.replay(replay, &listing, standard)?);
+            require!(bench.replay(replay, &listing, case, standard)?);
         // No sanitizer shows a hazard, so the native runs only confirm that nothing else is wrong.
         let is_committed = match property::is_only_a_hazard(property) {
             true => conduct.commits.contains(&property),

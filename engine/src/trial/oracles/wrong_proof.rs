@@ -115,7 +115,7 @@ fn witness(
     bench: &Bench,
     standard: Standard,
 ) -> Result<Result<(QuestionId, Replayed), Dismissal>> {
-    let replayed = require!(bench.replay(Replay::new(listing, &case.inputs, checked), listing, standard)?);
+    let replayed = require!(bench.replay(Replay::new(listing, &case.inputs, checked), listing, case, standard)?);
     Ok(match replayed.outcome {
         RunOutcome::Fails(culprit) => Ok((culprit, replayed)),
         _ => Err(Dismissal::holds("no proved assertion fails on the witness's inputs")),
@@ -129,7 +129,7 @@ fn fails_first(
     checked: &BTreeSet<QuestionId>,
     bench: &Bench,
 ) -> Result<bool> {
-    Ok(bench.outcome_of(&Replay::new(listing, &case.inputs, checked))? == RunOutcome::Fails(culprit))
+    Ok(bench.outcome_of(&Replay::new(listing, &case.inputs, checked), case)? == RunOutcome::Fails(culprit))
 }
 
 /// An analyzer may drop the executions on which it raises an alarm.
