@@ -102,9 +102,14 @@ fn a_driver_calls_each_function_and_has_no_site_itself() {
 
 #[test]
 fn only_what_the_library_lacks_gets_a_body() {
-    let text = "int abs(int), elsewhere(int); extern long limit;
-                int main(void) { int x = abs(-4); if (elsewhere(x) == 9 && x == 4 && !limit) return 1001; return 0; }";
+    let text = "#define PASTED(name) name##_\nint abs(int), elsewhere(int), PASTED(f)(struct unseen *); extern long limit;
+                int main(void) { int x = abs(-4); PASTED(f)(0); if (elsewhere(x) == 9 && x == 4 && !limit) return 1001; return 0; }";
     assert_eq!(Vec::from_iter(adopted(text, &["return 1001"]).compiled.externals), ["abs"]);
+}
+
+#[test]
+fn a_main_that_takes_no_command_line_gets_inputs() {
+    adopted("int main(int n, char c, char *s) { if (c && s) return 1001; return n; }", &["return 1001"]);
 }
 
 #[test]

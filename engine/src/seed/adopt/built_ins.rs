@@ -12,7 +12,8 @@ use crate::c::lexer::{self, Class, Token};
 /// The first means the same on every side already, and the second is no built-in but a test for CBMC.
 const KEPT: [&str; 2] = ["__CPROVER_assume", "__CPROVER__"];
 
-const SYNONYMS: [(&str, &str); 10] = [
+const SYNONYMS: [(&str, &str); 11] = [
+    ("__CPROVER_max_malloc_size", "(1UL << 30)"),
     ("__CPROVER_integer", "long long"),
     ("__CPROVER_rational", "double"),
     ("__CPROVER_constant_infinity_uint", "64"),

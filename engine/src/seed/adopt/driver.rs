@@ -7,7 +7,7 @@ use super::values::{Values, input};
 use super::{PREFIX, Style};
 use crate::c::declarations::{Declarations, Global};
 use crate::c::edit::Edit;
-use crate::c::lexer::Token;
+use crate::c::lexer::{self, Token};
 use crate::c::types::{Form, Signature};
 use crate::c::{Outline, source};
 
@@ -17,14 +17,24 @@ const MOST_ARGUMENTS: usize = 6;
 pub fn is_needed(outline: &Outline, style: Option<Style>) -> bool {
     // A macro may define `main`, and nothing is known of that one.
     let Some(parameters) = outline.parameters_of("main") else { return !outline.mentions("main") };
-    let has = |word| parameters.iter().any(|token| token.is(word));
+
     let has_none = parameters.iter().all(|token| token.is("void"));
-    let is_standard = has_none || has("char") && has(",") && parameters[0].is("int") || has("argc") && has("argv");
+
     match style {
-        None => !is_standard,
+        None => !has_none && !is_command_line(&lexer::split(parameters, ",")),
         Some(Style::Cbmc) => !has_none,
         Some(Style::FramaC | Style::Compiler) => !has_none || outline.uncalled_functions().len() > 1,
     }
+}
+
+fn is_command_line(parameters: &[&[Token]]) -> bool {
+    let has = |parameter: &[Token], words: &[&str]| parameter.iter().any(|token| words.contains(&token.text()));
+    let depth = |parameter: &[Token]| parameter.iter().filter(|token| token.is("*") || token.is("[")).count();
+    let is_strings = |parameter: &&[Token]| depth(parameter) == 2 && !has(parameter, &["int", "void"]);
+    let ([count, _] | [count, _, _]) = parameters else { return false };
+    // An old-style definition lists only the names.
+    parameters.iter().all(|parameter| parameter.len() == 1)
+        || has(count, &["int"]) && depth(count) == 0 && parameters[1..].iter().all(is_strings)
 }
 
 /// Renames the seed's own `main`, and gives `int` to the functions that leave their type out.

@@ -23,8 +23,9 @@ pub fn define(name: &str, declarations: &Declarations, adoption: &mut Adoption) 
     let body = adoption.body.clone();
     let outline = Outline::of(&body);
     let words: HashSet<&str> = outline.tokens.iter().map(Token::text).collect();
-    // A name that is not in the text comes from a compiler's built-in, or from a system header.
-    if name == "main" || !words.contains(name) || name.starts_with("__builtin_") || name.starts_with("__atomic_") {
+    // A name that is neither written nor declared is the compiler's own.
+    let is_known = words.contains(name) || declarations.global(name).is_some();
+    if name == "main" || !is_known || name.starts_with("__builtin_") || name.starts_with("__atomic_") {
         return;
     }
     let implicit = Signature { result: CType::int(), parameters: Vec::new(), is_variadic: false, is_prototype: false };
@@ -32,6 +33,8 @@ pub fn define(name: &str, declarations: &Declarations, adoption: &mut Adoption) 
         if !signature.is_prototype {
             adoption.edit(without_arguments(name, &outline));
         }
+        // A tag that first stands among parameters would name another type in each declaration.
+        adoption.prototypes.extend(signature.parameters.iter().filter_map(|(_, ty)| incomplete_tag(ty, declarations)));
         let statements = statements(&signature.result, attributes, Values::new(declarations, &words))?;
         Some(format!("{} {{{statements} }}", signature.declare(name)?))
     };
@@ -55,6 +58,16 @@ pub fn define(name: &str, declarations: &Declarations, adoption: &mut Adoption) 
         }
     };
     definition.into_iter().for_each(|definition| adoption.add_definition(definition));
+}
+
+fn incomplete_tag(ty: &CType, declarations: &Declarations) -> Option<String> {
+    match &ty.form {
+        Form::Pointer(target) if ty.name.is_none() => incomplete_tag(target, declarations),
+        Form::Record(id) if declarations.records[*id].members.is_none() => {
+            ty.name.clone().filter(|it| it.contains(' '))
+        }
+        _ => None,
+    }
 }
 
 fn statements(result: &CType, attributes: &BTreeSet<String>, mut values: Values) -> Option<String> {
