@@ -45,11 +45,13 @@ impl Builder<'_> {
         let entries = rest.map(|rest| format!("{{&{}, {rest}}}", self.pick(&places).text));
         self.definitions.push(format!("static {tag} {name}[2] = {{{}}};", entries.join(", ")));
         let entry = format!("{name}[{}]", self.any_index(2));
-        match self.number(0..=4) {
+        if self.chance(40) {
+            return self.update(&format!("*{entry}.target"));
+        }
+        match self.number(0..=2) {
             0 => declare!(self, INT, "{entry}.label[{}]", self.any_index(3)),
             1 => declare!(self, INT, "{entry}.code[{}]", self.any_index(3)),
-            2 => declare!(self, ty, "{entry}.next ? *{entry}.next->target : 0"),
-            _ => return self.update(&format!("*{entry}.target")),
+            _ => declare!(self, ty, "{entry}.next ? *{entry}.next->target : 0"),
         };
     }
 
