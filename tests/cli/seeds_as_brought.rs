@@ -44,10 +44,11 @@ fn each_kind_of_seed_is_witnessed_and_a_task_counts_once() {
 #[test]
 fn a_test_of_one_analyzer_serves_another_and_gives_no_false_report() {
     let folder = with_brought_seeds();
-    let seeds = "clang-test-no-main frama-interval frama-show-each cbmc-uninitialised-input";
+    folder.write("pointers.c", "int f(int *p, char **s) { int *q; __CPROVER_assert(q != p, \"\"); return p && *p; }");
+    let seeds = "pointers.c clang-test-no-main frama-interval frama-show-each cbmc-uninitialised-input";
     let ran = folder.sherlock(&format!("-t cbmc -o '' -s 1 -1 -b 3 -w 60 {seeds}")).exits(0);
     assert!(!ran.stderr.contains("no witnesses") && !ran.stderr.contains("skipping"), "{}", ran.stderr);
-    assert_eq!(folder.rows().len(), 12);
+    assert_eq!(folder.rows().len(), 15);
 }
 
 #[test]

@@ -147,7 +147,8 @@ impl<'d> Values<'d> {
         match length.filter(|length| *length > 0) {
             Some(length) => {
                 let value = self.elements(ty, length, depth + 1);
-                self.object(ty, &format!("[{length}]"), &value)
+                // CBMC refuses an array beside a null pointer in `?:`.
+                Some(format!("&{}[0]", self.object(ty, &format!("[{length}]"), &value)?))
             }
             None => {
                 let value = self.initializer(ty, depth + 1);
