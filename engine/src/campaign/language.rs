@@ -113,6 +113,7 @@ impl Inquiry {
             leaning: setup.focus.leaning(&subject.seed),
             is_exact: adapter.exact,
             reads_counterexamples: adapter.counterexample.is_some(),
+            has_an_approximated_call: analyzer.approximates_a_call(&subject.seed.text, &subject.compiled.externals),
             avoids_floats: adapter.model.floats == Some(false),
             has_one_verdict: analyzer.gives_one_verdict(),
             plants_freely: setup.config.seeds.is_empty() || setup.config.generate,

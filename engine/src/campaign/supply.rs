@@ -14,8 +14,9 @@ const MADE_IN_ONE_PASS: u64 = 50;
 const MOST_USELESS_SEEDS: u32 = 40;
 /// What a seed is charged before its true time is known.
 const ADVANCE_SECONDS: f64 = 1.0;
-/// With a focus, generated programs get so many times their usual share of the time.
-const FOCUSED_SHARE: f64 = 4.0;
+/// Generated programs get so many times their usual share of the time under a focus, and beside the built-in seeds,
+/// which have only the part of C that mature analyzers have long mastered.
+const FAVORED_SHARE: f64 = 4.0;
 
 struct Account {
     origin: SeedSource,
@@ -23,7 +24,7 @@ struct Account {
     useless_in_a_row: u32,
     /// Its time so far, each second divided by its weight then.
     usage: f64,
-    /// What the focus makes of its share.
+    /// By how much its share is multiplied.
     favor: f64,
 }
 
@@ -48,8 +49,8 @@ impl Supply {
     pub fn new(setup: &Setup) -> Self {
         let origins = std::iter::once(None).chain(setup.generators.iter().copied().map(Some));
         let account = |origin| {
-            let is_favored = origin == Some(Generator::Programs) && !setup.focus.is_empty();
-            let favor = if is_favored { FOCUSED_SHARE } else { 1.0 };
+            let reasons = i32::from(!setup.focus.is_empty()) + i32::from(setup.config.seeds.is_empty());
+            let favor = if origin == Some(Generator::Programs) { FAVORED_SHARE.powi(reasons) } else { 1.0 };
             Account { origin, seeds: 0, useless_in_a_row: 0, usage: 0.0, favor }
         };
         Self {

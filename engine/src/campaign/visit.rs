@@ -27,6 +27,8 @@ const VISIT_TIME_OUTS: u32 = 3;
 const VISIT_DRY_RUNS: u32 = 3;
 /// A seed gets visits with other options until the analyzer has had this many times what preparing it took.
 const TIME_PER_PREPARATION: u32 = 10;
+/// The next generated program has more that is new than other options have.
+const TIME_PER_GENERATED_PREPARATION: u32 = 3;
 const MOST_ROUNDS: u64 = 4;
 
 /// The visits that one preparation of a seed serves.
@@ -73,7 +75,8 @@ pub enum Turn {
 
 impl VisitSeries {
     pub fn new(seed: SeedId, prepared: Prepared, pass: u64, preparation: Duration) -> Self {
-        Self { seed, prepared, pass, round: 0, owed: preparation * TIME_PER_PREPARATION }
+        let factor = if seed.origin().is_some() { TIME_PER_GENERATED_PREPARATION } else { TIME_PER_PREPARATION };
+        Self { seed, prepared, pass, round: 0, owed: preparation * factor }
     }
 }
 
@@ -177,6 +180,12 @@ impl Visit {
         let details = iteration.details();
         self.dry_runs +=
             u32::from(self.suspicions > 0 && details.transformation == "strengthen" && details.chain.len() <= 1);
+        // No run counts against it then, and another program costs little.
+        let ignores_a_call = matches!(&exec.reply, Reply::Answered(answer) if !answer.ignored.is_empty());
+        if ignores_a_call && self.series.seed.origin().is_some() && details.transformation == "init" {
+            self.series.owed = Duration::ZERO;
+            self.wind_up();
+        }
         let is_late = self.time_left.is_zero() && self.absorbed > 4;
         if is_late
             || self.dry_runs >= VISIT_DRY_RUNS

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use sherlock_config::adapter::Property;
 
 use super::*;
+use crate::c::DataModel;
 use crate::process::Context;
 use crate::question::{Condition, Listing, Operand, Pair, Relation, Role, Side, Slot, Type, Value, Variant};
 use crate::testing::{TOOLCHAIN, rng, site_before, subject};
@@ -91,14 +92,19 @@ fn a_run_can_write_no_file_open_no_socket_and_start_no_process() {
     let folder = tempfile::tempdir().unwrap();
     let (new, old) = (folder.path().join("new"), folder.path().join("old"));
     std::fs::write(&old, "kept").unwrap();
-    let subject = subject(&format!(
+    let program = format!(
         "#include <fcntl.h>\n#include <unistd.h>\n#include <sys/socket.h>\nint main(void) {{
            int made = open({new:?}, O_WRONLY | O_CREAT, 0600), gone = unlink({old:?}), plug = socket(AF_UNIX, SOCK_STREAM, 0);
            int child = fork(), readable = open({old:?}, O_RDONLY) >= 0; return 0; }}"
-    ));
-    let values = ["made", "gone", "plug", "child", "readable"]
-        .map(|term| first_value(&subject, "return", term).as_integer().unwrap());
-    assert_eq!(values, [-1, -1, -1, -1, 1]);
+    );
+    for data_model in DataModel::ALL {
+        let (context, compilers) = (Context::default(), Compilers::default());
+        let prepared = compilers.under(data_model).prepare(program.clone().into(), &mut rng(1), &context);
+        let subject = prepared.unwrap().unwrap();
+        let values = ["made", "gone", "plug", "child", "readable"]
+            .map(|term| first_value(&subject, "return", term).as_integer().unwrap());
+        assert_eq!(values, [-1, -1, -1, -1, 1], "{data_model:?}");
+    }
     assert!(!new.exists() && old.exists());
 }
 

@@ -11,6 +11,7 @@ use crate::c::query::{ancestors, callee, is_literal};
 use crate::c::syntax::{Node, Tree};
 use crate::c::{Outline, Trigger, Triggers};
 use crate::question::Type;
+use crate::seed::generate::Ingredient;
 
 /// They look like calls, but have triggers of their own.
 const SPELLED_CALLS: [&str; 3] = ["__builtin_offsetof", "__builtin_types_compatible_p", "__builtin_complex"];
@@ -196,7 +197,11 @@ impl<'v, 'a> Scanner<'v, 'a> {
             _ if matches!(self.typing.type_of(call.field(Field::Function)?), CType::Pointer(_)) => {
                 Trigger::FunctionPointer
             }
-            name => Trigger::Library(name.trim_start_matches("__builtin_").to_owned()),
+            // The forms of one function for several types mostly share their model.
+            name => {
+                let shared = Ingredient::calling(name).map(|(_, shared)| shared);
+                Trigger::Library(shared.unwrap_or(name.trim_start_matches("__builtin_")).to_owned())
+            }
         })
     }
 

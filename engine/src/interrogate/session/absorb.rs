@@ -60,6 +60,7 @@ impl Session {
             }
             (Reply::GaveUp | Reply::TimedOut | Reply::Refused, _) => {}
         }
+        ruling.suspicion.take_if(|it| it.claim.is_about_one_execution() && self.rules.has_an_approximated_call);
         if let Some(suspicion) = &ruling.suspicion {
             self.mute(iteration, suspicion);
         }

@@ -43,6 +43,8 @@ pub struct Rules {
     /// Whether a refutation claims a real execution.
     pub is_exact: bool,
     pub reads_counterexamples: bool,
+    /// Whether the seed calls a function after which the analyzer may rightly raise a false alarm.
+    pub has_an_approximated_call: bool,
     pub avoids_floats: bool,
     pub leaning: Leaning,
     /// Whether each assertion that is not proved takes a run of its own.
