@@ -107,3 +107,17 @@ fn an_alarm_that_gcc_raises_for_other_callers_is_not_false() {
     folder.sherlock("-t gcc -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
     assert!(folder.rows().iter().any(|row| row["transformation type"] == "edge"));
 }
+
+#[test]
+fn an_alarm_that_only_shows_what_the_analyzer_does_not_model_is_not_false() {
+    for (analyzer, declarations, condition) in [
+        ("-t clang", "double fmod(double, double);", "fmod(4 + cell, 2) > 1"),
+        ("-t clang", "static int none(int count, ...) { return 0; }", "none(6)"),
+        ("-t cbmc --bin cbmc-5.12", "", "1 / (double)cell < 0"),
+    ] {
+        let main = format!("int main(void) {{ int cell = 0, *at = &cell; if ({condition}) at = 0; return *at; }}");
+        let folder = Folder::with_seed(&format!("{declarations}\n{main}"));
+        folder.sherlock(&format!("{analyzer} -o '' -s 1 -b 10 -w 60 seed.c")).exits(0);
+        assert!(folder.rows().iter().any(|row| row["transformation type"] == "edge"), "{condition}");
+    }
+}

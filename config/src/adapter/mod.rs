@@ -14,6 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 pub use checks::{Check, Property};
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
@@ -215,6 +216,8 @@ pub struct Model {
     pub ilp32: Option<Ilp32>,
     /// Options that are unsound by design, or change the data model in another way.
     pub unsound_options: Option<Pattern>,
+    /// Options that give up precision, so that its own checks may rightly raise false alarms.
+    pub imprecise_options: Option<Pattern>,
     /// Options under which inserting a statement may rightly change other verdicts.
     pub unstable_options: Option<Pattern>,
 }
@@ -278,19 +281,39 @@ fn default_chance() -> f64 {
     0.15
 }
 
+/// What a file says itself, rather than through `extends`.
+#[derive(Deserialize)]
+struct Head {
+    extends: Option<String>,
+    arguments: Option<IgnoredAny>,
+    check: Option<IgnoredAny>,
+    #[serde(default)]
+    model: HeadOfModel,
+}
+
+#[derive(Default, Deserialize)]
+struct HeadOfModel {
+    functions: Option<IgnoredAny>,
+    whole_library: Option<IgnoredAny>,
+}
+
 impl Adapter {
     /// The built-in adapter of that name or, for a name that ends in `.toml`, that file.
     pub fn find(name: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Head {
-            extends: Option<String>,
-        }
         if !Self::is_file_name(name) {
             return document::parse(Self::built_in_text(name)?, name).map(Self::with_major_versions);
         }
         let text = document::read(Path::new(name))?;
-        let base = document::parse::<Head>(&text, name)?.extends.map_or(Ok(""), |base| Self::built_in_text(&base));
-        let adapter: Self = document::parse_over(base.with_context(|| format!("{name}: `extends`"))?, &text, name)?;
+        let head: Head = document::parse(&text, name)?;
+        let base = head.extends.as_ref().map_or(Ok(""), |base| Self::built_in_text(base));
+        let mut adapter: Self = document::parse_over(base.with_context(|| format!("{name}: `extends`"))?, &text, name)?;
+        // These claims of the base rest on keys that the file has replaced.
+        if head.arguments.is_some() && head.check.is_none() {
+            adapter.checks.clear();
+        }
+        if head.model.functions.is_some() && head.model.whole_library.is_none() {
+            adapter.model.whole_library = false;
+        }
         adapter.check().with_context(|| name.to_owned())?;
         Ok(adapter.with_major_versions())
     }
@@ -375,6 +398,17 @@ mod tests {
         let adapter = from_file("\u{feff}extends = 'cbmc'\r\nname = 'mine'\r\n[syntax]\r\nstop = 'halt()'").unwrap();
         assert_eq!((&adapter.name[..], &adapter.program[..], &adapter.syntax.stop[..]), ("mine", "cbmc", "halt()"));
         assert!(adapter.syntax.assert.starts_with("__CPROVER_assert") && !adapter.options.is_empty());
+    }
+
+    #[test]
+    fn a_claim_is_not_inherited_without_what_it_rests_on() {
+        let claims = |text: &str| {
+            let adapter = from_file(&format!("extends = 'cbmc'\n{text}")).unwrap();
+            (!adapter.checks.is_empty(), adapter.model.whole_library)
+        };
+        assert_eq!(claims("name = 'mine'"), (true, true));
+        assert_eq!(claims("arguments = [{ args = '{input}' }]"), (false, true));
+        assert_eq!(claims("model.functions = ['malloc']"), (true, false));
     }
 
     #[test]

@@ -61,13 +61,20 @@ impl Analyzer {
                 continue;
             }
             // A bug finder may always be silent, and a sound analyzer that is not exact may always warn.
-            let is_sure = (self.adapter.exact || self.adapter.bug_finder) && !checks.is_empty();
+            let is_sure = (self.adapter.exact || self.adapter.bug_finder)
+                && !checks.is_empty()
+                && !setting.matches(&self.adapter.model.imprecise_options);
             let has_lines = checks.iter().any(|check| check.alarm.capture_names().any(|name| name == Some("line")));
             claims.finds.extend((!self.adapter.bug_finder || checks.is_empty()).then_some(property));
             claims.is_sure_of.extend(is_sure.then_some(property));
             claims.places.extend(has_lines.then_some(property));
         }
         claims
+    }
+
+    /// Otherwise it is claimed by `[memory]` alone, whose faults take an exec each and so do not hold up a start.
+    pub fn is_calibrated_at_the_start(&self, property: Property) -> bool {
+        self.checks_of(property).next().is_some()
     }
 
     /// Whether `setting` itself switches the check on, or it is always on.

@@ -195,6 +195,11 @@ pub fn is_only_a_hazard(property: Property) -> bool {
     matches!(traits(property).sign, Sign::Hazard(_))
 }
 
+/// Some analyzers warn of any infinity or NaN under these names, as CBMC 5 does of `1 / 0.0`.
+fn may_be_about_infinities(property: Property) -> bool {
+    matches!(property, Property::FloatOverflow | Property::DivisionByZero)
+}
+
 pub fn broken_by(rule: Rule) -> Option<Property> {
     ALL.into_iter().find(|&property| matches!(traits(property).sign, Sign::Breaks(rules) if rules.contains(&rule)))
 }
@@ -227,8 +232,8 @@ impl Conduct {
         let avoids = |property: &Property| match (traits(*property).sign, answer) {
             // An analyzer may go on after a failed check.
             (_, Answer::Defined(run)) if !matches!(run.ending, Ending::Exits(_)) => false,
+            _ if may_be_about_infinities(*property) && hazards.contains(&Hazard::NonFinite) => false,
             (Sign::Breaks(_), Answer::Defined(_)) => true,
-            (Sign::Hazard(Hazard::FloatOverflow), _) if hazards.contains(&Hazard::NonFinite) => false,
             (Sign::Hazard(hazard), Answer::Defined(_)) => !hazards.contains(&hazard),
             (Sign::LostBlock, Answer::Defined(run)) => !run.leaves_a_block,
             _ => false,

@@ -61,7 +61,11 @@ impl Diagnosis {
     fn examine(&mut self, analyzer: &Analyzer, context: &Context) -> Result<()> {
         self.version = Some(analyzer.version.clone());
         let limit = analyzer.usual_timeout().max(LEAST_PATIENCE);
-        if let Err(flaw) = analyzer.calibrate(limit, context)? {
+        let calibration = match analyzer.calibrate(limit, context)? {
+            Ok(()) => analyzer.calibrate_checks(false, limit, context)?,
+            flawed => flawed,
+        };
+        if let Err(flaw) = calibration {
             self.advice = flaw.advice(analyzer);
             (self.problem, self.evidence) = (Some(flaw.problem), Some(flaw.evidence));
             return Ok(());

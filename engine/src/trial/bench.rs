@@ -189,10 +189,10 @@ impl<'a> Bench<'a> {
         answer.ignored.first().map_or(Ok(()), |function| Err(dismissal.with_detail(function)))
     }
 
-    /// Whether options of the user's own, which calibration has not met, switch the check off.
+    /// Whether the check fails what the calibration at the start has not tried, such as options of the user's own.
     pub(super) fn is_switched_off(&self, property: Property, case: &ProgramCase) -> Result<bool> {
         let own = self.analyzer.without_random_options(&case.setting);
-        if self.trusts_the_adapter || own.options.is_empty() {
+        if self.trusts_the_adapter || own.options.is_empty() && self.analyzer.is_calibrated_at_the_start(property) {
             return Ok(false);
         }
         Ok(self.analyzer.calibrate_check(property, &own, self.full_limit, &self.context)?.is_err())

@@ -120,12 +120,17 @@ impl Bench<'_> {
 
     /// The first undefined behaviour of a case that needs no run, as far as the interpreter can run it all the same.
     pub(super) fn undefined_behaviour(&self, case: &ProgramCase) -> Result<Option<Rule>> {
+        Ok(self.broken_rule(case)?.filter(|rule| rule.is_undefined()))
+    }
+
+    /// The same, but it may also be something unspecified.
+    pub(super) fn broken_rule(&self, case: &ProgramCase) -> Result<Option<Rule>> {
         // With no assertion to fail, the run goes on to whatever is undefined in the program.
         let replay = Replay::new(&case.evaluating_every_condition(), &case.inputs, &BTreeSet::new());
         let most_steps = Certificate::most_steps(Some(&Certificate::NoClang));
         Ok(match self.native_for(case).interpret(&replay, most_steps, &self.context)? {
             Interpretation::Done(run) => match run.answer {
-                Answer::Breaks { rule, .. } if rule.is_undefined() => Some(rule),
+                Answer::Breaks { rule, .. } => Some(rule),
                 _ => None,
             },
             Interpretation::DoesNotCompile(_) | Interpretation::NoClang => None,

@@ -70,7 +70,7 @@ impl Analyzer {
             return Ok(basic);
         }
         match self.calibrate_limits(&Setting::fixed(Vec::new()), limit, context)? {
-            Ok(()) => self.calibrate_checks(limit, context),
+            Ok(()) => self.calibrate_checks(true, limit, context),
             flawed => Ok(flawed),
         }
     }

@@ -22,9 +22,11 @@ fn program(body: &str) -> Listing {
 }
 
 impl Analyzer {
-    pub(super) fn calibrate_checks(&self, limit: Duration, context: &Context) -> Result<Calibration> {
+    /// Those that are calibrated at the start, or else the others.
+    pub fn calibrate_checks(&self, at_the_start: bool, limit: Duration, context: &Context) -> Result<Calibration> {
         let setting = Setting::fixed(Vec::new());
-        let claims = self.claims(&setting);
+        let mut claims = self.claims(&setting);
+        claims.retain(|property| self.is_calibrated_at_the_start(property) == at_the_start);
         for property in self.not_shown_together(&claims.finds, &claims.places, limit, context)? {
             if let Err(flaw) = self.calibrate_check(property, &setting, limit, context)? {
                 return Ok(Err(flaw));

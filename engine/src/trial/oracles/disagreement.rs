@@ -49,7 +49,8 @@ impl Oracle for Disagreement {
         else {
             return Ok(Err(Dismissal::holds("the verdicts under the two sets of options agree")));
         };
-        caveats.undefined_behaviour = bench.undefined_behaviour(case)?;
+        // Options may also rightly differ on what C leaves open, such as an address.
+        caveats.undefined_behaviour = bench.broken_rule(case)?;
         if standard.is_full() {
             caveats.doubts.extend(caveats.undefined_behaviour.map(Rule::in_words));
             caveats.doubts.extend(doubts::of_any_execution(&caveats.warnings));

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::analyzer::{Analyzer, Scope};
+use crate::c::Outline;
 use crate::interrogate::{Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome};
 use crate::property::{Property, traits};
@@ -33,6 +34,8 @@ impl Oracle for FalseCheck {
         require!(unfit_if(!is_claimed, "with these options, such an alarm claims no real execution"));
         require!(unfit_if(closed.assertions().next().is_some(), "it may have no assertion"));
         require!(bench.may_be_run(case));
+        let (features, unfollowed) =
+            (Outline::of(&case.pair.code).features(), &bench.analyzer.adapter.model.unfollowed);
         let exec = bench.ask(case, Side::Transformed, standard)?;
         let answer = require!(answer_of(&exec));
         if answer.alarm_of(property).is_none() {
@@ -51,6 +54,9 @@ impl Oracle for FalseCheck {
             caveats.doubts = doubts::of_reading(case, bench)?;
             caveats.doubts.extend(caveats.certificate.iter().flat_map(doubts::of_other_executions));
             caveats.doubts.extend(doubts::of_approximation(case, &externals, bench));
+            if features.iter().any(|feature| unfollowed.contains(feature)) {
+                caveats.doubts.insert("it has a call that the analyzer may not enter");
+            }
         }
         Ok(Ok(Evidence { reproduction: Some(reproduction), ..Evidence::of(exec, caveats) }))
     }
