@@ -53,6 +53,8 @@ fn cbmcs_unset_locals_and_built_ins_become_inputs_and_c() {
           return x;
         }";
     adopted(text, &["x = 1001", "x = 1002", "x = 1003", "x = 1004", "x = 1005"]);
+    let assumed = "int main() { int w, h; __CPROVER_assume(w > 0 && w < 10 && h > 0 && h < 10); return w * h; }";
+    adopted(assumed, &["return w * h"]);
     let plain = "int main() { int x; if (x == 77) return 1; return 0; }";
     assert!(is_reached(&try_adopting(plain, Some(Style::Cbmc)).unwrap(), "return 1"));
 }

@@ -56,7 +56,7 @@ impl Replay {
         let Symbols { externals, definitions } = symbols;
         let compiled = Compiled { externals, definitions, warnings: worrying_warnings(&warnings) };
         let outcome = self.outcome_of(&answer);
-        let conduct = Conduct::of(&answer, &Vec::from_iter(hazards.into_iter().map(|(hazard, _)| hazard)));
+        let conduct = Conduct::of(&answer, &hazards);
         Ok(Interpretation::Done(InterpretedRun { answer, outcome, conduct, choices, steps, compiled }.into()))
     }
 

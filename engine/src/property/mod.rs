@@ -4,6 +4,7 @@ mod arithmetic;
 mod memory;
 mod planter;
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::RegexSet;
@@ -222,7 +223,7 @@ pub struct Conduct {
 }
 
 impl Conduct {
-    pub fn of(answer: &Answer, hazards: &[Hazard]) -> Self {
+    pub fn of(answer: &Answer, hazards: &BTreeSet<Hazard>) -> Self {
         let commits = |property: &Property| match (traits(*property).sign, answer) {
             (Sign::Breaks(rules), Answer::Breaks { rule, .. }) => rules.contains(rule),
             (Sign::Hazard(hazard), Answer::Defined(_)) => hazards.contains(&hazard),

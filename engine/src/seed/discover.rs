@@ -68,12 +68,9 @@ impl SeedFile {
             }
         }
         // A task's program is a seed through its task, which tells the data model.
-        let mut programs = HashSet::new();
-        seeds.retain(|seed| {
-            let files = task::is_definition(&seed.path).then(|| Task::files_of(&seed.path));
-            programs.extend(files.iter().flatten().flatten().filter_map(|file| file.canonicalize().ok()));
-            files.is_none_or(|files| files.is_ok())
-        });
+        let tasks = seeds.iter().filter_map(|seed| seed.task().ok()?);
+        let programs: HashSet<PathBuf> = tasks.filter_map(|task| task.program.canonicalize().ok()).collect();
+        seeds.retain(|seed| !task::is_definition(&seed.path) || Task::files_of(&seed.path).is_ok());
         seeds
             .retain(|seed| programs.is_empty() || !seed.path.canonicalize().is_ok_and(|path| programs.contains(&path)));
         ensure!(!seeds.is_empty(), "no usable seed in {}: it holds no .c or .i file, and no .ttd file", path.display());

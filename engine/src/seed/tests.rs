@@ -163,3 +163,43 @@ fn an_alarm_in_a_statement_is_behind_that_statements_site() {
     let two = seed.text.find("2").unwrap();
     assert_eq!(seed.sites_before(&(two..two + 2)), [1]);
 }
+
+#[test]
+fn only_a_task_that_can_be_read_stands_for_its_program() {
+    let folder = crate::process::scratch().unwrap();
+    for (name, text) in [
+        ("a.c", ""),
+        ("b.c", ""),
+        ("c.c", ""),
+        ("odd.yml", "input_files: b.c\noptions:\n  data_model: LLP64"),
+        ("one.yml", "input_files: c.c"),
+        ("two.yml", "input_files: [a.c, b.c]"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let seeds = SeedFile::under_all(&[folder.path().to_owned()]).unwrap().unwrap();
+    let names: Vec<_> = seeds.iter().map(|seed| seed.path().file_name().unwrap()).collect();
+    assert_eq!(names, ["a.c", "b.c", "odd.yml", "one.yml", "two.yml"]);
+}
+
+#[test]
+fn a_seed_is_rewritten_for_what_it_needs_and_not_for_what_it_mentions() {
+    for (body, is_rewritten) in [
+        ("int x; if (argc) x = 1; else x = 2; __CPROVER_assume(x > 0);", false),
+        ("int x, a[2]; scanf(\"%d\", &x); memset(a + 0, 0, 8); __CPROVER_assume(x > a[0]);", false),
+        ("struct { int a[2]; } s; s.a[0] = 1; __CPROVER_assume(s.a[0]);", false),
+        ("\n#define SET(v) v = 1\nint x; SET(x); __CPROVER_assume(x > 0);", false),
+        ("\n#ifdef __CPROVER__\n#endif\n", false),
+        ("int x; return x + 1;", false),
+        ("int x; __CPROVER_assume(x > 0); f(x);", true),
+        ("\n#include <assert.h>\nint h; __CPROVER_assume(h > 0 && h < 10);", true),
+        ("int a[2]; __CPROVER_assume(a[1]);", true),
+        ("run.config = 1; puts(\"RUN: %clang { dg- __fc_builtin.h\");", false),
+        ("/* run.config */", true),
+        ("// RUN: %clang\n", true),
+        ("/* { dg-do run } */", true),
+    ] {
+        let text = format!("void uncalled(void) {{}} int main(int argc, char **argv) {{ {body} }}");
+        assert_eq!(Adoption::begin(&text.into(), None).unwrap().is_called_for(), is_rewritten, "{body}");
+    }
+}

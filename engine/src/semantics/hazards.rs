@@ -6,15 +6,6 @@ pub enum Hazard {
     FloatOverflow,
     /// A conversion between integer types, other than to `_Bool`, changes the value. So may a store to a bit-field.
     LossyConversion,
-    /// An unsigned `+`, `-`, `*`, `<<` or negation wraps around.
-    UnsignedWrap,
     /// An infinity or a NaN arises or is read, as it does when a floating value is divided by zero.
     NonFinite,
-}
-
-/// Adds the hazard with its line, unless one of its kind has come before.
-pub fn note_first(hazards: &mut Vec<(Hazard, u32)>, hazard: Hazard, line: u32) {
-    if hazards.iter().all(|(earlier, _)| *earlier != hazard) {
-        hazards.push((hazard, line));
-    }
 }

@@ -20,6 +20,8 @@ pub struct Layout {
 
 #[derive(Clone, Debug)]
 pub struct Member {
+    /// Empty if it has none.
+    pub name: String,
     pub ty: TypeId,
     pub qualifiers: Qualifiers,
     /// The bytes that hold it. A flexible array has none.
@@ -44,7 +46,7 @@ pub struct Field {
     pub size: u64,
     pub alignment: u64,
     pub width: Option<u32>,
-    pub is_named: bool,
+    pub name: String,
     pub attributes: Placement,
 }
 
@@ -96,11 +98,12 @@ impl Layout {
         for field in fields {
             let start = field.start_after(if is_union { 0 } else { end }, record);
             let last = start + field.width.map_or(8 * field.size, u64::from);
-            let is_padding = field.width.is_some() && !field.is_named;
+            let is_padding = field.width.is_some() && field.name.is_empty();
             if !is_padding {
                 alignment = alignment.max(field.alignment_in(record));
             }
             members.push(Member {
+                name: field.name.clone(),
                 ty: field.ty,
                 qualifiers: field.qualifiers,
                 offset: start / 8,

@@ -61,9 +61,8 @@ pub struct Interpreted {
     pub answer: Answer,
     /// What the run has taken for granted, as far as it came.
     pub choices: BTreeSet<Choice>,
-    /// The first of each kind with its line, in the order of the run and as far as it came. Those of the runs in which
-    /// allocations fail follow.
-    pub hazards: Vec<(Hazard, u32)>,
+    /// As far as the run came, with those of the runs in which allocations fail.
+    pub hazards: BTreeSet<Hazard>,
     pub steps: u64,
     pub symbols: Symbols,
     /// As Clang has printed them.
@@ -77,7 +76,7 @@ impl Interpreted {
         Self {
             answer,
             choices: BTreeSet::new(),
-            hazards: Vec::new(),
+            hazards: BTreeSet::new(),
             steps: 0,
             symbols,
             warnings,
@@ -142,9 +141,7 @@ fn run(program: &Program, settings: Settings, stop: &Stop) -> Execution {
         let Execution { answer, choices, hazards, allocations, .. } =
             machine::run(program, settings.most_steps, &failing, stop);
         plain.choices.extend(choices.into_iter().filter(|choice| *choice != Choice::AllocationsSucceed));
-        for (hazard, line) in hazards {
-            hazards::note_first(&mut plain.hazards, hazard, line);
-        }
+        plain.hazards.extend(hazards);
         match answer {
             Answer::Defined(run) => {
                 if let Answer::Defined(plain_run) = &mut plain.answer {

@@ -2,15 +2,12 @@
 //!
 //! No name of theirs may stay: the analyzer under test would give it a meaning, and take its answers for ours.
 
-use super::style::PREFIXES;
+use super::style::{KEPT, PREFIXES};
 use super::values::{input, number_type};
 use super::{Adoption, PREFIX, cbmc_syntax};
 use crate::c::Outline;
 use crate::c::edit::Edit;
 use crate::c::lexer::{self, Class, Token};
-
-/// The first means the same on every side already, and the second is no built-in but a test for CBMC.
-const KEPT: [&str; 2] = ["__CPROVER_assume", "__CPROVER__"];
 
 const SYNONYMS: [(&str, &str); 11] = [
     ("__CPROVER_max_malloc_size", "(1UL << 30)"),

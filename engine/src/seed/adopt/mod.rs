@@ -50,6 +50,7 @@ impl Adoption {
     pub fn begin(text: &BString, style: Option<Style>) -> Result<Self, String> {
         let outline = Outline::of(text);
         let style = Style::of(&outline, text).or(style);
+        let style = style.or_else(|| unknowns::relies_on_unset_locals(&outline.tokens, text).then_some(Style::Cbmc));
         let (prototypes, definitions) = Default::default();
         let has_driver = driver::is_needed(&outline, style);
         let mut adoption =

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Style;
+use super::style::KEPT;
 use super::values::{Values, input};
 use crate::c::declarations::{Declarations, has_storage};
 use crate::c::edit::Edit;
@@ -22,6 +23,18 @@ pub fn may_have(text: &[u8], style: Option<Style>) -> bool {
         Some(Style::FramaC) => lexer::tokens(text).iter().any(|token| token.is("volatile")),
         _ => false,
     }
+}
+
+/// Whether a seed that names CBMC as ordinary ones do is yet no ordinary one. Errs towards no.
+pub fn relies_on_unset_locals(tokens: &[Token], text: &[u8]) -> bool {
+    if !tokens.iter().any(|token| KEPT.contains(&token.text())) {
+        return false;
+    }
+    // A macro may set what it names.
+    let macros = lexer::directives(tokens).filter(|words| words[0].is("define"));
+    let in_macros: HashSet<&str> = macros.flatten().map(Token::text).collect();
+    let is_input = |local: Node| !in_macros.contains(name_of(local)) && is_read_and_never_set(local);
+    Tree::parse_around_errors(text).is_ok_and(|tree| functions(&tree).flat_map(locals).any(is_input))
 }
 
 pub fn as_inputs(text: &[u8], style: Option<Style>, declarations: &Declarations) -> Result<Vec<Edit>> {
@@ -73,6 +86,37 @@ fn may_be_read_unset(declarator: Node) -> bool {
             && holder.and_then(Node::parent) == Some(block)
     };
     first.parent().filter(is_sure).is_none()
+}
+
+/// Its first use must be a plain read, since a call or a macro that gets it may set it.
+fn is_read_and_never_set(declarator: Node) -> bool {
+    let Some(block) = declarator.parent().and_then(Node::parent).filter(|_| may_be_read_unset(declarator)) else {
+        return false;
+    };
+    let names = block.descendants().filter(|node| node.is(Construct::Identifier) && node.start() >= declarator.end());
+    let uses: Vec<Node> = names.filter(|name| name.text() == name_of(declarator)).map(with_selectors).collect();
+    let Some((first, user)) = uses.first().and_then(|first| Some((*first, first.parent()?))) else { return false };
+    let is_operand = match user.kind() {
+        Construct::BinaryExpression | Construct::UnaryExpression | Construct::ReturnStatement => true,
+        Construct::ArgumentList => {
+            user.parent().and_then(|it| it.field(Field::Function)).is_some_and(|it| it.text() == KEPT[0])
+        }
+        _ => false,
+    };
+    let is_address = declarator.is(Construct::ArrayDeclarator) && first.is(Construct::Identifier);
+    let is_evaluated = !ancestors(first).any(|outer| outer.is(Construct::SizeofExpression));
+    is_operand && !is_address && is_evaluated && uses.into_iter().all(is_read)
+}
+
+/// The element or member that is selected from the variable, or else its name.
+fn with_selectors(name: Node) -> Node {
+    let is_selected_from = |outer: &Node| match outer.kind() {
+        Construct::SubscriptExpression | Construct::FieldExpression => {
+            outer.field(Field::Argument).is_some_and(|whole| whole.range().contains(&name.start()))
+        }
+        _ => false,
+    };
+    std::iter::successors(Some(name), |inner| inner.parent().filter(is_selected_from)).last().unwrap_or(name)
 }
 
 fn initializers(function: Node, text: &[u8], declarations: &Declarations, words: &HashSet<&str>) -> Vec<Edit> {

@@ -7,7 +7,7 @@ use crate::semantics::program::{
     Action, Body, Cleanup, Definition, Expression, Function, Initializer, Location, Operation, Origin, Place, Static,
     Variable,
 };
-use crate::semantics::routines::Routine;
+use crate::semantics::routines::{BuiltIn, Routine};
 use crate::semantics::types::{Qualified, Type, TypeId};
 
 pub fn body_of<'a>(function: &'a Node<'a>) -> Option<&'a Node<'a>> {
@@ -62,7 +62,13 @@ impl<'a> Lowering<'a> {
         if let Some(number) = self.function_numbers.get(name) {
             return *number;
         }
-        let known = Routine::named(name).and_then(|routine| match routine.prototype() {
+        let routine = match Routine::named(name) {
+            Some(Routine::BuiltIn(BuiltIn::IsinfSign)) if !self.asks_for_signs_of_infinities => {
+                Some(Routine::BuiltIn(BuiltIn::Isinf))
+            }
+            routine => routine,
+        };
+        let known = routine.and_then(|routine| match routine.prototype() {
             Some(prototype) => Some(Body::Library(routine, Some(self.names.read(&prototype)?.ty))),
             None => Some(Body::Library(routine, None)),
         });
@@ -117,10 +123,7 @@ impl<'a> Lowering<'a> {
 
     fn local_variable(&mut self, node: &'a Node<'a>) -> Result<usize, Obstacle> {
         let variable = self.variable(node)?;
-        // The length of an array that is pointed to would be computed here, perhaps with effects.
-        if self.types().pointee(variable.ty).is_some_and(|pointee| self.is_variable(pointee)) {
-            return Err("a pointer to an array of variable length".into());
-        }
+        self.refuse_inner_lengths(variable.ty)?;
         let local = self.add_local(variable);
         self.entities.insert(node.id, Entity::Local(local));
         Ok(local)
@@ -129,7 +132,11 @@ impl<'a> Lowering<'a> {
     /// What a declaration within a function does when the run comes to it.
     pub(super) fn local_declaration(&mut self, node: &'a Node<'a>) -> Result<Action, Obstacle> {
         match (node.kind, node.storage_class) {
-            ("VarDecl", "static") => self.static_variable(node, false),
+            ("VarDecl", "static") => {
+                self.static_variable(node, false);
+                let ty = self.type_of(node).ty;
+                self.refuse_inner_lengths(ty)?;
+            }
             ("VarDecl", "extern") => self.static_variable(node, true),
             ("VarDecl", _) => return self.automatic_variable(node),
             ("FunctionDecl", _) => _ = attributes::placement(node, None)?,

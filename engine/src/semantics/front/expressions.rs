@@ -71,7 +71,8 @@ impl<'a> Lowering<'a> {
                 let is_float = self.types()[ty] == Type::Float;
                 let value = if is_float { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
                 let value = value.map_err(|_| unknown(node))?;
-                if self.types()[ty] == Type::LongDouble && !self.long_doubles.contains(&value.to_bits()) {
+                let is_known_exact = node.is_spelled_in_own_file && self.long_doubles.contains(&value.to_bits());
+                if self.types()[ty] == Type::LongDouble && !is_known_exact {
                     return Err("a long double that no double holds exactly".into());
                 }
                 Operation::Float(value)

@@ -67,7 +67,10 @@ struct Lowering<'a> {
     packing: Packing,
     /// The bits of each double that a `long double` literal of the program spells exactly.
     long_doubles: BTreeSet<u64>,
-    has_wide_bit_fields: bool,
+    /// The names of those that have been declared so far.
+    wide_bit_fields: BTreeSet<&'a str>,
+    /// Whether each `__builtin_isinf_sign` is the program's own. glibc's `isinf` expands to it, and promises no sign.
+    asks_for_signs_of_infinities: bool,
     function: FunctionState<'a>,
 }
 
@@ -97,6 +100,7 @@ pub fn lower<'a>(
     warnings: &str,
 ) -> (Result<Program, Obstacle>, Symbols) {
     let tokens = lexer::tokens(text);
+    let spells = |name| tokens.iter().any(|token| token.is(name));
     let mut lowering = Lowering {
         names: TypeNames::new(model),
         entities: FnvHashMap::default(),
@@ -108,16 +112,19 @@ pub fn lower<'a>(
         initializing: FnvHashSet::default(),
         packing: Packing::of(text, &tokens),
         long_doubles: literals::exact_long_doubles(&tokens),
-        has_wide_bit_fields: false,
+        wide_bit_fields: BTreeSet::new(),
+        asks_for_signs_of_infinities: spells("__builtin_isinf_sign") && !spells("isinf"),
         function: FunctionState::default(),
     };
     lowering.declare_argument_lists();
     root.inner.iter().for_each(|declaration| lowering.external_declaration(declaration));
     lowering.disown_doubtful_definitions(root);
     let symbols = lowering.symbols(root);
-    let Lowering { names, statics, functions, .. } = lowering;
+    let Lowering { names, statics, functions, wide_bit_fields, .. } = lowering;
     let program = Program { types: names.types, statics, functions };
-    let obstacle = attributes::obstacle_in_program(root, text, &tokens).or_else(|| clang::obstacle_in(warnings));
+    let obstacle = attributes::obstacle_in_program(root, text, &tokens)
+        .or_else(|| clang::obstacle_in(warnings))
+        .or_else(|| wide_bit_fields::obstacle_in(&tokens, &wide_bit_fields));
     (obstacle.map_or(Ok(program), Err), symbols)
 }
 

@@ -49,6 +49,11 @@ pub struct Node<'a> {
     /// In the program's own file, or else 0.
     #[serde(skip)]
     pub line: u32,
+    #[serde(skip)]
+    pub last_line: u32,
+    /// Whether its first token is written in the program's own file, and not in a header's macro.
+    #[serde(skip)]
+    pub is_spelled_in_own_file: bool,
     /// The line and column by which Clang names a struct that has no tag.
     #[serde(skip)]
     pub position: (u32, u32),
@@ -90,6 +95,7 @@ struct WrittenRange<'a> {
 #[derive(Default)]
 struct Cursor {
     is_in_own_file: bool,
+    is_spelled_in_own_file: bool,
     line: u32,
     /// As `#line` has set it.
     presumed_line: u32,
@@ -100,11 +106,15 @@ impl Cursor {
     fn move_to(&mut self, written: &Written, own_file: &str) {
         if let (Some(spelling), Some(expansion)) = (&written.spelling_loc, &written.expansion_loc) {
             self.move_to(spelling, own_file);
-            return self.move_to(expansion, own_file);
+            let is_spelled_in_own_file = self.is_in_own_file;
+            self.move_to(expansion, own_file);
+            self.is_spelled_in_own_file = is_spelled_in_own_file;
+            return;
         }
         if !written.file.is_empty() {
             self.is_in_own_file = written.file == own_file;
         }
+        self.is_spelled_in_own_file = self.is_in_own_file;
         self.line = written.line.unwrap_or(self.line);
         self.presumed_line = written.presumed_line.or(written.line).unwrap_or(self.presumed_line);
         self.column = written.col;
@@ -130,7 +140,9 @@ impl<'a> Node<'a> {
         if let Some(range) = self.range.take() {
             cursor.move_to(&range.begin, own_file);
             self.line = if cursor.is_in_own_file { cursor.line } else { 0 };
+            self.is_spelled_in_own_file = cursor.is_spelled_in_own_file;
             cursor.move_to(&range.end, own_file);
+            self.last_line = if cursor.is_in_own_file { cursor.line } else { 0 };
         }
         for child in self.array_filler.iter_mut().chain(&mut self.inner) {
             child.locate(cursor, own_file);

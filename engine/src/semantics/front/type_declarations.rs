@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
         let (record, ty) = (self.names.types.new_record(), TypeId::CHAR);
         let ty = self.names.types.id_of(Type::Array(ty, Length::Known(24)));
         let (qualifiers, attributes) = Default::default();
-        let field = Field { ty, qualifiers, size: 24, alignment: 8, width: None, is_named: true, attributes };
+        let field = Field { ty, qualifiers, size: 24, alignment: 8, width: None, name: "state".into(), attributes };
         let layout = Layout::of(false, &[field], Placement::default(), self.types());
         self.names.types.complete(record, layout);
         self.names.declare(Name::Tag("__va_list_tag".into()), record.unqualified());
@@ -65,6 +65,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn layout(&mut self, record: &'a Node<'a>, owner: TypeId) -> Result<Layout, Obstacle> {
+        // gcc packs by the pragma that holds at the end of the body, and Clang by that at its start.
+        if self.packing.may_change_within(record.line..=record.last_line) {
+            return Err("a `#pragma pack` within a struct".into());
+        }
         let mut fields = Vec::new();
         for node in record.inner.iter().filter(|child| child.kind == "FieldDecl") {
             self.entities.insert(node.id, Entity::Member(owner, fields.len()));
@@ -77,9 +81,11 @@ impl<'a> Lowering<'a> {
                 Some(65..) => return Err(unknown(node)),
                 width => width.map(|width| width as u32),
             };
-            self.has_wide_bit_fields |= width.is_some_and(|width| self.is_wide_bit_field(ty, width));
-            let (is_named, attributes) = (!node.name.is_empty(), attributes::placement(node, None)?);
-            fields.push(Field { ty, qualifiers, size, alignment, width, is_named, attributes });
+            if width.is_some_and(|width| self.is_wide_bit_field(ty, width)) {
+                self.wide_bit_fields.insert(&node.name);
+            }
+            let (name, attributes) = (node.name.to_string(), attributes::placement(node, None)?);
+            fields.push(Field { ty, qualifiers, size, alignment, width, name, attributes });
         }
         Ok(Layout::of(
             record.tag_used == "union",

@@ -13,7 +13,18 @@ impl<'a> Lowering<'a> {
         match self.types()[ty] {
             Type::Array(_, Length::Variable) => true,
             Type::Array(inner, _) | Type::Pointer(inner) => self.is_variable(inner),
+            Type::Function(ref signature) => self.is_variable(signature.result),
             _ => false,
+        }
+    }
+
+    /// A variable's declaration computes them, perhaps with effects, but the tree has only the outermost length.
+    pub(super) fn refuse_inner_lengths(&self, ty: TypeId) -> Result<(), Obstacle> {
+        match self.types()[ty] {
+            Type::Array(inner, _) | Type::Pointer(inner) if self.is_variable(inner) => {
+                Err("a pointer to arrays of variable length, or an array of them".into())
+            }
+            _ => Ok(()),
         }
     }
 

@@ -3,10 +3,12 @@
 //! gcc computes in such a field's own width, and Clang in its declared type. They agree as long as every operand and
 //! every result is a value that the field could hold.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::tree::Node;
-use super::{Entity, Lowering};
+use super::{Entity, Lowering, Obstacle};
+use crate::c::lexer::{self, Token};
 use crate::semantics::layout::Member;
 use crate::semantics::program::{Expression, Operation, Operator};
 use crate::semantics::types::{Integer, TypeId};
@@ -25,6 +27,31 @@ fn confine_right_operand(operator: Operator, operand: &mut Expression, values: &
     confine(operand, if is_shift { i128::MIN..=i128::from(width) - 1 } else { values.clone() });
 }
 
+/// Refuses a program that may ask for the type of one of the `fields`, or of what is computed from it.
+///
+/// The tree has no operand of a `typeof`, so the tokens must tell.
+pub fn obstacle_in(tokens: &[Token], fields: &BTreeSet<&str>) -> Option<Obstacle> {
+    if fields.is_empty() {
+        return None;
+    }
+    let is_field = |token: &Token| fields.contains(token.text());
+    let is_in_a_macro = tokens.iter().any(|token| token.directive.is_some() && is_field(token));
+    let asks = |(index, token): (usize, &Token)| {
+        let rest = &tokens[index + 1..];
+        let operand = match token.text().trim_matches('_') {
+            "typeof" | "typeof_unqual" | "Generic" => &rest[..lexer::closing(rest, 0).unwrap_or(rest.len())],
+            "auto_type" => lexer::split(rest, ";")[0],
+            _ => return false,
+        };
+        is_in_a_macro || token.directive.is_some() || operand.iter().any(is_field)
+    };
+    tokens
+        .iter()
+        .enumerate()
+        .any(asks)
+        .then(|| "the type of a bit-field wider than int, on which gcc and clang differ".into())
+}
+
 impl Lowering<'_> {
     /// The member that the expression names, if it names one.
     pub(super) fn named_member(&self, node: &Node) -> Option<&Member> {
@@ -40,7 +67,7 @@ impl Lowering<'_> {
 
     /// Makes an operator that gcc computes in a wide bit-field's type check its operands and its result.
     pub(super) fn confine_to_wide_bit_fields(&self, node: &Node, expression: &mut Expression) {
-        let is_operator = self.has_wide_bit_fields && node.kind.ends_with("Operator");
+        let is_operator = !self.wide_bit_fields.is_empty() && node.kind.ends_with("Operator");
         let operands = match node.kind {
             _ if !is_operator => return,
             "ConditionalOperator" => &node.inner[1..],

@@ -153,19 +153,18 @@ impl Machine<'_> {
             return self.compute_signed(operator, left, right, integer).map(Value::Integer);
         }
         let (left, right) = (left as u128, right as u128);
-        let (low_bits, has_more) = match operator {
-            Operator::Add => left.overflowing_add(right),
-            Operator::Subtract => left.overflowing_sub(right),
-            Operator::Multiply => left.overflowing_mul(right),
-            Operator::Divide => (left / right, false),
-            Operator::Remainder => (left % right, false),
-            Operator::ShiftLeft => left.overflowing_mul(1 << right),
-            Operator::ShiftRight => (left >> right, false),
-            Operator::BitAnd => (left & right, false),
-            Operator::BitOr => (left | right, false),
-            _ => (left ^ right, false),
+        let low_bits = match operator {
+            Operator::Add => left.wrapping_add(right),
+            Operator::Subtract => left.wrapping_sub(right),
+            Operator::Multiply => left.wrapping_mul(right),
+            Operator::Divide => left / right,
+            Operator::Remainder => left % right,
+            Operator::ShiftLeft => left << right,
+            Operator::ShiftRight => left >> right,
+            Operator::BitAnd => left & right,
+            Operator::BitOr => left | right,
+            _ => left ^ right,
         };
-        self.note_if(has_more || integer.wrapped(low_bits as i128) != low_bits as i128, Hazard::UnsignedWrap);
         Ok(Value::wrapped(low_bits as i128, integer))
     }
 

@@ -65,6 +65,12 @@ impl Machine<'_> {
         Value::Float(number)
     }
 
+    fn float_with_bits(&mut self, number: f64, bits: u128, mantissa_digits: u32) -> Value {
+        let quiet_bit = 1 << (mantissa_digits - 2);
+        self.has_read_a_signalling_nan |= number.is_nan() && bits & quiet_bit == 0;
+        self.float_read(number)
+    }
+
     fn scalar_with_bits(&mut self, bits: u128, ty: TypeId) -> Step<Value> {
         Ok(match self.types[ty] {
             Type::Integer(integer) => {
@@ -74,8 +80,8 @@ impl Machine<'_> {
                 }
                 Value::wrapped(bits as i128, integer)
             }
-            Type::Float => self.float_read(f32::from_bits(bits as u32).into()),
-            Type::Double => self.float_read(f64::from_bits(bits as u64)),
+            Type::Float => self.float_with_bits(f32::from_bits(bits as u32).into(), bits, f32::MANTISSA_DIGITS),
+            Type::Double => self.float_with_bits(f64::from_bits(bits as u64), bits, f64::MANTISSA_DIGITS),
             Type::LongDouble if bits == 0 => Value::Float(0.0),
             Type::LongDouble => return Err(Halt::Unsupported("a long double that is made of bytes".into())),
             Type::Pointer(_) => Value::Pointer(self.pointer_from_number(bits as i128)),

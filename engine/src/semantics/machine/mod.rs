@@ -22,7 +22,7 @@ mod variadic;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{Answer, Choice, Ending, Run};
-use super::hazards::{self, Hazard};
+use super::hazards::Hazard;
 use super::program::{Definition, Program};
 use super::rules::Rule;
 use super::types::{Integer, TypeId, Types};
@@ -52,7 +52,7 @@ type Step<T> = Result<T, Halt>;
 pub struct Execution {
     pub answer: Answer,
     pub choices: BTreeSet<Choice>,
-    pub hazards: Vec<(Hazard, u32)>,
+    pub hazards: BTreeSet<Hazard>,
     pub steps: u64,
     /// How often it asked for a block.
     pub allocations: usize,
@@ -94,7 +94,9 @@ struct Machine<'p> {
     /// The object that `qsort` is sorting. Where an element then lies in it is not known.
     being_sorted: Option<ObjectId>,
     choices: BTreeSet<Choice>,
-    hazards: Vec<(Hazard, u32)>,
+    hazards: BTreeSet<Hazard>,
+    /// A value does not keep whether it is a signalling NaN.
+    has_read_a_signalling_nan: bool,
     watched: Watched,
     calls: u32,
     line: u32,
@@ -159,7 +161,8 @@ pub fn run(program: &Program, most_steps: u64, failing_allocations: &[usize], st
         next_token: None,
         being_sorted: None,
         choices: [Choice::TypeSizes(program.types.model)].into(),
-        hazards: Vec::new(),
+        hazards: BTreeSet::new(),
+        has_read_a_signalling_nan: false,
         watched: Watched::new(),
         calls: 0,
         line: 0,
@@ -214,7 +217,7 @@ impl<'p> Machine<'p> {
 
     fn note_if(&mut self, occurs: bool, hazard: Hazard) {
         if occurs {
-            hazards::note_first(&mut self.hazards, hazard, self.line);
+            self.hazards.insert(hazard);
         }
     }
 

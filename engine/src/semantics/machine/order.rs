@@ -23,6 +23,8 @@ pub enum Effect {
     /// It has stored what was there already.
     IdleWrite,
     Write,
+    /// It has left the object unspecified, as a call does `errno`. Two of these give the same in either order.
+    Clobber,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +61,7 @@ impl Access {
         let may_overlap_in_time = sequencing == Sequencing::None && !self.is_in_a_call && !other.is_in_a_call;
         match self.effect.max(other.effect) {
             _ if !self.overlaps(other.object, &(other.first_bit..other.end_bit)) => None,
+            Effect::Clobber => (self.effect != other.effect).then_some(Rule::EvaluationOrder),
             Effect::IdleWrite | Effect::Write if may_overlap_in_time => Some(Rule::Unsequenced),
             Effect::Write => Some(Rule::EvaluationOrder),
             Effect::Read | Effect::IdleWrite => None,
@@ -144,7 +147,9 @@ impl Machine<'_> {
     ) -> Step<Option<R>> {
         let (line, own_start) = (self.line, self.footprint.mark());
         let result = self.leaving_a_footprint(evaluate);
-        let writes = |accesses: &[Access]| accesses.iter().any(|access| access.effect != Effect::Read);
+        let writes = |accesses: &[Access]| {
+            accesses.iter().any(|access| matches!(access.effect, Effect::IdleWrite | Effect::Write))
+        };
         let (earlier, own) = self.footprint.accesses[start..].split_at(own_start - start);
         let result = match (result, &ending) {
             // A jump may or may not skip what another operand does.

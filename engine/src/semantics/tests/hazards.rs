@@ -1,31 +1,29 @@
 //! What is defined and yet checked by analyzers, and the lines of what is not defined.
 
 use super::{SETTINGS, answer, answer_with, interpreted};
-use crate::semantics::Hazard::{FloatOverflow, LossyConversion, NonFinite, UnsignedWrap};
+use crate::semantics::Hazard::{FloatOverflow, LossyConversion, NonFinite};
 use crate::semantics::{Answer, Hazard, Rule, Settings};
 
 #[test]
-fn the_first_hazard_of_each_kind_is_noted_with_its_line() {
+fn each_kind_of_hazard_is_noted() {
     let harmless = "unsigned u = 1; u - 1; u << 31; ~u; -(u - 1); _Bool b = 256; signed char c = 126; c++; \
         struct { unsigned a : 2; } s = {3}; double d = 3e38; (float)d; d * d; (int)1.5;\n";
-    let cases: [(&str, &[(Hazard, u32)]); 13] = [
+    let cases: [(&str, &[Hazard]); 11] = [
         ("", &[]),
-        ("c++;\nu - 2;\n(char)300;", &[(LossyConversion, 2), (UnsignedWrap, 3)]),
-        ("s.a++;", &[(LossyConversion, 2)]),
-        ("u +\n-1;", &[(LossyConversion, 3), (UnsignedWrap, 2)]),
-        ("-u; 1 / (u - 1);", &[(UnsignedWrap, 2)]),
-        ("u * 2 << 31;", &[(UnsignedWrap, 2)]),
-        ("~0ULL * ~0ULL;", &[(UnsignedWrap, 2)]),
-        ("(float)(d * 2);", &[(FloatOverflow, 2), (NonFinite, 2)]),
-        ("d / 1e-300;", &[(FloatOverflow, 2), (NonFinite, 2)]),
-        ("float f = d; f += d;", &[(FloatOverflow, 2), (NonFinite, 2)]),
-        ("(float)(d / 0 * 2);", &[(NonFinite, 2)]),
-        ("union { int i; float f; } v = {0x7fc00000}; v.f > 0;", &[(NonFinite, 2)]),
-        ("if (!malloc(1))\nu -= 2;", &[(UnsignedWrap, 3)]),
+        ("u - 2; -u; ~0ULL * ~0ULL;", &[]),
+        ("c++;", &[LossyConversion]),
+        ("s.a++;", &[LossyConversion]),
+        ("u + -1; 1 / (u - 1);", &[LossyConversion]),
+        ("(float)(d * 2);", &[FloatOverflow, NonFinite]),
+        ("d / 1e-300;", &[FloatOverflow, NonFinite]),
+        ("float f = d; f += d;", &[FloatOverflow, NonFinite]),
+        ("(float)(d / 0 * 2);", &[NonFinite]),
+        ("union { int i; float f; } v = {0x7fc00000}; v.f > 0;", &[NonFinite]),
+        ("if (!malloc(1)) (char)300;", &[LossyConversion]),
     ];
     let settings = Settings { allocations_may_fail: true, ..SETTINGS };
     for (text, hazards) in cases {
-        assert_eq!(interpreted(&format!("{harmless}{text}"), settings).hazards, hazards, "{text}");
+        assert_eq!(Vec::from_iter(interpreted(&format!("{harmless}{text}"), settings).hazards), hazards, "{text}");
     }
 }
 

@@ -167,7 +167,10 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "int f(a) «long¦char» a; { return a; } :: int (*p)() = f; p(1);",
             "int f(); int g(void) { return f(«¦1»); } int f(int a) { return a; } :: g();",
         ],
-        Rule::LibraryType => &["long labs(«int¦long»); :: labs(1);"],
+        Rule::LibraryType => &[
+            "long labs(«int¦long»); :: labs(1);",
+            "typedef struct { int «rem, quot¦quot, rem»; } div_t; div_t div(int, int); :: div(7, 2);",
+        ],
         Rule::NoreturnReturns => &[
             "_Noreturn void f(void) { «¦exit(0);» } :: f();",
             "__attribute__((«noreturn¦noinline»)) void f(void) {} :: f();",
@@ -199,6 +202,10 @@ fn cases(rule: Rule) -> &'static [&'static str] {
         Rule::TruthResult => &[
             "int isdigit(int); :: int r = isdigit('1'); return r «> 0¦!= 0»;",
             "return __builtin_signbit(«-¦»0.0) == 1;",
+            "return __builtin_isinf(-__builtin_inf()) «== 1¦!= 0»;",
+            "return __builtin_isnan(«__builtin_nan(\"\")¦1.0») == 1;",
+            "return «¦!!»__builtin_isfinite(1.0) == 1;",
+            "return «¦!!»__builtin_isnormal(1.0) == 1;",
         ],
         Rule::MathResult => &[
             "__builtin_fmax(0.0, «-¦»0.0);",
@@ -226,6 +233,7 @@ fn cases(rule: Rule) -> &'static [&'static str] {
             "COMPARE { return A - B; } :: v[0] = «-2147483647¦-7»; SORT(3);",
         ],
         Rule::EvaluationOrder => &[
+            "int *__errno_location(void); int z(void) { return *__errno_location() = 0; } :: strlen(\"a\"); strlen(\"b\") + «z()¦strlen(\"c\")»;",
             "int *p; int f(void) { «free(p)¦*p = 1»; return 0; } :: p = malloc(4); (p != 0) + f();",
             "int g, h; int f(void) { g = 1; return 0; } :: return «g¦h» - f();",
             "int g; int f(void) { g = «1¦0»; return 0; } :: return g - f();",
@@ -372,4 +380,11 @@ fn a_block_is_lost_if_nothing_holds_it_when_main_returns() {
     let loses = |text: &str| matches!(answer(text), Answer::Defined(run) if run.loses_a_block);
     assert!(loses("void *p = malloc(8);") && loses("void **p = malloc(8); *p = p;"));
     assert!(!loses("void **g; :: g = malloc(8); *g = malloc(1);") && !loses("void *p = malloc(8); exit(0);"));
+}
+
+#[test]
+fn only_the_built_in_itself_promises_the_sign_of_an_infinity() {
+    let of = |name: &str| answer(&format!("\n#include <math.h>\n:: return {name}(-INFINITY) == -1;"));
+    assert_eq!(of("isinf"), Answer::Breaks { rule: Rule::TruthResult, line: 3 });
+    assert_eq!(of("__builtin_isinf_sign").to_string(), "defined: it exits with 1");
 }

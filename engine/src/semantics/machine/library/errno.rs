@@ -30,13 +30,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Only the loss of a known value counts as a write, so that two calls do not conflict.
     pub(super) fn forget_errno(&mut self) -> Step<()> {
-        let bytes = self.memory.bytes_mut(self.errno, SIZE);
-        if bytes.iter().all(|byte| *byte == UNSPECIFIED) {
-            return Ok(());
-        }
-        bytes.fill(UNSPECIFIED);
-        self.note_access(self.errno, 0..8 * SIZE, Effect::Write)
+        self.memory.bytes_mut(self.errno, SIZE).fill(UNSPECIFIED);
+        self.note_access(self.errno, 0..8 * SIZE, Effect::Clobber)
     }
 }

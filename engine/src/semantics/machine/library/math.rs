@@ -42,6 +42,9 @@ impl Machine<'_> {
             MathRoutine::Remainder => libm::remainder(x, operand(1)?),
             MathRoutine::Fmin | MathRoutine::Fmax => {
                 let y = operand(1)?;
+                if self.has_read_a_signalling_nan && x.is_nan() != y.is_nan() {
+                    return Err(Halt::Unsupported("fmin or fmax of what may be a signalling NaN".into()));
+                }
                 unless(x == y && x.is_sign_negative() != y.is_sign_negative(), Rule::MathResult)?;
                 if routine == MathRoutine::Fmin { x.min(y) } else { x.max(y) }
             }
@@ -82,17 +85,15 @@ impl Machine<'_> {
     pub(super) fn classify(&self, built_in: BuiltIn, arguments: &[Argument]) -> Step<Option<Value>> {
         let Some(&(Value::Float(x), ty)) = arguments.last() else { return Ok(None) };
         let order = || self.float(&arguments[0].0).map(|first| first.partial_cmp(&x));
+        let nonzero_if = |is_true| Ok(Some(Value::nonzero_if(is_true)));
         let is_true = match built_in {
-            BuiltIn::Isnan => x.is_nan(),
-            BuiltIn::Isinf if x == f64::NEG_INFINITY => {
-                return Err(Halt::Unsupported("isinf of a negative infinity, on which gcc and clang differ".into()));
-            }
-            BuiltIn::Isinf => x.is_infinite(),
+            BuiltIn::Isnan => return nonzero_if(x.is_nan()),
+            BuiltIn::Isinf => return nonzero_if(x.is_infinite()),
             BuiltIn::IsinfSign => {
                 return Ok(Some(Value::Integer(if x.is_infinite() { x.signum() as i128 } else { 0 })));
             }
-            BuiltIn::Isfinite => x.is_finite(),
-            BuiltIn::Isnormal => self.category(x, ty)? == FpCategory::Normal,
+            BuiltIn::Isfinite => return nonzero_if(x.is_finite()),
+            BuiltIn::Isnormal => return nonzero_if(self.category(x, ty)? == FpCategory::Normal),
             BuiltIn::Fpclassify => {
                 let index = match self.category(x, ty)? {
                     FpCategory::Nan => 0,
@@ -105,7 +106,7 @@ impl Machine<'_> {
             }
             BuiltIn::Signbit => {
                 unless(x.is_nan(), Rule::NanBits)?;
-                return Ok(Some(Value::nonzero_if(x.is_sign_negative())));
+                return nonzero_if(x.is_sign_negative());
             }
             BuiltIn::Isgreater => order()?.is_some_and(Ordering::is_gt),
             BuiltIn::Isgreaterequal => order()?.is_some_and(Ordering::is_ge),

@@ -16,8 +16,12 @@ impl Machine<'_> {
     /// The quotient and the remainder, each of type `ty`, in the order in which `<stdlib.h>` has them in a `record`.
     pub(super) fn divide(&mut self, left: i128, right: i128, ty: TypeId, record: TypeId) -> Step<Value> {
         let integer = self.integer_type(ty)?;
-        let members = self.types.layout(record).map(|layout| layout.members.iter().map(|it| it.ty).collect());
-        unless(members != Some(vec![ty; 2]) || self.size_of(record)? != 2 * integer.size(), Rule::LibraryType)?;
+        let members = self
+            .types
+            .layout(record)
+            .map(|layout| layout.members.iter().map(|it| (&*it.name, it.ty, it.bit_field)).collect());
+        let expected = vec![("quot", ty, None), ("rem", ty, None)];
+        unless(members != Some(expected) || self.size_of(record)? != 2 * integer.size(), Rule::LibraryType)?;
         let quotient = left.checked_div(right).filter(|it| integer.holds(*it)).ok_or(Rule::LibraryArgument)?;
         let bytes_of = |number: i128| number.to_le_bytes().into_iter().take(integer.size() as usize);
         Ok(Value::Record(bytes_of(quotient).chain(bytes_of(left % right)).map(Byte::known).collect()))

@@ -159,9 +159,11 @@ impl Machine<'_> {
         };
         unless(self.allocations != before.0, Rule::ComparisonCalls)?;
         if self.hazards.len() != before.1 {
-            return Err(Halt::Unsupported("a comparison that wraps around or overflows, and need not be made".into()));
+            return Err(Halt::Unsupported("a comparison that loses a value or overflows, and need not be made".into()));
         }
-        let accesses: Accesses = self.footprint.since(start).collect();
+        // The sort or search itself leaves `errno` unspecified.
+        let accesses: Accesses =
+            self.footprint.since(start).filter(|(.., effect)| *effect != Effect::Clobber).collect();
         self.spend((accesses.len() * comparisons.first.as_ref().map_or(accesses.len(), Vec::len) / 16) as u64)?;
         comparisons.check(&accesses).map(|()| (order, accesses))
     }
