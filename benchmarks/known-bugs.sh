@@ -30,6 +30,9 @@ measure() {
   binary=$(value analyzer "$1/about.toml")
   flags=(-t "${binary%-5.12}" -o "$(value options "$1/about.toml")" -s "$3" -c -j 1 -q --out "$folder")
   [ "$binary" != cbmc-5.12 ] || flags+=(--bin "$binary")
+  # A case of one release names it, as in `bin = "clang-21"`.
+  binary=$(value bin "$1/about.toml")
+  [ -z "$binary" ] || flags+=(--bin "${binary/-/@}")
   case $2 in
   interrogate) limit=60 ;;
   no-witnesses) flags+=(--no-witnesses) ;;

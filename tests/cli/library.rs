@@ -2,11 +2,6 @@
 
 use crate::support::Folder;
 
-const SORTING: &str = "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
-static int compared;
-static int order(const void *a, const void *b) { compared = 1; return *(const int *)a - *(const int *)b; }
-int main(void) { int pair[2] = {5, 3}; qsort(pair, 2, sizeof(int), order); return compared; }";
-
 #[test]
 fn a_wrong_model_of_a_function_is_a_finding() {
     let seed = "long strtol(const char *, char **, int);
@@ -18,7 +13,10 @@ fn a_wrong_model_of_a_function_is_a_finding() {
 
 #[test]
 fn a_function_that_the_analyzer_warns_of_ignoring_makes_no_finding() {
-    let folder = Folder::with_seed(SORTING);
+    let folder = Folder::with_seed(
+        "double frexp(double, int *);
+         int main(void) { int exponent = 0; frexp(8.0, &exponent); return exponent > 9; }",
+    );
     folder.sherlock("-t cbmc -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
     // The same proofs without the warning are wrong.
     folder.wrap("cbmc", "real \"$@\" | grep -v 'no body'; exit 0");

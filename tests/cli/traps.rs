@@ -191,11 +191,12 @@ fn an_approximated_library_function_gets_no_witnesses() {
 }
 
 #[test]
-fn a_merely_declared_qsort_gets_no_witnesses() {
+fn which_comparisons_qsort_makes_is_no_fact() {
     let seed = "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
                 int by_size(const void *a, const void *b) { return *(int *)a - *(int *)b; }
                 int main(void) { int a[2] = {2, 1}; qsort(a, 2, sizeof *a, by_size); return a[0]; }";
-    finds_no_bug_because("it uses `qsort`", "eva", "", seed);
+    let (folder, _) = finds_no_bug_within(1, "eva", "", seed);
+    assert!(folder.read("campaigns/eva/log").contains("which comparisons qsort"));
 }
 
 #[test]
@@ -237,7 +238,8 @@ fn a_counterexample_that_does_not_replay_is_not_reported() {
     let seed = "int minus(int a, int b) { return (a & 255) - (b & 15); }
                 int main(void) { int unused = __VERIFIER_nondet_int(); int d = minus(__VERIFIER_nondet_int(), __VERIFIER_nondet_int()); return d; }";
     let (folder, _) = finds_no_bug("cbmc", "--slice-formula", seed);
-    assert!(folder.rows().iter().all(|row| row["#failing assertions"] != "0" && row["suspicion"].is_empty()));
+    let rows = Vec::from_iter(folder.rows().into_iter().filter(|row| row["transformation type"] != "edge"));
+    assert!(rows.iter().all(|row| row["#failing assertions"] != "0" && row["suspicion"].is_empty()));
 }
 
 #[test]
@@ -290,7 +292,7 @@ fn widening_is_an_imprecision_which_is_kept_but_is_no_bug() {
 fn options_that_are_unsound_by_design_are_named_once_and_leave_witnesses_out() {
     for (options, seed) in [
         ("--partial-loops --unwind 2", "int main(void) { int i = 0; while (i < 9) i++; return i; }"),
-        ("--32", "int main(void) { unsigned long size = sizeof(long); return size; }"),
+        ("--LLP64", "int main(void) { unsigned long size = sizeof(long); return size; }"),
         ("--unsigned-char", "int main(void) { char c = -1; int i = c; return i; }"),
         ("--depth 12", "int main(void) { int i = 0; while (i < 9) i++; return i; }"),
     ] {

@@ -13,12 +13,8 @@ use super::input::Input;
 use super::{Analyzer, Exec, Reply, Setting};
 use crate::c::Outline;
 use crate::process::Context;
-use crate::property::{self, Property};
+use crate::property::{self, MEMORY_FAULTS, Property};
 use crate::question::Listing;
-
-/// Those about which `[memory]` has the last word.
-const MEMORY_FAULTS: [Property; 5] =
-    [Property::OutOfBounds, Property::NullAccess, Property::UseAfterFree, Property::DoubleFree, Property::Leak];
 
 /// What may be held against an analyzer's checks under one setting.
 #[derive(Clone, Debug, Default)]

@@ -16,6 +16,11 @@ use crate::property::{self, Material, Planter, Property, Side};
 use crate::question::{Pair, QuestionId, Value, Variant};
 use crate::seed::{Seed, SiteId};
 
+/// Each gets a number in the place of `#`, by which its line is found again.
+const CONTROLS: [(Property, &str); 2] = [
+    (Property::DivisionByZero, "{ int control# = 0; control# = 1 / control#; }"),
+    (Property::NullAccess, "{ int *control# = 0; *control# = 1; }"),
+];
 const MOST_SAFE_PLANTS: usize = 6;
 /// A statement that is longer has others in it, each with a site of its own.
 const LONGEST_NUDGED_STATEMENT: usize = 120;
@@ -44,6 +49,8 @@ pub enum Change {
 #[derive(Clone, Debug)]
 pub struct Plant {
     pub property: Property,
+    /// Another fault for the same condition. Without an alarm for that, the analyzer does not get there.
+    control: Option<String>,
     site: SiteId,
     condition: String,
     block: String,
@@ -63,9 +70,18 @@ impl Plant {
         format!("if ({}) {}", self.condition, self.block)
     }
 
+    /// Its line in `code`, which its edge has made.
+    pub fn line_in(&self, code: &[u8]) -> Option<usize> {
+        code.lines().position(|line| line.contains_str(&self.block))
+    }
+
+    pub fn line_of_control_in(&self, code: &[u8]) -> Option<usize> {
+        code.lines().position(|line| self.control.as_ref().is_some_and(|control| line.contains_str(control)))
+    }
+
     /// It is not an input that a witness has a value for, so pinning leaves it free.
-    fn in_a_side_branch(&self) -> String {
-        let Self { condition, block, .. } = self;
+    fn in_a_side_branch(&self, block: &str) -> String {
+        let condition = &self.condition;
         format!("if ({condition}) {{ if (nondet_side()) {{ {block} __sherlock_require(0); }} }}")
     }
 }
@@ -76,7 +92,9 @@ impl Edge {
         let statements = match &self.change {
             Change::Nudge(text) => return Pair { code: text.clone(), slots: Vec::new() },
             Change::Faults(plants) if plants.len() > 1 => {
-                Vec::from_iter(plants.iter().map(|plant| (plant.site, plant.in_a_side_branch())))
+                let blocks =
+                    plants.iter().flat_map(|it| it.control.iter().chain([&it.block]).map(move |block| (it, block)));
+                Vec::from_iter(blocks.map(|(plant, block)| (plant.site, plant.in_a_side_branch(block))))
             }
             Change::Faults(plants) | Change::Fits(plants) => {
                 Vec::from_iter(plants.iter().map(|plant| (plant.site, plant.statement())))
@@ -105,12 +123,6 @@ impl Edge {
         Self { properties: vec![plant.property], change: Change::Faults(vec![plant]), ..self.clone() }
     }
 
-    /// The line of each planted statement in `code`, which this edge has made.
-    pub fn lines_in(&self, code: &[u8]) -> Vec<Option<usize>> {
-        let line_of = |plant: &Plant| code.lines().position(|line| line.contains_str(&plant.block));
-        self.plants().iter().map(line_of).collect()
-    }
-
     /// As `out.csv` has it.
     pub fn chain(&self) -> Vec<&'static str> {
         match self.change {
@@ -123,8 +135,12 @@ impl Edge {
 impl Edges<'_> {
     /// An open program with one fault of each property. The witness must pass `assumptions`.
     pub fn faults(&mut self, properties: &[Property], witness: Arc<Witness>, assumptions: &Variant) -> Option<Edge> {
-        let plants = self.plants(properties, Side::Beyond, &witness, assumptions);
-        let properties = plants.iter().map(|plant| plant.property).collect();
+        let mut plants = self.plants(properties, Side::Beyond, &witness, assumptions);
+        let properties: Vec<Property> = plants.iter().map(|plant| plant.property).collect();
+        for (index, plant) in plants.iter_mut().enumerate() {
+            let mut controls = CONTROLS.iter().filter(|it| it.0 != plant.property && properties.contains(&it.0));
+            plant.control = controls.next().map(|(_, block)| block.replace('#', &index.to_string()));
+        }
         (!plants.is_empty()).then_some(Edge { witness, is_closed: false, properties, change: Change::Faults(plants) })
     }
 
@@ -156,7 +172,7 @@ impl Edges<'_> {
             // A bug finder may rightly not know a term's value, and would then warn of what we have made depend on it.
             material.needs_constants = !self.claims.finds.contains(&property);
             let (condition, block) = Planter::plant(property, side, &material, self.rng)?;
-            Some(Plant { property, site, condition, block })
+            Some(Plant { property, control: None, site, condition, block })
         };
         let mut plants: Vec<Plant> = properties.iter().filter_map(plant).collect();
         plants.shuffle(self.rng);

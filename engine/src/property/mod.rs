@@ -32,6 +32,10 @@ pub const ALL: [Property; 13] = [
     Property::UnsetRead,
 ];
 
+/// Those that an adapter's `[memory]` can claim.
+pub const MEMORY_FAULTS: [Property; 5] =
+    [Property::OutOfBounds, Property::NullAccess, Property::UseAfterFree, Property::DoubleFree, Property::Leak];
+
 /// What the interpreter says of a run that has the fault.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sign {

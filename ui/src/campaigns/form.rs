@@ -20,7 +20,7 @@ const WIDTH: u16 = 68;
 const LABEL_WIDTH: u16 = 12;
 
 /// Each field's label, its flag, and what it means when it is empty.
-const FIELDS: [(&str, &str, &str); 8] = [
+const FIELDS: [(&str, &str, &str); 7] = [
     ("Analyzer", "--analyzer", "a name, NAME@VERSION, or an adapter's .toml file"),
     ("Seeds", "", "the built-in seeds; or a C file or a folder"),
     ("Options", "--options", "random ones"),
@@ -28,7 +28,6 @@ const FIELDS: [(&str, &str, &str); 8] = [
     ("Time", "--time", "no limit; or 10m, 8h"),
     ("Workers", "--jobs", "one for each core"),
     ("Name", "--name", "the analyzer's"),
-    ("Focus", "--focus", "none; or features, functions or a C file"),
 ];
 
 pub struct Form {

@@ -36,10 +36,12 @@ impl Analyzer {
             return Ok(Ok(()));
         }
         let exec = self.ask_about_checks(&program("*p = 1;"), &claims.all(), &setting, limit, context)?;
-        let flaw = || Flaw::new("it is read as unsafe".into(), self, &exec, None).in_check(SAFE_PROGRAM);
-        Ok(self
-            .answer_to_a_trivial_program(&exec)
-            .and_then(|answer| answer.calls_safe().then_some(()).ok_or_else(flaw)))
+        let problem = match &exec.reply {
+            Reply::Answered(answer) if !answer.calls_safe() => "it is read as unsafe".to_owned(),
+            Reply::Refused => format!("it fails: {}", exec.complaint()),
+            _ => return Ok(Ok(())),
+        };
+        Ok(Err(Flaw::new(problem, self, &exec, None).in_check(SAFE_PROGRAM)))
     }
 
     /// One exec, with each fault on a line and a path of its own, spares most of the checks one of their own.

@@ -11,7 +11,7 @@ use crate::interrogate::edge::{Edge, Edges};
 use crate::interrogate::iteration::Iteration;
 use crate::interrogate::pool::Answered;
 use crate::interrogate::suspicion::Suspicion;
-use crate::property::{Conduct, Property};
+use crate::property::{self, Conduct, Property};
 use crate::question::Variant;
 
 /// A visit may be as short as five iterations, and each is to ask the checks. These count from its opening.
@@ -55,11 +55,13 @@ impl Session {
         let Claims { finds, places, .. } = &self.checking.claims;
         let (together, alone): (Vec<_>, Vec<_>) =
             finds.iter().partition(|property| places.contains(property) && **property != Property::Leak);
-        let has_a_heap = self.subject.compiled.externals.contains("free");
-        let plants_one = plants && (together.is_empty() || self.rng.random_ratio(1, 5))
-            || has_a_heap && self.rng.random_ratio(alone.len() as u32, 20);
-        match alone.choose(&mut self.rng) {
-            Some(&property) if plants_one => self.planting(vec![property], first),
+        let plants_one = plants && (together.is_empty() || self.rng.random_ratio(1, 5));
+        // The blocks of a seed's own heap are worth more questions, the more so if each takes an exec anyway.
+        let of_memory = Vec::from_iter(finds.iter().copied().filter(|it| property::MEMORY_FAULTS.contains(it)));
+        let tries_the_heap = self.subject.compiled.externals.contains("free")
+            && self.rng.random_ratio(1, if together.is_empty() { 4 } else { 10 });
+        match (if tries_the_heap { &of_memory } else { &alone }).choose(&mut self.rng) {
+            Some(&property) if plants_one || tries_the_heap => self.planting(vec![property], first),
             _ if plants && !together.is_empty() => self.planting(together, first),
             _ if plants || moves => self.moving_to_the_edge(first.setting.clone()),
             _ => None,

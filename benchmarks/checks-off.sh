@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Switches off each check that CBMC or Eva claims, with a wrapper. Says whether calibration then fails, and how soon a
+# campaign without calibration and without seeds, on one core, lists a missed alarm of that property.
+# Usage: checks-off.sh cbmc|eva
+set -euo pipefail
+# shellcheck source=benchmarks/common.sh
+. "$(dirname "$0")/common.sh"
+
+analyzer=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+"$sherlock" doctor --json "$analyzer" >"$work/doctor"
+real=$(value program "$work/doctor")
+
+# Each row is a property, and a pattern for the alarms that the wrapper takes away. Few checks have a switch of their own.
+cbmc_checks='division-by-zero division by zero
+signed-overflow overflow on signed (\S+|unary minus) in|signed mod
+shift undefined-shift
+float-to-integer overflow on float to
+integer-conversion overflow on \w+ (to \w+ )?type conversion
+float-overflow overflow on floating-point
+out-of-bounds bound|region
+out-of-member array_bounds
+null-access pointer NULL|invalid integer address
+use-after-free deallocated
+double-free double free|free argument
+leak memory-leak'
+eva_checks='division-by-zero division_by_zero
+signed-overflow signed_overflow
+shift shift
+float-to-integer float_to_int
+integer-conversion signed_downcast
+float-overflow is_nan_or_infinite
+out-of-bounds index_bound|mem_access
+out-of-member index_bound
+null-access mem_access
+use-after-free dangling_pointer
+double-free dangling_pointer
+unset-read initialization'
+
+cat >"$work/cbmc" <<'END'
+#!/bin/sh
+[ -e input.c ] || exec "$REAL" "$@"
+"$REAL" "$@" >output 2>&1
+grep -q '^VERIFICATION' output || { cat output; exit 6; }
+grep -vE "($ALARMS).*: FAILURE$|^VERIFICATION" output | tee kept
+if grep -q ': FAILURE$' kept; then echo 'VERIFICATION FAILED'; else echo 'VERIFICATION SUCCESSFUL'; fi
+END
+cat >"$work/eva" <<'END'
+#!/bin/sh
+[ -e input.c ] || exec "$REAL" "$@"
+"$REAL" "$@" >output 2>&1 || { cat output; exit 1; }
+grep -v '^\[eva:alarm\]' output
+sed -i -E "/($ALARMS)\t/d" report.csv
+END
+chmod +x "$work/cbmc" "$work/eva"
+
+# seconds_to_a_finding PROPERTY
+seconds_to_a_finding() {
+  local folder=$work/$1 started=$SECONDS run seconds=none
+  "$sherlock" -t "$analyzer" --bin "$work/$analyzer" --skip-calibration -s "${RANDOM_SEED:-1}" -c -j 1 -q --time 30 \
+    --out "$folder" >/dev/null 2>&1 &
+  run=$!
+  while kill -0 "$run" 2>/dev/null && [ "$seconds" = none ]; do
+    sleep 0.25
+    ! grep -qs "^missed-fault = \"$1\"" "$folder"/bug_files/[1-9]*/finding.toml || seconds=$((SECONDS - started))
+  done
+  kill "$run" 2>/dev/null || true
+  wait "$run" || true
+  echo "$seconds"
+}
+
+checks=${analyzer}_checks
+echo "property | calibration | seconds to the finding"
+while read -r property alarms; do
+  export REAL=$real ALARMS=$alarms
+  calibration=passes
+  "$sherlock" -t "$analyzer" --bin "$work/$analyzer" -b 1 -1 --out "$work/calibration" "$here/../testfiles/loops/euclid.c" \
+    >"$work/said" 2>&1 </dev/null || true
+  ! grep -q 'failed its calibration' "$work/said" || calibration=fails
+  echo "$property $calibration $(seconds_to_a_finding "$property" </dev/null)"
+done <<<"${!checks}"
