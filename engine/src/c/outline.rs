@@ -164,8 +164,11 @@ impl<'a> Outline<'a> {
 
     fn takes_function_addresses(&self) -> bool {
         let names: HashSet<_> = self.functions().map(|function| function.name).collect();
-        let mut pairs = self.tokens.windows(2);
-        pairs.any(|pair| pair[0].class == Class::Word && !pair[1].is("(") && names.contains(pair[0].text()))
+        self.tokens.windows(4).any(|window| {
+            let [attribute, _, word, next] = window else { return false };
+            let names_a_cleanup = attribute.text().trim_matches('_') == "cleanup";
+            word.class == Class::Word && !next.is("(") && names.contains(word.text()) && !names_a_cleanup
+        })
     }
 
     /// Peels off the definitions that use no other; what cannot be peeled lies on a cycle.

@@ -49,8 +49,8 @@ impl Supply {
     pub fn new(setup: &Setup) -> Self {
         let origins = std::iter::once(None).chain(setup.generators.iter().copied().map(Some));
         let account = |origin| {
-            let reasons = i32::from(!setup.focus.is_empty()) + i32::from(setup.config.seeds.is_empty());
-            let favor = if origin == Some(Generator::Programs) { FAVORED_SHARE.powi(reasons) } else { 1.0 };
+            let is_favored = !setup.focus.is_empty() || setup.config.seeds.is_empty();
+            let favor = if is_favored && origin == Some(Generator::Programs) { FAVORED_SHARE } else { 1.0 };
             Account { origin, seeds: 0, useless_in_a_row: 0, usage: 0.0, favor }
         };
         Self {

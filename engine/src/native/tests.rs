@@ -218,7 +218,8 @@ fn each_memory_fault_is_named_and_what_is_none_is_not() {
     for body in ["g = p + 1;", "exit(0);"] {
         assert_eq!(run(body, Property::Leak), RunOutcome::Passes, "{body}");
     }
-    assert!(matches!(run("*p = 1 << 30; *p *= 4; free(p); free(p);", Property::DoubleFree), RunOutcome::Undefined(_)));
+    let first = run("*p = 1 << 30; *p *= 4; free(p); free(p);", Property::DoubleFree);
+    assert_eq!(first, RunOutcome::Commits(Property::SignedOverflow));
 }
 
 #[test]

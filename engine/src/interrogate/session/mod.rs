@@ -94,7 +94,7 @@ impl Session {
         let is_baseline = rules.strategy != Strategy::Interrogate;
         Self {
             pool: Pool::new(rules.ttl.filter(|_| !is_baseline)),
-            checking: Checking::new(&mut rng),
+            checking: Checking::new(&rng),
             ignores_a_function: false,
             muted: Muted { floats: rules.avoids_floats, leaning: rules.leaning.clone(), ..Muted::default() },
             subject,
@@ -177,10 +177,10 @@ impl Session {
     /// Now and then, and often where there is no run to judge by.
     fn under_other_options(&mut self) -> Option<(Mutant, Setting, IterationKind)> {
         let applies = self.rules.is_exact && self.is_sound_setting && self.rules.strategy == Strategy::Interrogate;
-        if !applies || !self.rng.random_ratio(1, if self.trusts_witnesses() { 24 } else { 4 }) {
+        if !applies || !self.checking.rng.random_ratio(1, if self.trusts_witnesses() { 24 } else { 4 }) {
             return None;
         }
-        let (earlier, drawn) = (self.pool.newest()?, (self.draw_setting)(&mut self.rng));
+        let (earlier, drawn) = (self.pool.newest()?, (self.draw_setting)(&mut self.checking.rng));
         let mut others = [drawn.setting, drawn.plain].into_iter().filter(|_| drawn.is_sound);
         let options = others.find(|other| other.options != earlier.setting.options)?.options;
         let setting = Setting { options, bound: earlier.setting.bound };
@@ -205,21 +205,26 @@ impl Session {
         }
     }
 
-    /// A run that the analyzer can follow to its end, with a setting under which it does.
-    fn short_run(&mut self, setting: Setting, must_finish: bool) -> Option<(Arc<Witness>, Setting)> {
-        let is_short = |visits| visits < u64::from(setting.bound.max(opening::CHEAP_BOUND));
-        let witnesses = self.subject.witnesses().iter().filter(|witness| is_short(witness.most_visits));
-        let witness = witnesses.filter(|witness| witness.finished || !must_finish).choose(&mut self.rng)?.clone();
-        let bound = setting.bound.max(witness.most_visits as u32 + 2);
-        Some((witness, Setting { bound, ..setting }))
-    }
-
     fn closing(&mut self, setting: Setting) -> Option<(Mutant, Setting, IterationKind)> {
-        let (witness, setting) = self.short_run(setting, true)?;
+        let (witness, setting) = short_run(&self.subject, setting, true, &mut self.rng)?;
         let (alone, batch, mut mutant) =
             (self.subject.seen_by(vec![witness.clone()]), self.batch(), Mutant::of(Variant::default()));
         let mut asker = Asker::new(&alone, &self.muted, &mutant.variant, &mut self.rng);
         mutant.add_assertions(batch, 1, &mut asker);
         Some((mutant, setting, IterationKind::Close(witness)))
     }
+}
+
+/// A run that the analyzer can follow to its end, with a setting under which it does.
+fn short_run(
+    subject: &Subject,
+    setting: Setting,
+    must_finish: bool,
+    rng: &mut impl Rng,
+) -> Option<(Arc<Witness>, Setting)> {
+    let is_short = |visits| visits < u64::from(setting.bound.max(opening::CHEAP_BOUND));
+    let witnesses = subject.witnesses().iter().filter(|witness| is_short(witness.most_visits));
+    let witness = witnesses.filter(|witness| witness.finished || !must_finish).choose(rng)?.clone();
+    let bound = setting.bound.max(witness.most_visits as u32 + 2);
+    Some((witness, Setting { bound, ..setting }))
 }
