@@ -90,12 +90,17 @@ fn clangs_real_false_leak_is_found_and_a_true_one_is_not() {
              int main(void) {{ int used = use(); return used - 1; }}"
         )
     };
-    Folder::with_seed(&seed("*slot = 0;")).sherlock("-t clang -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
-    let folder = Folder::with_seed(&seed("free(*slot);"));
-    folder.sherlock("-t clang -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
-    assert_eq!(folder.kinds(), ["precision"]);
-    folder.sherlock("report 1").says("Potential").says("cleanup");
-    folder.sherlock("check clang bug_files/1").exits(0).says("it warns of a leak");
+    // Clang also takes the cleanup function for unreachable, which is a finding of its own.
+    let false_alarm = |release: &str| {
+        let folder = Folder::with_seed(&seed(release));
+        folder.sherlock("-t clang -o '' -s 1 -c -1 -b 10 -w 60 seed.c").exits(2);
+        let id = folder.findings().iter().find(|finding| finding["kind"] == "precision").map(|it| it["id"].clone());
+        Some((folder, id?))
+    };
+    assert!(false_alarm("*slot = 0;").is_none());
+    let (folder, id) = false_alarm("free(*slot);").unwrap();
+    folder.sherlock(&format!("report {id}")).says("Potential").says("cleanup");
+    folder.sherlock(&format!("check clang bug_files/{id}")).exits(0).says("it warns of a leak");
 }
 
 #[test]
