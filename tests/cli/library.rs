@@ -23,3 +23,10 @@ fn a_function_that_the_analyzer_warns_of_ignoring_makes_no_finding() {
     folder.sherlock("-t cbmc --bin ./wrapper -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
     assert_eq!(folder.kinds(), ["soundness"]);
 }
+
+#[test]
+fn a_warning_that_an_option_hides_still_counts() {
+    let folder = Folder::with_seed("int main(void) { int odd = __builtin_parityll(1); return odd > 1; }");
+    folder.sherlock("-t cbmc -o --reachability-slice-fb -s 1 -b 20 -w 60 seed.c").exits(0);
+    assert!(folder.read("campaigns/cbmc/log").contains("ignores a function: __builtin_parityll"));
+}

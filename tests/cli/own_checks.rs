@@ -126,3 +126,13 @@ fn an_alarm_that_only_shows_what_the_analyzer_does_not_model_is_not_false() {
         assert!(folder.rows().iter().any(|row| row["transformation type"] == "edge"), "{condition}");
     }
 }
+
+#[test]
+fn a_crash_that_needs_a_check_is_reported_with_that_checks_option() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    folder.wrap("cbmc", "case \"$*\" in *shift-check*) grep -q 'x > 9' input.c && kill -SEGV $$;; esac; real \"$@\"");
+    folder.sherlock("-t cbmc --bin ./wrapper -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
+    assert_eq!(folder.kinds(), ["crash"]);
+    let command = folder.read("bug_files/1/command");
+    assert!(command.contains("--undefined-shift-check") && !command.contains("--div-by-zero-check"), "{command}");
+}

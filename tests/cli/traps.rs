@@ -195,8 +195,8 @@ fn which_comparisons_qsort_makes_is_no_fact() {
     let seed = "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
                 int by_size(const void *a, const void *b) { return *(int *)a - *(int *)b; }
                 int main(void) { int a[2] = {2, 1}; qsort(a, 2, sizeof *a, by_size); return a[0]; }";
-    let (folder, _) = finds_no_bug_within(1, "eva", "", seed);
-    assert!(folder.read("campaigns/eva/log").contains("which comparisons qsort"));
+    let (folder, _) = finds_no_bug_within(2, "eva", "", seed);
+    assert!(folder.rows().iter().all(|row| row["outcome"] == "complete" && row["suspicion"].is_empty()));
 }
 
 #[test]

@@ -39,6 +39,14 @@ impl Claims {
     }
 }
 
+fn purposes_of(properties: &[Property]) -> Vec<Purpose> {
+    let purposes = properties.iter().filter_map(|property| match property {
+        Property::Leak => Some(Purpose::Leaks),
+        property => MEMORY_FAULTS.contains(property).then_some(Purpose::Accesses),
+    });
+    purposes.collect()
+}
+
 impl Analyzer {
     fn checks_of(&self, property: Property) -> impl Iterator<Item = &Check> {
         let checks = self.adapter.checks.iter();
@@ -99,20 +107,32 @@ impl Analyzer {
     }
 
     fn arguments_for_checks(&self, properties: &[Property], setting: &Setting) -> Vec<String> {
-        let purposes = properties.iter().filter_map(|property| match property {
-            Property::Leak => Some(Purpose::Leaks),
-            property => MEMORY_FAULTS.contains(property).then_some(Purpose::Accesses),
-        });
-        let purposes: Vec<Purpose> = purposes.collect();
-        let mut setting = setting.clone();
+        let (purposes, mut setting) = (purposes_of(properties), setting.clone());
         for check in properties.iter().flat_map(|property| self.checks_of(*property)) {
-            // An option given twice is an error to some.
-            let (so_far, words) = (self.arguments(&setting, &purposes), &check.args.0[..]);
-            if !words.is_empty() && !so_far.windows(words.len()).any(|others| others == words) {
-                setting.options.push(words.to_vec());
-            }
+            self.add_once(&check.args.0, &mut setting, &purposes);
         }
         self.arguments(&setting, &purposes)
+    }
+
+    /// `setting` with what switches these checks on as options of its own, for an exec about assertions.
+    pub fn with_checks_on(&self, properties: &[Property], setting: &Setting) -> Setting {
+        let (purposes, mut setting) = (purposes_of(properties), setting.clone());
+        let serves = |own: &Vec<Purpose>| own.iter().any(|purpose| purposes.contains(purpose));
+        let of_memory = self.adapter.arguments.iter().filter(|it| it.purposes.as_ref().is_some_and(serves));
+        let of_checks = properties.iter().flat_map(|property| self.checks_of(*property));
+        for words in of_memory.map(|it| &it.args).chain(of_checks.map(|it| &it.args)) {
+            for option in Setting::fixed(words.0.clone()).options {
+                self.add_once(&option, &mut setting, &[Purpose::Assertions]);
+            }
+        }
+        setting
+    }
+
+    /// An option given twice is an error to some.
+    fn add_once(&self, words: &[String], setting: &mut Setting, purposes: &[Purpose]) {
+        if !words.is_empty() && !self.arguments(setting, purposes).windows(words.len()).any(|others| others == words) {
+            setting.options.push(words.to_vec());
+        }
     }
 
     /// `first_line` is the number that the analyzer gives to the listing's line 0.

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::{Analyzer, Setting};
 use crate::c::Outline;
-use crate::native::Compiled;
+use crate::native::{Compiled, survey};
 use crate::semantics;
 
 /// These end the program or only print, so nothing that follows depends on how they are modelled.
@@ -66,7 +66,9 @@ impl Analyzer {
     /// It may then raise a false alarm after the call, and miss a fault within it.
     pub fn approximates_a_call(&self, code: &[u8], externals: &BTreeSet<String>) -> bool {
         let outline = Outline::of(code);
-        externals.iter().any(|name| !self.models_in_full(name) && is_called(name, &outline))
+        // An exact analyzer either computes a built-in or warns that it has no body for it.
+        !self.adapter.exact && survey::calls_built_ins(&outline)
+            || externals.iter().any(|name| !self.models_in_full(name) && is_called(name, &outline))
     }
 
     /// The functions that it has warned of ignoring, and on which a run may depend.

@@ -238,6 +238,7 @@ impl Conduct {
             // An analyzer may go on after a failed check.
             (_, Answer::Defined(run)) if !matches!(run.ending, Ending::Exits(_)) => false,
             _ if may_be_about_infinities(*property) && hazards.contains(&Hazard::NonFinite) => false,
+            (Sign::Hazard(Hazard::LossyConversion), _) if hazards.contains(&Hazard::LossyLabel) => false,
             (Sign::Breaks(_), Answer::Defined(_)) => true,
             (Sign::Hazard(hazard), Answer::Defined(_)) => !hazards.contains(&hazard),
             (Sign::LostBlock, Answer::Defined(run)) => !run.leaves_a_block,

@@ -40,6 +40,8 @@ pub struct Walk<'t> {
     pub braces: Vec<[Point; 2]>,
     source: &'t [u8],
     unreadable: &'t [Range<usize>],
+    /// The functions that are passed to `qsort` or `bsearch`.
+    comparisons: Vec<&'t str>,
     ranks: usize,
     /// How many pairs of braces would be added around the statement at hand.
     added_levels: usize,
@@ -58,7 +60,11 @@ struct Run<'t> {
 
 impl<'t> Walk<'t> {
     pub fn of(tree: &'t Tree, source: &'t [u8]) -> Self {
+        let tokens = lexer::tokens(source);
+        let searches = (0..tokens.len()).filter(|&index| tokens[index].is("qsort") || tokens[index].is("bsearch"));
+        let last_words = searches.filter_map(|index| Some(tokens[lexer::closing(&tokens, index + 1)? - 1].text()));
         let mut walk = Self {
+            comparisons: last_words.collect(),
             names: Names::default(),
             spots: Vec::new(),
             braces: Vec::new(),
@@ -67,7 +73,6 @@ impl<'t> Walk<'t> {
             ranks: 0,
             added_levels: 0,
         };
-        let tokens = lexer::tokens(source);
         let definitions = lexer::directives(&tokens).filter(|words| words[0].is("define"));
         walk.names.macros = definitions.filter_map(|words| Some(words.get(1)?.text())).collect();
         let declarations = tree.root().children().into_iter().filter(|node| node.is(Construct::Declaration));
@@ -114,6 +119,10 @@ impl<'t> Walk<'t> {
         let name = function.field(Field::Declarator).and_then(Node::declared_name).map_or("", Node::text);
         // Questions are written as calls to these, so none may stand inside them.
         if name == "__VERIFIER_assert" || name == "__VERIFIER_assume" {
+            return;
+        }
+        // C does not say which comparisons the library makes, so no run could tell what holds there.
+        if self.comparisons.contains(&name) {
             return;
         }
         // An old-style definition lists its parameters' names, and declares them before the body.

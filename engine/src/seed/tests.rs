@@ -203,3 +203,8 @@ fn a_seed_is_rewritten_for_what_it_needs_and_not_for_what_it_mentions() {
         assert_eq!(Adoption::begin(&text.into(), None).unwrap().is_called_for(), is_rewritten, "{body}");
     }
 }
+
+#[test]
+fn a_comparison_function_of_the_library_has_no_site() {
+    check_sites("int order(void *a, void *b) { return 0; } int main(void) { @qsort(0, 0, 1, order); @}");
+}

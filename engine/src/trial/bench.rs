@@ -184,9 +184,22 @@ impl<'a> Bench<'a> {
         survey::unfaithful(&case.pair.code).map_or(Ok(()), |why| Err(Dismissal::unfit(why)))
     }
 
-    pub(super) fn ignores_nothing(&self, answer: &Answer) -> Result<(), Dismissal> {
+    /// `answer` is that for the case. A slicer may take away a call together with the warning about it.
+    pub(super) fn ignores_nothing(
+        &self,
+        case: &ProgramCase,
+        answer: &Answer,
+        standard: Standard,
+    ) -> Result<Result<(), Dismissal>> {
+        let (mut ignored, plain) = (answer.ignored.clone(), self.analyzer.without_random_options(&case.setting));
+        if standard.is_full() && plain != case.setting && self.analyzer.adapter.output.ignores.is_some() {
+            let listing = case.shown_pair().side(Side::Transformed);
+            if let Reply::Answered(answer) = self.exec_within(&listing, case, &plain, &self.context)?.reply {
+                ignored.extend(answer.ignored);
+            }
+        }
         let dismissal = Dismissal::unfit("the analyzer warns that it ignores a function");
-        answer.ignored.first().map_or(Ok(()), |function| Err(dismissal.with_detail(function)))
+        Ok(ignored.first().map_or(Ok(()), |function| Err(dismissal.with_detail(function))))
     }
 
     /// Whether the check fails what the calibration at the start has not tried, such as options of the user's own.

@@ -33,8 +33,8 @@ impl Session {
             (Reply::Crashed(description), _) if self.muted.crashes.contains(description) => {
                 ruling.repeated_crash = Some(description.clone())
             }
-            // The trial could not repeat what only these runs' arguments bring about.
-            (Reply::Crashed(_), IterationKind::Replay | IterationKind::Check(_)) => {}
+            // The trial could not repeat what only this run's arguments bring about.
+            (Reply::Crashed(_), IterationKind::Replay) => {}
             (Reply::Crashed(description), _) => {
                 ruling.suspicion = Some(Suspicion::of(iteration, Claim::Crash(description.clone()), Vec::new()))
             }

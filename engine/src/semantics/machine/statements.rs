@@ -5,6 +5,7 @@
 
 use super::value::Value;
 use super::{Halt, Machine, Step};
+use crate::semantics::Hazard;
 use crate::semantics::program::{Action, Block, Cleanup, Expression, Label, Loop, Statement, Switch};
 use crate::semantics::rules::Rule;
 use crate::semantics::types::TypeId;
@@ -158,9 +159,14 @@ impl Machine<'_> {
 
     fn matching_case(&mut self, Switch { subject, cases, default, .. }: &Switch) -> Step<Option<Label>> {
         let integer = self.integer_type(subject.ty)?;
-        let mut number_of =
-            |expression| self.value_of(expression).and_then(|it| Ok(integer.wrapped(self.integer(&it)?)));
-        let number = number_of(subject)?;
+        let number = self.value_of(subject).and_then(|it| Ok(integer.wrapped(self.integer(&it)?)))?;
+        let mut number_of = |label| -> Step<i128> {
+            let of_the_run = std::mem::take(&mut self.hazards);
+            let value = self.value_of(label);
+            let of_the_label = std::mem::replace(&mut self.hazards, of_the_run);
+            self.note_if(of_the_label.contains(&Hazard::LossyConversion), Hazard::LossyLabel);
+            Ok(integer.wrapped(self.integer(&value?)?))
+        };
         for case in cases {
             let first = number_of(&case.first)?;
             if (first..=case.last.as_ref().map_or(Ok(first), &mut number_of)?).contains(&number) {

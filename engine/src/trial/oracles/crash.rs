@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::analyzer::{Analyzer, Exec, Reply};
-use crate::interrogate::{Iteration, Suspicion};
+use crate::interrogate::{Iteration, IterationKind, Suspicion};
 use crate::question::{Side, Variant};
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, DiagramCase, ProgramCase};
@@ -27,8 +27,12 @@ impl Crash<'_> {
 }
 
 impl Oracle for Crash<'_> {
-    fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, _: &Analyzer) -> Vec<ProgramCase> {
-        vec![case_of(iteration.pair(&iteration.variant, &Variant::default()), true, iteration, suspicion)]
+    fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, analyzer: &Analyzer) -> Vec<ProgramCase> {
+        let mut case = case_of(iteration.pair(&iteration.variant, &Variant::default()), true, iteration, suspicion);
+        if let IterationKind::Check(edge) = &iteration.kind {
+            case.setting = analyzer.with_checks_on(&edge.properties, &case.setting);
+        }
+        vec![case]
     }
 
     fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {

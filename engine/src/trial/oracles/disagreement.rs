@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::analyzer::{Analyzer, Reply};
 use crate::interrogate::suspicion::disagreements;
 use crate::interrogate::{Iteration, IterationKind, Suspicion};
+use crate::native::Rigor;
 use crate::property;
 use crate::question::Side;
 use crate::semantics::Rule;
@@ -49,6 +50,7 @@ impl Oracle for Disagreement {
         else {
             return Ok(Err(Dismissal::holds("the verdicts under the two sets of options agree")));
         };
+        require!(bench.ignores_nothing(case, require!(answer_of(&initial)), Standard::of(Rigor::Quick))?);
         // Options may also rightly differ on what C leaves open, such as an address.
         caveats.undefined_behaviour = bench.broken_rule(case)?;
         if standard.is_full() {

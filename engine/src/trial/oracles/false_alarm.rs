@@ -40,7 +40,7 @@ impl Oracle for FalseAlarm {
         }
         require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
         require!(unfit_if(!answer.alarms.is_empty(), "the analyzer raises an alarm of its own"));
-        require!(bench.ignores_nothing(answer));
+        require!(bench.ignores_nothing(case, answer, standard)?);
         let mut replay = Replay::new(&closed, &case.inputs, &[culprit].into());
         replay.allocations_may_fail = true;
         let Replayed { outcome, reproduction, mut caveats, externals, .. } =

@@ -42,7 +42,7 @@ impl Oracle for FalseCheck {
             return Ok(Err(Dismissal::holds("with its inputs pinned, the analyzer raises no such alarm")));
         }
         require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
-        require!(bench.ignores_nothing(answer));
+        require!(bench.ignores_nothing(case, answer, standard)?);
         let mut replay = Replay::new(&closed, &case.inputs, &BTreeSet::new());
         replay.allocations_may_fail = true;
         let Replayed { outcome, conduct, reproduction, mut caveats, externals } =

@@ -46,7 +46,7 @@ impl Oracle for MissedAlarm {
         if !answer.calls_safe() {
             return Ok(Err(holds()));
         }
-        require!(bench.ignores_nothing(answer));
+        require!(bench.ignores_nothing(case, answer, standard)?);
         let mut replay = Replay::new(&listing, &case.inputs, &BTreeSet::new());
         replay.sought = Some(property);
         let Replayed { outcome, conduct, reproduction, mut caveats, externals } =

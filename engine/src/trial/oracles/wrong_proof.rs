@@ -63,7 +63,7 @@ impl Oracle for WrongProof {
             return Ok(Err(holds()));
         }
         require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
-        require!(bench.ignores_nothing(answer));
+        require!(bench.ignores_nothing(case, answer, standard)?);
         let (culprit, Replayed { reproduction, mut caveats, .. }) = match early {
             Some(witnessed) => witnessed,
             None => require!(witness(&listing, case, &proved, bench, standard)?),
