@@ -45,8 +45,8 @@ fn a_missed_leak_is_a_finding() {
 #[test]
 fn an_analyzer_that_finds_each_fault_is_not_suspected() {
     let folder = Folder::with_seed(LIST);
-    folder.sherlock("-t eva -o '' -s 1 -b 12 -w 60 seed.c").exits(0);
-    for fault in ["use-after-free", "double-free", "null-access", "out-of-bounds", "shift", "unset-read"] {
+    folder.sherlock("-t cbmc -o '' -s 1 -b 30 -w 60 seed.c").exits(0);
+    for fault in ["use-after-free", "double-free", "null-access", "out-of-bounds", "shift"] {
         assert!(plants(&folder).iter().any(|chain| chain.contains(fault)), "{:?}", plants(&folder));
     }
 }
@@ -54,9 +54,9 @@ fn an_analyzer_that_finds_each_fault_is_not_suspected() {
 #[test]
 fn a_check_that_is_switched_off_fails_calibration_and_is_otherwise_a_finding() {
     let folder = Folder::with_seed(PLAIN_SEED);
-    folder.wrap("frama-c", "real -no-warn-signed-overflow \"$@\"");
-    folder.sherlock("-t eva --bin ./wrapper -b 1 -w 60 seed.c").exits(1).says("check \"a signed overflow\"");
-    folder.sherlock("-t eva --bin ./wrapper --skip-calibration -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
+    folder.wrap("cbmc", "real $(echo \"$@\" | sed s/--signed-overflow-check//)");
+    folder.sherlock("-t cbmc --bin ./wrapper -b 1 -w 60 seed.c").exits(1).says("check \"a signed overflow\"");
+    folder.sherlock("-t cbmc --bin ./wrapper --skip-calibration -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
     assert_eq!(folder.findings()[0]["signature"], "a signed overflow");
     folder.shell("cc -w -fsanitize=undefined bug_files/1/reproduce.c && ./a.out").says("runtime error");
 }
@@ -64,9 +64,9 @@ fn a_check_that_is_switched_off_fails_calibration_and_is_otherwise_a_finding() {
 #[test]
 fn an_analyzer_that_the_user_has_told_not_to_look_is_not_blamed() {
     let folder = Folder::with_seed(PLAIN_SEED);
-    folder.wrap("frama-c", "real $(echo \"$@\" | sed s/--lax/-no-warn-signed-overflow/)");
-    folder.sherlock("-t eva --bin ./wrapper -o --lax -s 1 -b 12 -w 60 seed.c").exits(0);
-    assert!(folder.read("campaigns/eva/log").contains("with these options, the analyzer does not look"));
+    folder.wrap("cbmc", "real $(echo \"$@\" | sed '/--lax/s/--lax\\|--signed-overflow-check//g')");
+    folder.sherlock("-t cbmc --bin ./wrapper -o --lax -s 1 -b 12 -w 60 seed.c").exits(0);
+    assert!(folder.read("campaigns/cbmc/log").contains("with these options, the analyzer does not look"));
 }
 
 #[test]

@@ -26,7 +26,8 @@ pub fn overflow(planter: &mut Planter) -> Option<String> {
         3 => (excess - 1, "-", least),
         4 => (greatest / step + excess, "*", step),
         5 => (least / step - excess, "*", step),
-        6 => (least + 1 - excess, planter.one_of(&["/", "%", "*"]), -1),
+        6 if planter.may_use("%") && planter.rng.random() => (least + 1 - excess, "%", -1),
+        6 => (least + 1 - excess, planter.one_of(&["/", "*"]), -1),
         7 => ((greatest >> step) + excess, "<<", step),
         8 => {
             let operand = planter.integer(ty, least + 1 - excess);
@@ -55,7 +56,9 @@ pub fn shift(planter: &mut Planter) -> Option<String> {
     let (left, operator, count) = match planter.rng.random_range(0..5) {
         0 if ty.is_signed() => (-excess, "<<", Value::integer(Type::Int, planter.one_of(&[0, 1]))),
         1 => (shifted, operator, Value::integer(Type::Int, -excess)),
-        2 => (shifted, operator, Value::integer(Type::Long, (excess << 32) + 1)),
+        2 if planter.may_use("long") && planter.may_use(operator) => {
+            (shifted, operator, Value::integer(Type::Long, (excess << 32) + 1))
+        }
         _ => (shifted, operator, Value::integer(planter.integer_type(), width - 1 + excess)),
     };
     let (left, count) = (planter.integer(ty, left), planter.holding(count));

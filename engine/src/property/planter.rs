@@ -36,7 +36,8 @@ pub struct Material {
 
 impl Material {
     /// Those that [`Material::vocabulary`] is asked about.
-    pub const WORDS: [&str; 8] = ["float", "double", "struct", "char", "short", "memset", "memcpy", "realloc"];
+    pub const WORDS: [&str; 12] =
+        ["float", "double", "struct", "char", "short", "long", "%", "<<", ">>", "memset", "memcpy", "realloc"];
 }
 
 pub struct Planter<'a> {

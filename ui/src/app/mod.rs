@@ -234,7 +234,10 @@ impl App {
         words.push(match self.bugs {
             (0, _) => match self.store.pending_count().unwrap_or(0) {
                 0 => "No bug has been found.".into(),
-                hits => format!("{} not reduced yet; see `sherlock min`.", text::counted(hits as u64, "hit")),
+                hits => format!(
+                    "No bug is listed, and {} not reduced yet; see `sherlock min`.",
+                    text::counted(hits as u64, "hit")
+                ),
             },
             (all, new) => {
                 format!("{}, {new} of them unlabelled. `sherlock summary` lists them.", text::counted(all, "bug"))
