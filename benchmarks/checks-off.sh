@@ -70,7 +70,8 @@ seconds_to_a_finding() {
   echo "$seconds"
 }
 
-checks=${analyzer}_checks
+checks=$cbmc_checks
+[ "$analyzer" = cbmc ] || checks=$eva_checks
 echo "property | calibration | seconds to the finding"
 while read -r property alarms; do
   export REAL=$real ALARMS=$alarms
@@ -79,4 +80,4 @@ while read -r property alarms; do
     >"$work/said" 2>&1 </dev/null || true
   ! grep -q 'failed its calibration' "$work/said" || calibration=fails
   echo "$property $calibration $(seconds_to_a_finding "$property" </dev/null)"
-done <<<"${!checks}"
+done <<<"$checks"

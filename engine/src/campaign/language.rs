@@ -86,6 +86,7 @@ impl Inquiry {
     pub fn new(
         setup: &Setup,
         prepared: &Prepared,
+        is_first_pass: bool,
         draw: impl Fn(&mut rand_chacha::ChaCha8Rng) -> Setting + Send + 'static,
         known: KnownCauses,
         mut rng: rand_chacha::ChaCha8Rng,
@@ -109,6 +110,7 @@ impl Inquiry {
             ttl: setup.config.ttl,
             trusts_witnesses: obstacle.is_none(),
             compares_pairs: setup.setting.as_ref().is_none_or(|setting| analyzer.is_stable(setting)),
+            is_first_pass,
             goes_on: setup.config.continue_after_bug,
             leaning: setup.focus.leaning(&subject.seed),
             is_exact: adapter.exact,

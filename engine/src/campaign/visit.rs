@@ -92,7 +92,7 @@ impl Visit {
             (None, None) => analyzer.random_setting(rng),
         };
         let rng = generator(&[setup.random_seed, series.pass, series.round, key], b"visit");
-        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, draw, known, rng);
+        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, series.pass == 0, draw, known, rng);
         let is_brief = series.pass == 0 && setup.config.continue_after_bug && !setup.config.once;
         let promise = if is_brief { promise * FIRST_PASS_SHARE } else { promise };
         let visit = Self {

@@ -14,7 +14,8 @@ use crate::interrogate::suspicion::Suspicion;
 use crate::property::{self, Conduct, Property};
 use crate::question::Variant;
 
-/// A visit may be as short as five iterations, and each is to ask the checks. These count from its opening.
+/// A visit may be as short as five iterations, and in the first pass each is to ask the checks.
+/// These count from its opening.
 const FIRST_CHECKS: [u64; 2] = [3, 9];
 /// After those, one iteration in so many plants faults, and one moves to the edge.
 const ITERATIONS_PER_CHECK: u32 = 36;
@@ -51,7 +52,8 @@ impl Session {
             return Some(check);
         }
         let [plants, moves] = self.checking.first.map(|number| {
-            number == self.checking.since_opening || self.checking.rng.random_ratio(1, ITERATIONS_PER_CHECK)
+            self.rules.is_first_pass && number == self.checking.since_opening
+                || self.checking.rng.random_ratio(1, ITERATIONS_PER_CHECK)
         });
         // A leak shows only at the end of a run, which a side branch never comes to.
         let Claims { finds, places, .. } = &self.checking.claims;

@@ -38,6 +38,7 @@ pub struct Rules {
     pub ttl: Option<NonZeroU32>,
     pub trusts_witnesses: bool,
     pub compares_pairs: bool,
+    pub is_first_pass: bool,
     /// Whether the seed is kept after a bug.
     pub goes_on: bool,
     /// Whether a refutation claims a real execution.
