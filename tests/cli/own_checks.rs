@@ -45,7 +45,7 @@ fn a_missed_leak_is_a_finding() {
 #[test]
 fn an_analyzer_that_finds_each_fault_is_not_suspected() {
     let folder = Folder::with_seed(LIST);
-    folder.sherlock("-t cbmc -o '' -s 1 -b 30 -w 60 seed.c").exits(0);
+    folder.sherlock("-t cbmc -o '' -s 2 -b 20 -w 60 seed.c").exits(0);
     for fault in ["use-after-free", "double-free", "null-access", "out-of-bounds", "shift"] {
         assert!(plants(&folder).iter().any(|chain| chain.contains(fault)), "{:?}", plants(&folder));
     }
