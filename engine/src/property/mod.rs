@@ -11,7 +11,7 @@ use regex::RegexSet;
 pub use sherlock_config::adapter::Property;
 
 pub use memory::declarations_for;
-pub use planter::{Material, Planter, Side};
+pub use planter::{Material, Planted, Planter, Side};
 
 use crate::c::Trigger;
 use crate::semantics::{Answer, Ending, Hazard, Rule};
@@ -238,7 +238,7 @@ impl Conduct {
             // An analyzer may go on after a failed check.
             (_, Answer::Defined(run)) if !matches!(run.ending, Ending::Exits(_)) => false,
             _ if may_be_about_infinities(*property) && hazards.contains(&Hazard::NonFinite) => false,
-            (Sign::Hazard(Hazard::LossyConversion), _) if hazards.contains(&Hazard::LossyLabel) => false,
+            (Sign::Hazard(Hazard::LossyConversion), _) if hazards.contains(&Hazard::LossyConstant) => false,
             (Sign::Breaks(_), Answer::Defined(_)) => true,
             (Sign::Hazard(hazard), Answer::Defined(_)) => !hazards.contains(&hazard),
             (Sign::LostBlock, Answer::Defined(run)) => !run.leaves_a_block,

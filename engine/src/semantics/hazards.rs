@@ -6,8 +6,8 @@ pub enum Hazard {
     FloatOverflow,
     /// A conversion between integer types, other than to `_Bool`, changes the value. So may a store to a bit-field.
     LossyConversion,
-    /// The same in the label of a `case`, which is no step of the run.
-    LossyLabel,
+    /// The same in the label of a `case` or the initializer of a static object. Neither is a step of the run.
+    LossyConstant,
     /// An infinity or a NaN arises or is read, as it does when a floating value is divided by zero.
     NonFinite,
 }

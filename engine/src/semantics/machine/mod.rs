@@ -221,6 +221,16 @@ impl<'p> Machine<'p> {
         }
     }
 
+    /// For what a compiler evaluates. An analyzer may check that or not: it drops an object that nothing uses.
+    fn before_the_run<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let of_the_run = std::mem::take(&mut self.hazards);
+        let result = evaluate(self);
+        let of_the_constant = std::mem::replace(&mut self.hazards, of_the_run);
+        self.note_if(of_the_constant.contains(&Hazard::LossyConversion), Hazard::LossyConstant);
+        self.note_if(of_the_constant.contains(&Hazard::NonFinite), Hazard::NonFinite);
+        result
+    }
+
     fn spend(&mut self, steps: u64) -> Step<()> {
         const BETWEEN_LOOKS: u64 = 1 << 16;
         self.steps += steps;

@@ -19,7 +19,7 @@ impl Machine<'_> {
         };
         self.stream = self.memory.add(Object::untyped(1), 1, false)?;
         self.start_errno()?;
-        self.start_statics()?;
+        self.before_the_run(Self::start_statics)?;
         let parameters: Vec<TypeId> = main.locals[..main.parameter_count].iter().map(|it| it.ty).collect();
         let arguments = match parameters[..] {
             [] => Vec::new(),

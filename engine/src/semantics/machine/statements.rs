@@ -5,7 +5,6 @@
 
 use super::value::Value;
 use super::{Halt, Machine, Step};
-use crate::semantics::Hazard;
 use crate::semantics::program::{Action, Block, Cleanup, Expression, Label, Loop, Statement, Switch};
 use crate::semantics::rules::Rule;
 use crate::semantics::types::TypeId;
@@ -161,11 +160,8 @@ impl Machine<'_> {
         let integer = self.integer_type(subject.ty)?;
         let number = self.value_of(subject).and_then(|it| Ok(integer.wrapped(self.integer(&it)?)))?;
         let mut number_of = |label| -> Step<i128> {
-            let of_the_run = std::mem::take(&mut self.hazards);
-            let value = self.value_of(label);
-            let of_the_label = std::mem::replace(&mut self.hazards, of_the_run);
-            self.note_if(of_the_label.contains(&Hazard::LossyConversion), Hazard::LossyLabel);
-            Ok(integer.wrapped(self.integer(&value?)?))
+            let value = self.before_the_run(|machine| machine.value_of(label))?;
+            Ok(integer.wrapped(self.integer(&value)?))
         };
         for case in cases {
             let first = number_of(&case.first)?;

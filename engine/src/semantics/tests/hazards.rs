@@ -1,18 +1,20 @@
 //! What is defined and yet checked by analyzers, and the lines of what is not defined.
 
 use super::{SETTINGS, answer, answer_with, interpreted};
-use crate::semantics::Hazard::{FloatOverflow, LossyConversion, LossyLabel, NonFinite};
+use crate::semantics::Hazard::{FloatOverflow, LossyConstant, LossyConversion, NonFinite};
 use crate::semantics::{Answer, Hazard, Rule, Settings};
 
 #[test]
 fn each_kind_of_hazard_is_noted() {
     let harmless = "unsigned u = 1; u - 1; u << 31; ~u; -(u - 1); _Bool b = 256; signed char c = 126; c++; \
         struct { unsigned a : 2; } s = {3}; double d = 3e38; (float)d; d * d; (int)1.5;\n";
-    let cases: [(&str, &[Hazard]); 12] = [
+    let cases: [(&str, &[Hazard]); 14] = [
         ("", &[]),
         ("u - 2; -u; ~0ULL * ~0ULL;", &[]),
         ("c++;", &[LossyConversion]),
-        ("switch (c) { case 4294967295:; }", &[LossyLabel]),
+        ("switch (c) { case 4294967295:; }", &[LossyConstant]),
+        ("static unsigned char unused = 300;", &[LossyConstant]),
+        ("static float unused = 1e300;", &[NonFinite]),
         ("s.a++;", &[LossyConversion]),
         ("u + -1; 1 / (u - 1);", &[LossyConversion]),
         ("(float)(d * 2);", &[FloatOverflow, NonFinite]),
