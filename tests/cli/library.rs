@@ -30,3 +30,11 @@ fn a_warning_that_an_option_hides_still_counts() {
     folder.sherlock("-t cbmc -o --reachability-slice-fb -s 1 -b 20 -w 60 seed.c").exits(0);
     assert!(folder.read("campaigns/cbmc/log").contains("ignores a function: __builtin_parityll"));
 }
+
+#[test]
+fn a_warning_that_may_be_hidden_counts_if_the_analyzer_does_not_answer_without_the_option() {
+    let folder = Folder::with_seed("int main(void) { int odd = __builtin_parityll(1); return odd > 1; }");
+    folder.wrap("cbmc", "case \"$*\" in *slice*) ;; *) grep -qs parityll input.c && { echo Out of memory; exit 6; };; esac; real \"$@\"");
+    folder.sherlock("-t cbmc --bin ./wrapper -o --reachability-slice-fb -s 1 -b 20 -w 60 seed.c").exits(0);
+    assert!(folder.read("campaigns/cbmc/log").contains("does not say whether it ignores"));
+}

@@ -72,7 +72,7 @@ impl Analyzer {
     }
 
     /// The functions that it has warned of ignoring, and on which a run may depend.
-    pub(super) fn ignored_functions(&self, output: &str) -> BTreeSet<String> {
+    pub fn ignored_functions(&self, output: &str) -> BTreeSet<String> {
         let warnings = self.adapter.output.ignores.iter().flat_map(|pattern| pattern.captures_iter(output));
         let names = warnings.filter_map(|found| Some(found.name("function")?.as_str()));
         let is_ours = |name: &str| name.contains("nondet_") || name.starts_with("__sherlock_");

@@ -194,8 +194,12 @@ impl<'a> Bench<'a> {
         let (mut ignored, plain) = (answer.ignored.clone(), self.analyzer.without_random_options(&case.setting));
         if standard.is_full() && plain != case.setting && self.analyzer.adapter.output.ignores.is_some() {
             let listing = case.shown_pair().side(Side::Transformed);
-            if let Reply::Answered(answer) = self.exec_within(&listing, case, &plain, &self.context)?.reply {
-                ignored.extend(answer.ignored);
+            // An analyzer warns before it solves, so its output tells even if it then gives no answer.
+            let exec = self.exec_within(&listing, case, &plain, &self.context)?;
+            ignored.extend(self.analyzer.ignored_functions(&exec.output));
+            if ignored.is_empty() && !matches!(exec.reply, Reply::Answered(_)) {
+                let why = "without the random options, the analyzer does not say whether it ignores a function";
+                return Ok(Err(Dismissal::new(Reason::NoAnswer, why)));
             }
         }
         let dismissal = Dismissal::unfit("the analyzer warns that it ignores a function");

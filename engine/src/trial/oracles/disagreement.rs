@@ -8,7 +8,7 @@ use crate::analyzer::{Analyzer, Reply};
 use crate::interrogate::suspicion::disagreements;
 use crate::interrogate::{Iteration, IterationKind, Suspicion};
 use crate::native::Rigor;
-use crate::property;
+use crate::property::{self, Property};
 use crate::question::Side;
 use crate::semantics::Rule;
 use crate::trial::bench::Bench;
@@ -81,11 +81,18 @@ impl Oracle for Disagreement {
     }
 }
 
+/// An analyzer that lacks one of these checks cannot vouch for a program.
+const NEEDED_CHECKS: [Property; 5] =
+    [Property::DivisionByZero, Property::SignedOverflow, Property::Shift, Property::OutOfBounds, Property::NullAccess];
+
 /// Options may rightly differ on what is undefined. No one run can rule that out, so the analyzer itself must.
 fn is_called_defined(case: &ProgramCase, bench: &Bench) -> Result<Result<bool, Dismissal>> {
     let setting = bench.setting_of(case, Side::Initial);
     let mut properties = bench.analyzer.claims(&setting).finds;
-    properties.retain(|it| *it != property::Property::Leak && !property::is_only_a_hazard(*it));
+    properties.retain(|it| *it != Property::Leak && !property::is_only_a_hazard(*it));
+    if !NEEDED_CHECKS.iter().all(|property| properties.contains(property)) {
+        return Ok(Ok(false));
+    }
     let listing = case.evaluating_every_condition();
     let exec = bench.analyzer.ask_about_checks(&listing, &properties, &setting, bench.full_limit, &bench.context)?;
     Ok(match &exec.reply {
