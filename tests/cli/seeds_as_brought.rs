@@ -64,3 +64,12 @@ fn a_task_that_cannot_be_used_says_why() {
     let ran = folder.sherlock("seeds .").exits(0).says("4 seeds: 1 usable, 1 with a witness");
     ran.says("a task of 2 files").says("gone.c: cannot be read").says("LLP64, which is neither");
 }
+
+#[test]
+fn a_test_that_is_invalid_on_purpose_is_refused_with_the_compilers_error() {
+    let folder = Folder::new();
+    let body = "{ struct s unset; int x; __CPROVER_assert(x, \"\"); return unset.a; }";
+    folder.write("itself.c", format!("struct s {{ struct s inner[1]; int a; }}; int main(void) {body}"));
+    folder.write("unclosed.c", "int main(void){ if (\n#define X ) }\n");
+    folder.sherlock("seeds .").says("2 seeds: 0 usable").says("incomplete");
+}

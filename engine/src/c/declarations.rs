@@ -199,9 +199,20 @@ impl Declarations {
                 members.push((String::new(), anonymous));
             }
         }
+        // C forbids these, and through one a record could hold itself.
+        members.retain(|(_, ty)| !self.is_incomplete_record(ty));
         members.truncate(if specifier.is(Construct::UnionSpecifier) { 1 } else { usize::MAX });
         self.records[id].members = Some(members);
         id
+    }
+
+    /// Also for an array of them.
+    fn is_incomplete_record(&self, ty: &CType) -> bool {
+        match &ty.form {
+            Form::Record(id) => self.records[*id].members.is_none(),
+            Form::Array(element, _) => self.is_incomplete_record(element),
+            _ => false,
+        }
     }
 
     fn derive(&mut self, declarator: Option<Node>, base: CType) -> (Option<String>, CType) {

@@ -19,22 +19,22 @@ const HEADERS: [(&str, &str); 6] = [
     ),
     (
         "math.h",
-        "ceil copysign fabs fdim floor fma fmax fmin fmod frexp ldexp lrint lround modf nearbyint nextafter remainder \
-         rint round scalbn sqrt trunc",
+        "ceil copysign fabs fdim floor fma fmax fmin fmod frexp ldexp llrint llround lrint lround modf nearbyint \
+         nextafter remainder rint round scalbn sqrt trunc",
     ),
 ];
 
-/// The headers of the functions that a program declares by hand. They would clash with one that is preprocessed.
+/// The headers of the library functions that a program names. They would clash with one that is preprocessed.
 pub fn lacking_headers(outline: &Outline) -> Vec<&'static str> {
     let is_a_system_type = |word: &str| word == "wchar_t" || word.starts_with("__") && word.ends_with("_t");
-    if outline.includes_headers() || outline.tokens.iter().any(|token| is_a_system_type(token.text())) {
+    if outline.tokens.iter().any(|token| is_a_system_type(token.text())) {
         return Vec::new();
     }
     let calls = outline.tokens.windows(2).filter(|pair| pair[1].is("(")).map(|pair| pair[0].text());
     let names: Vec<&str> = calls.collect();
     let is_used = |function: &str| {
-        // Each function of <math.h> has a twin for `float`.
-        let is_it = |name: &&&str| name.strip_prefix(function).is_some_and(|rest| ["", "f"].contains(&rest));
+        // Each function of <math.h> has twins for `float` and `long double`.
+        let is_it = |name: &&&str| name.strip_prefix(function).is_some_and(|rest| ["", "f", "l"].contains(&rest));
         names.iter().filter(is_it).any(|name| !outline.defines(name))
     };
     HEADERS
@@ -49,9 +49,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_function_that_is_declared_by_hand_lacks_its_header() {
+    fn a_function_of_the_library_lacks_its_header_unless_the_program_is_preprocessed() {
         let lacking = |text: &str| lacking_headers(&Outline::of(text.as_bytes()));
         assert_eq!(lacking("float floorf(float); int abs(int n) { return n; } int strlen;"), ["math.h"]);
-        assert!(lacking("#include <string.h>\nint f(char *s) { return strlen(s); }").is_empty());
+        assert_eq!(lacking("#include <assert.h>\nlong long llroundl(long double);"), ["math.h"]);
+        assert!(lacking("typedef long __off_t; int f(char *s) { return strlen(s); }").is_empty());
     }
 }

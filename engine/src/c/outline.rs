@@ -164,10 +164,13 @@ impl<'a> Outline<'a> {
 
     fn takes_function_addresses(&self) -> bool {
         let names: HashSet<_> = self.functions().map(|function| function.name).collect();
-        self.tokens.windows(4).any(|window| {
-            let [attribute, _, word, next] = window else { return false };
-            let names_a_cleanup = attribute.text().trim_matches('_') == "cleanup";
-            word.class == Class::Word && !next.is("(") && names.contains(word.text()) && !names_a_cleanup
+        let is_attribute = |index: &usize| self.tokens[*index].text().starts_with("__attribute");
+        let attributes = (0..self.tokens.len()).filter(is_attribute);
+        let attributes = Vec::from_iter(attributes.filter_map(|at| Some(at..lexer::closing(&self.tokens, at + 1)?)));
+        self.tokens.windows(2).enumerate().any(|(index, pair)| {
+            let is_an_address = pair[0].class == Class::Word && !pair[1].is("(") && names.contains(pair[0].text());
+            // `cleanup` names a function, and makes no pointer to it.
+            is_an_address && !attributes.iter().any(|attribute| attribute.contains(&index))
         })
     }
 
@@ -263,6 +266,8 @@ mod tests {
     fn other_features_are_seen() {
         assert_eq!(features("void f(void) {} void (*p)(void) = f;"), [Feature::FunctionPointers]);
         assert_eq!(features("int printf(char *, ...); int f(int n, ...) { return n; }"), [Feature::VariadicFunctions]);
+        assert_eq!(features("void f(int *p) {} void g(void) { int a __attribute__((cleanup(f))); }"), []);
+        assert_eq!(features("void f(void) {} void g(void) { cleanup(f); }"), [Feature::FunctionPointers]);
         assert_eq!(features("double d = 1.5L;"), [Feature::LongDouble]);
     }
 

@@ -31,7 +31,7 @@ pub fn hide_unreadable(
         rest = later;
         let bytes = first.start..part[part.len() - 1].end();
         let written = &original[bytes.clone()];
-        if is_head && !is_readable(&[written, b";"].concat()) {
+        if is_head && !is_statement && !is_readable(&[written, b";"].concat()) {
             let inside = part[1].end()..bytes.end - 1;
             match first.is("for") && inside.len() >= 2 {
                 true => overwrite(text, inside, ";;"),
