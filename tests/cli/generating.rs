@@ -70,6 +70,7 @@ fn a_focus_that_means_nothing_is_refused_with_the_reason() {
     folder.sherlock("-t gcc --focus seed.c").exits(1).says("cannot focus on seed.c: it has no construct");
     folder.sherlock("-t gcc --focus gone.c").exits(1).says("cannot focus on gone.c").says("No such file");
     folder.sherlock("generate --focus . out").exits(1).says("it is a folder");
+    folder.sherlock("generate --focus libm --without floats out").exits(1).says("about libm and be without floats");
 }
 
 #[test]

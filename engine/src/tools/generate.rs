@@ -4,7 +4,7 @@ use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -46,6 +46,9 @@ impl Generate {
             |name: &String| Omission::named(name).with_context(|| format!("no program can leave out `{name}`"));
         let omitted: Omissions = self.without.iter().map(omission).collect::<Result<_>>()?;
         let focus = Focus::of(&self.focus, &[])?;
+        if let Some(topic) = focus.ruled_out_by(omitted) {
+            bail!("the programs cannot both be about {topic} and be without {}", self.without.join(", "));
+        }
         focus.descriptions.iter().for_each(|sentence| tracing::info!("{sentence}"));
         let first = self.random_seed.unwrap_or_else(|| ChaCha8Rng::from_os_rng().random_range(1..10_000_000));
         let (fuel, context) = (GeneratedSeed::checked_fuel(self.fuel)?, Context::until(stop));

@@ -14,7 +14,7 @@ use sherlock_config::Campaign;
 
 use super::random::generator;
 use crate::interrogate::Leaning;
-use crate::seed::generate::{Ingredient, Topic, Topics};
+use crate::seed::generate::{Ingredient, Omissions, Topic, Topics};
 use crate::seed::{Seed, SeedFile};
 
 /// The share of the generated programs that are about the focus. The rest keep everything else from starving.
@@ -84,6 +84,11 @@ impl Focus {
 
     pub fn is_empty(&self) -> bool {
         self.topics.is_empty()
+    }
+
+    /// The name of a topic that no program can have with these omissions.
+    pub fn ruled_out_by(&self, omitted: Omissions) -> Option<&'static str> {
+        self.topics.iter().find(|topic| omitted.rules_out(topic.feature())).map(|topic| topic.name())
     }
 
     /// For the generated program of this number. A focus on just those topics gives them again.

@@ -96,7 +96,7 @@ impl Omissions {
         Omission::all().collect()
     }
 
-    pub(super) fn rules_out(self, feature: Ingredient) -> bool {
+    pub fn rules_out(self, feature: Ingredient) -> bool {
         self.iter().any(|omission| omission.rules_out(feature))
     }
 }

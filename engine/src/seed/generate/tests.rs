@@ -124,8 +124,12 @@ fn a_program_on_each_topic_runs_clean_under_the_sanitizers_and_alike_under_both_
         String::from_utf8(output.stdout).unwrap()
     };
     let outputs = ["gcc", "clang"].map(|compiler| {
-        let flags =
-            ["-w", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize=signed-integer-overflow", "-fwrapv"];
+        let flags = [
+            "-w",
+            "-fsanitize=address,undefined,float-cast-overflow",
+            "-fno-sanitize=signed-integer-overflow",
+            "-fwrapv",
+        ];
         run(compiler, &[DIALECT, &flags, &["all.c", "-o", "all", "-lm"]].concat());
         run(&folder.path().join("all").display().to_string(), &[])
     });
