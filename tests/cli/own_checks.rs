@@ -1,5 +1,7 @@
 //! An analyzer's own checks. Where no installed analyzer is wrong on demand, a wrapper around one is.
 
+use std::collections::HashMap;
+
 use crate::support::{Folder, PLAIN_SEED};
 
 const LIST: &str = "void *malloc(unsigned long); void free(void *); void abort(void);
@@ -49,6 +51,7 @@ fn an_analyzer_that_finds_each_fault_is_not_suspected() {
     for fault in ["use-after-free", "double-free", "null-access", "out-of-bounds", "shift"] {
         assert!(plants(&folder).iter().any(|chain| chain.contains(fault)), "{:?}", plants(&folder));
     }
+    assert!(folder.rows().iter().all(|row| row["suspicion"].is_empty()));
 }
 
 #[test]
@@ -59,6 +62,31 @@ fn a_check_that_is_switched_off_fails_calibration_and_is_otherwise_a_finding() {
     folder.sherlock("-t cbmc --bin ./wrapper --skip-calibration -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
     assert_eq!(folder.findings()[0]["signature"], "a signed overflow");
     folder.shell("cc -w -fsanitize=undefined bug_files/1/reproduce.c && ./a.out").says("runtime error");
+}
+
+#[test]
+fn eva_without_its_alarm_for_an_unset_value_gets_a_finding_of_only_the_planted_statement() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    folder
+        .wrap("frama-c", "real \"$@\" | grep -v eva:alarm; [ ! -e report.csv ] || sed -i /initialization/d report.csv");
+    folder.sherlock("-t eva --bin ./wrapper --skip-calibration -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
+    assert_eq!(folder.findings()[0]["signature"], "a read of a value that was never set");
+    assert!(!folder.read("bug_files/1/original/strengthen.c").contains("x > 9"));
+}
+
+#[test]
+fn a_missed_access_beyond_a_last_member_is_reduced_as_one_beyond_its_object() {
+    let seed =
+        "int main(void) { struct { int head, last[2]; } tail = {1, {2, 3}}; int sum = tail.last[1]; return sum; }";
+    let folder = Folder::with_seed(seed);
+    folder.wrap(
+        "cbmc",
+        "real \"$@\" | sed '/[.]last upper bound/s/FAILURE/SUCCESS/; /^VERIFICATION/d' | tee said
+        if grep -q FAILURE said; then echo VERIFICATION FAILED; else echo VERIFICATION SUCCESSFUL; fi",
+    );
+    folder.sherlock("-t cbmc --bin ./wrapper -o '' -s 1 -b 40 -w 60 seed.c").exits(2);
+    assert!(folder.read("bug_files/1/finding.toml").contains("missed-fault = \"out-of-bounds\""));
+    assert!(!folder.read("bug_files/1/strengthen.c").contains("sum"));
 }
 
 #[test]
@@ -123,7 +151,9 @@ fn an_alarm_that_only_shows_what_the_analyzer_does_not_model_is_not_false() {
         let main = format!("int main(void) {{ int cell = 0, *at = &cell; if ({condition}) at = 0; return *at; }}");
         let folder = Folder::with_seed(&format!("{declarations}\n{main}"));
         folder.sherlock(&format!("{analyzer} -o '' -s 1 -b 10 -w 60 seed.c")).exits(0);
-        assert!(folder.rows().iter().any(|row| row["transformation type"] == "edge"), "{condition}");
+        let is_alarmed =
+            |row: &HashMap<String, String>| row["transformation type"] == "edge" && row["#failing assertions"] == "1";
+        assert!(folder.rows().iter().any(is_alarmed), "{condition}");
     }
 }
 

@@ -35,16 +35,16 @@ fn missed_plants(edge: &Edge, code: &[u8], answer: &Answer) -> Vec<usize> {
     }
     let lines = Vec::from_iter(edge.plants().iter().map(|plant| plant.line_in(code)));
     // An analyzer may drop a run that has a hazard of the seed's own, and so never come to what is planted.
-    if answer.failed_checks.iter().any(|it| property::is_only_a_hazard(it.property) && !lines.contains(&it.line)) {
-        return Vec::new();
-    }
+    let may_have_dropped_the_run =
+        answer.failed_checks.iter().any(|it| property::is_only_a_hazard(it.property) && !lines.contains(&it.line));
     let has_an_alarm = |line| {
         answer.alarms.iter().any(|alarm| alarm.line == line) || answer.failed_checks.iter().any(|it| it.line == line)
     };
     let is_missed = |&index: &usize| {
         let plant = &edge.plants()[index];
         let may_be_unplaced = answer.failed_checks.iter().any(|it| it.line.is_none() && it.property == plant.property);
-        let is_reached = plant.line_of_control_in(code).is_none_or(|line| has_an_alarm(Some(line)));
+        let is_reached =
+            plant.line_of_control_in(code).map_or(!may_have_dropped_the_run, |line| has_an_alarm(Some(line)));
         is_reached && !has_an_alarm(lines[index]) && !may_be_unplaced
     };
     (0..lines.len()).filter(is_missed).collect()

@@ -12,7 +12,7 @@ use crate::c::Outline;
 use crate::c::edit::{self, Edit};
 use crate::c::lexer::{self, Constant};
 use crate::native::{Subject, Witness, pin};
-use crate::property::{self, Material, Planter, Property, Side};
+use crate::property::{self, Material, Planted, Planter, Property, Side};
 use crate::question::{Pair, QuestionId, Value, Variant};
 use crate::seed::{Seed, SiteId};
 
@@ -52,8 +52,7 @@ pub struct Plant {
     /// Another fault for the same condition. Without an alarm for that, the analyzer does not get there.
     control: Option<String>,
     site: SiteId,
-    condition: String,
-    block: String,
+    planted: Planted,
 }
 
 /// What the programs of one visit are made from.
@@ -67,12 +66,19 @@ pub struct Edges<'a> {
 
 impl Plant {
     pub fn statement(&self) -> String {
-        format!("if ({}) {}", self.condition, self.block)
+        format!("if ({}) {}", self.planted.condition, self.planted.block)
+    }
+
+    /// A program of nothing else. A bug that it shows needs next to no reduction.
+    pub fn by_itself(&self) -> Option<Pair> {
+        let block = self.planted.block_by_itself.as_ref()?;
+        let code = format!("{}int main(void) {{\n  {block}\n}}\n", property::declarations_for(block));
+        Some(Pair { code: code.into(), slots: Vec::new() })
     }
 
     /// Its line in `code`, which its edge has made.
     pub fn line_in(&self, code: &[u8]) -> Option<usize> {
-        code.lines().position(|line| line.contains_str(&self.block))
+        code.lines().position(|line| line.contains_str(&self.planted.block))
     }
 
     pub fn line_of_control_in(&self, code: &[u8]) -> Option<usize> {
@@ -81,7 +87,7 @@ impl Plant {
 
     /// It is not an input that a witness has a value for, so pinning leaves it free.
     fn in_a_side_branch(&self, block: &str) -> String {
-        let condition = &self.condition;
+        let condition = &self.planted.condition;
         format!("if ({condition}) {{ if (nondet_side()) {{ {block} __sherlock_require(0); }} }}")
     }
 }
@@ -92,8 +98,9 @@ impl Edge {
         let statements = match &self.change {
             Change::Nudge(text) => return Pair { code: text.clone(), slots: Vec::new() },
             Change::Faults(plants) if plants.len() > 1 => {
-                let blocks =
-                    plants.iter().flat_map(|it| it.control.iter().chain([&it.block]).map(move |block| (it, block)));
+                let blocks = plants
+                    .iter()
+                    .flat_map(|it| it.control.iter().chain([&it.planted.block]).map(move |block| (it, block)));
                 Vec::from_iter(blocks.map(|(plant, block)| (plant.site, plant.in_a_side_branch(block))))
             }
             Change::Faults(plants) | Change::Fits(plants) => {
@@ -164,15 +171,16 @@ impl Edges<'_> {
 
     fn plants(&mut self, properties: &[Property], side: Side, witness: &Witness, assumptions: &Variant) -> Vec<Plant> {
         let outline = Outline::of(&self.subject.seed.text);
-        let vocabulary = Vec::from_iter(Material::WORDS.into_iter().filter(|word| outline.mentions(word)));
+        let is_used = |word: &&str| outline.mentions(word) || outline.mentions(&format!("{word}="));
+        let vocabulary = Vec::from_iter(Material::WORDS.into_iter().filter(is_used));
         let plant = |&property: &Property| {
             let site = *witness.sites.keys().choose(self.rng)?;
             let mut material = self.material(witness, site, assumptions)?;
             material.vocabulary = (!self.plants_freely).then(|| vocabulary.clone());
             // A bug finder may rightly not know a term's value, and would then warn of what we have made depend on it.
             material.needs_constants = !self.claims.finds.contains(&property);
-            let (condition, block) = Planter::plant(property, side, &material, self.rng)?;
-            Some(Plant { property, control: None, site, condition, block })
+            let planted = Planter::plant(property, side, &material, self.rng)?;
+            Some(Plant { property, control: None, site, planted })
         };
         let mut plants: Vec<Plant> = properties.iter().filter_map(plant).collect();
         plants.shuffle(self.rng);

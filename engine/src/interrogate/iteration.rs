@@ -84,6 +84,13 @@ impl Iteration {
         Some(edge.open_pair(&self.variant, &self.subject.seed))
     }
 
+    /// Its planted statements, each as a program of its own. Of several, it keeps `culprit`.
+    pub fn plants_by_themselves(&self, culprit: Option<usize>) -> Vec<Pair> {
+        let IterationKind::Check(edge) = &self.kind else { return Vec::new() };
+        let plants = edge.plants().iter().enumerate().filter(|(index, _)| culprit.is_none_or(|it| it == *index));
+        plants.filter_map(|(_, plant)| plant.by_itself()).collect()
+    }
+
     /// The run that the interpreter must make before the answer can be judged.
     pub fn run_to_interpret(&self) -> Option<Replay> {
         match &self.kind {

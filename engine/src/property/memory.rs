@@ -23,7 +23,9 @@ pub fn declarations_for(statements: &str) -> String {
 
 /// One of the program's own, half of the time. Only a fault may write to it or free it, since that ends the run.
 fn own<'a, T>(planter: &mut Planter<'a>, choices: &'a [T]) -> Option<&'a T> {
-    choices.choose(planter.rng).filter(|_| planter.is_beyond() && planter.rng.random())
+    let chosen = choices.choose(planter.rng).filter(|_| planter.is_beyond() && planter.rng.random());
+    planter.has_borrowed |= chosen.is_some();
+    chosen
 }
 
 /// Declares a pointer to a new block of `length` numbers, whose first and last are set.
@@ -48,6 +50,7 @@ fn own_element(planter: &mut Planter, is_wanted: fn(&str) -> bool) -> Option<Str
     let arrays = Vec::from_iter(planter.material.arrays.iter().filter(|(array, _)| is_wanted(array)));
     let (array, length) =
         arrays.choose(planter.rng).filter(|_| planter.is_beyond() && planter.rng.random_ratio(2, 3))?;
+    planter.has_borrowed = true;
     let index = index(planter, (*length).into(), false);
     Some(planter.using(Type::Int, &format!("{array}[{index}] != 0")))
 }
@@ -137,7 +140,9 @@ pub fn use_after_free(planter: &mut Planter) -> Option<String> {
     let (block, release) = block_and_release(planter);
     let index = planter.one_of(&[0, 1]);
     let access = planter.accessing(&format!("{block}[{index}]"));
-    Some(format!("{release} {access} free({block});"))
+    // An alarm for a second `free` would pass for the one that is missing.
+    let last = if planter.is_beyond() { String::new() } else { format!(" free({block});") };
+    Some(format!("{release} {access}{last}"))
 }
 
 pub fn double_free(planter: &mut Planter) -> Option<String> {

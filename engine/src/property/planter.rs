@@ -40,6 +40,16 @@ impl Material {
         ["float", "double", "struct", "char", "short", "long", "%", "<<", ">>", "memset", "memcpy", "realloc"];
 }
 
+/// A statement at the edge.
+#[derive(Clone, Debug)]
+pub struct Planted {
+    /// It holds at the material's moment.
+    pub condition: String,
+    pub block: String,
+    /// The block with a value in the place of the program's term. `None` if it needs an object of the program.
+    pub block_by_itself: Option<String>,
+}
+
 pub struct Planter<'a> {
     pub(super) material: &'a Material,
     pub(super) rng: &'a mut ChaCha8Rng,
@@ -47,6 +57,8 @@ pub struct Planter<'a> {
     /// The term that must have this value for the statement to run.
     guard: Option<&'a (String, Value)>,
     declarations: Vec<String>,
+    /// Whether it has taken an array or a pointer from the material.
+    pub(super) has_borrowed: bool,
 }
 
 /// `long` has 32 bits in some data models.
@@ -61,20 +73,25 @@ fn literal(value: Value) -> String {
     }
 }
 
+/// An expression that is 0 where the term has that value.
+fn zero_from(term: &str, value: Value) -> String {
+    format!("({term} - {})", literal(value))
+}
+
 impl<'a> Planter<'a> {
-    /// A condition that holds at the material's moment, and a block to run under it.
-    pub fn plant(
-        property: Property,
-        side: Side,
-        material: &'a Material,
-        rng: &'a mut ChaCha8Rng,
-    ) -> Option<(String, String)> {
+    pub fn plant(property: Property, side: Side, material: &'a Material, rng: &'a mut ChaCha8Rng) -> Option<Planted> {
         let guard = material.integers.choose(rng);
-        let mut planter = Self { material, rng, side, guard, declarations: Vec::new() };
+        let mut planter = Self { material, rng, side, guard, declarations: Vec::new(), has_borrowed: false };
         let statement = (traits(property).plant)(&mut planter)?;
         planter.declarations.push(statement);
-        let condition = guard.map_or("1".into(), |(term, value)| format!("{term} == {}", literal(*value)));
-        Some((condition, format!("{{ {} }}", planter.declarations.join(" "))))
+        let block = format!("{{ {} }}", planter.declarations.join(" "));
+        let (condition, by_itself) = match guard {
+            Some((term, value)) => {
+                (format!("{term} == {}", literal(*value)), block.replace(&zero_from(term, *value), "0"))
+            }
+            None => ("1".into(), block.clone()),
+        };
+        Some(Planted { condition, block, block_by_itself: (!planter.has_borrowed).then_some(by_itself) })
     }
 
     pub(super) fn is_beyond(&self) -> bool {
@@ -121,7 +138,7 @@ impl<'a> Planter<'a> {
     /// An expression with this value, which mostly depends on the program's own.
     pub(super) fn computed(&mut self, value: Value) -> String {
         match self.guard.filter(|_| !self.material.needs_constants && self.rng.random_ratio(3, 4)) {
-            Some((term, own)) => format!("({})({term} - {}) + {}", name_of(value.ty), literal(*own), literal(value)),
+            Some((term, own)) => format!("({}){} + {}", name_of(value.ty), zero_from(term, *own), literal(value)),
             None => literal(value),
         }
     }

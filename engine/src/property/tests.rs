@@ -28,7 +28,7 @@ fn planted(property: Property, side: Side, usual_count: u64) -> Vec<String> {
     let integers = vec![("own".to_owned(), Value::integer(Type::UnsignedChar, 200))];
     let material = Material { integers, ..Material::default() };
     let plants = (0..count).filter_map(|seed| Planter::plant(property, side, &material, &mut rng(seed)));
-    let statements: Vec<String> = plants.map(|(condition, block)| format!("if ({condition}) {block}")).collect();
+    let statements: Vec<String> = plants.map(|it| format!("if ({}) {}", it.condition, it.block)).collect();
     assert!(statements.len() as u64 * 2 >= count, "{property:?}");
     statements
 }
@@ -51,6 +51,21 @@ fn the_first_value_that_does_not_fit_commits_its_fault() {
             let InterpretedRun { answer, conduct, .. } = interpret(&replay(&statement, Some(property)), &compilers);
             assert!(conduct.commits.contains(&property), "{property:?}: {answer}, {conduct:?}\n{statement}");
         }
+    }
+}
+
+#[test]
+fn a_planted_block_commits_its_fault_by_itself_unless_it_needs_an_object_of_the_program() {
+    let integers = vec![("absent".to_owned(), Value::integer(Type::Long, -7))];
+    let material = Material { integers, arrays: vec![("table".into(), 3)], ..Material::default() };
+    let plants =
+        (0..8).filter_map(|seed| Planter::plant(Property::OutOfBounds, Side::Beyond, &material, &mut rng(seed)));
+    let (borrowing, alone): (Vec<_>, Vec<_>) = plants.partition(|planted| planted.block.contains("table["));
+    assert!(!borrowing.is_empty() && borrowing.iter().all(|planted| planted.block_by_itself.is_none()));
+    assert!(alone.iter().any(|planted| planted.block.contains("absent")));
+    for planted in alone {
+        let replay = replay(&planted.block_by_itself.unwrap(), Some(Property::OutOfBounds));
+        assert_eq!(interpret(&replay, &Compilers::default()).conduct.commits, [Property::OutOfBounds]);
     }
 }
 

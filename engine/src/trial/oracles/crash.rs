@@ -28,11 +28,14 @@ impl Crash<'_> {
 
 impl Oracle for Crash<'_> {
     fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, analyzer: &Analyzer) -> Vec<ProgramCase> {
-        let mut case = case_of(iteration.pair(&iteration.variant, &Variant::default()), true, iteration, suspicion);
-        if let IterationKind::Check(edge) = &iteration.kind {
-            case.setting = analyzer.with_checks_on(&edge.properties, &case.setting);
-        }
-        vec![case]
+        let mut pairs = iteration.plants_by_themselves(None);
+        pairs.push(iteration.pair(&iteration.variant, &Variant::default()));
+        let setting = match &iteration.kind {
+            IterationKind::Check(edge) => analyzer.with_checks_on(&edge.properties, &iteration.setting),
+            _ => iteration.setting.clone(),
+        };
+        let case = |pair| ProgramCase { setting: setting.clone(), ..case_of(pair, true, iteration, suspicion) };
+        pairs.into_iter().map(case).collect()
     }
 
     fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {

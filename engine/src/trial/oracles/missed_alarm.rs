@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::analyzer::{Analyzer, Scope};
-use crate::interrogate::{Iteration, Suspicion};
+use crate::interrogate::{Claim, Iteration, Suspicion};
 use crate::native::{Replay, RunOutcome, pin};
 use crate::property::{self, Property, Sanitizer, traits};
-use crate::question::Side;
+use crate::question::{Pair, Side};
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
 use crate::trial::dismissal::{Dismissal, answer_of, unfit_if};
@@ -24,10 +24,19 @@ pub struct MissedAlarm(pub Property);
 impl Oracle for MissedAlarm {
     /// With its inputs open, the program may have other alarms, and then shows nothing.
     fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, _: &Analyzer) -> Vec<ProgramCase> {
-        let Some(open) = iteration.pair_at_the_edge(suspicion.culprits.first().copied()) else { return Vec::new() };
-        let mut pairs = vec![open.clone(), pin::closed_pair(&open, &suspicion.inputs)];
+        let culprit = suspicion.culprits.first().copied();
+        let Some(open) = iteration.pair_at_the_edge(culprit) else { return Vec::new() };
+        let mut pairs = if culprit.is_some() { iteration.plants_by_themselves(culprit) } else { Vec::new() };
+        pairs.extend([open.clone(), pin::closed_pair(&open, &suspicion.inputs)]);
         pairs.dedup();
-        pairs.into_iter().map(|pair| case_of(pair, false, iteration, suspicion)).collect()
+        // What lies beyond the last member of an object lies beyond the object.
+        let beyond_the_object = (self.0 == Property::OutOfMember).then_some(Property::OutOfBounds);
+        let claims = [self.0].into_iter().chain(beyond_the_object).map(Claim::MissedFault);
+        let case = |claim: &Claim, pair: &Pair| ProgramCase {
+            claim: claim.clone(),
+            ..case_of(pair.clone(), false, iteration, suspicion)
+        };
+        claims.flat_map(|claim| Vec::from_iter(pairs.iter().map(|pair| case(&claim, pair)))).collect()
     }
 
     fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
@@ -56,7 +65,9 @@ impl Oracle for MissedAlarm {
             true => conduct.commits.contains(&property),
             false => outcome == RunOutcome::Commits(property),
         };
-        if !is_committed {
+        // A reduction goes by the interpreter, and could take no step if that gave the fault another name.
+        let has_another_name = !conduct.commits.is_empty() && !conduct.commits.contains(&property);
+        if !is_committed || has_another_name {
             require!(unfit_if(conduct.commits.contains(&property), "no sanitizer shows the fault"));
             let dismissal = Dismissal::holds("the native run does not commit the fault");
             return Ok(Err(dismissal.with_detail(traits(property).words)));
