@@ -55,6 +55,12 @@ impl KnownCauses {
         self.0.iter().find(|(_, cause)| is_specific(cause) && cause.may_explain(rough)).map(|known| known.0)
     }
 
+    /// Whether the suspicion lacks what each known cause of that finding needs, and so cannot be one of its hits.
+    pub fn rules_out(&self, id: u64, rough: &RoughFingerprint) -> bool {
+        let mut causes = self.0.iter().filter(|known| known.0 == id).peekable();
+        causes.peek().is_some() && !causes.any(|(_, cause)| cause.may_explain(rough))
+    }
+
     /// For one visit. Of a cause that needs several things, one is enough to leave out.
     pub fn avoided(&self, options: &Options, rng: &mut impl Rng) -> Avoided {
         let mut avoided = Avoided::default();
@@ -89,6 +95,18 @@ mod tests {
     use crate::stand_ins::{c_analyzer, for_each_assertion, program_case};
     use crate::testing::rng;
     use crate::trial::Case;
+
+    #[test]
+    fn a_suspicion_without_the_trigger_of_a_finding_is_not_one_of_its_hits() {
+        let analyzer = c_analyzer("a", |input| for_each_assertion(input, "proved"));
+        let case = |condition| Case::Program(program_case(Claim::WrongProof, "int a = 300;@", condition));
+        let mut known = KnownCauses::default();
+        known.add(1, &Fingerprint::of(&case("(char)a > 99"), &analyzer).unwrap());
+        let rules_out =
+            |id, condition| known.rules_out(id, &RoughFingerprint::of(&case(condition), &analyzer).unwrap());
+        assert!(rules_out(1, "a > 1 && a < 9"));
+        assert!(!rules_out(1, "(char)a > 1 && a < 9") && !rules_out(2, "a > 1 && a < 9"));
+    }
 
     #[test]
     fn a_known_cause_is_mostly_stepped_around_but_only_under_its_options_and_never_always() {

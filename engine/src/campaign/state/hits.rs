@@ -136,11 +136,13 @@ impl Campaign {
     /// The finding that earlier reductions of the same seed, or of the same crash, have come to.
     fn earlier_finding(&self, profile: &Profile) -> Option<(u64, Kind)> {
         let (id, kind) = self.duplicates.explanation(profile)?;
-        // Two faults can print one message. This may be the other, if it lacks what the known one needs.
+        // Two faults can print one message, or concern one variable. This is the other, if it lacks what the known one needs.
         let known = &self.steering.known;
-        let lacks_its_trigger =
-            |rough| known.finding_ids().any(|other| other == id) && known.explanation(rough).is_none();
-        (!profile.has_a_message() || !profile.rough.as_ref().is_some_and(lacks_its_trigger)).then_some((id, kind))
+        let lacks_its_trigger = |rough| match profile.has_a_message() {
+            true => known.finding_ids().any(|other| other == id) && known.explanation(rough).is_none(),
+            false => known.rules_out(id, rough),
+        };
+        (!profile.rough.as_ref().is_some_and(lacks_its_trigger)).then_some((id, kind))
     }
 
     /// Returns whether the suspicion was taken for a finding or a pending hit.
