@@ -8,10 +8,10 @@ use bstr::BString;
 
 use super::statements::is_deletable;
 use super::{Proposal, replace, without_unused};
-use crate::c::edit;
 use crate::c::grammar::{Construct, Field};
 use crate::c::query::{ancestors, callee, function_name, statements_in};
 use crate::c::syntax::{Node, Tree};
+use crate::c::{edit, lexer};
 use crate::trial::view::{View, is_question};
 
 pub fn irrelevant(view: &View) -> Vec<Proposal> {
@@ -29,7 +29,7 @@ struct Unit<'a> {
     node: Node<'a>,
     function: &'a str,
     reads: Vec<&'a str>,
-    /// The names that it may change, and the functions that it calls.
+    /// The names that it may change, and the functions that it calls or passes on to be called.
     affects: Vec<&'a str>,
 }
 
@@ -37,7 +37,7 @@ fn names<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
     node.descendants().filter(|node| node.is(Construct::Identifier)).map(Node::text)
 }
 
-fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
+fn unit<'a>(node: Node<'a>, functions: &HashSet<&'a str>) -> Option<Unit<'a>> {
     let heads: Vec<Node> = match node.kind() {
         Construct::ExpressionStatement | Construct::Declaration => vec![node],
         _ if node.is_jump() => vec![node],
@@ -58,6 +58,8 @@ fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
         Construct::InitDeclarator => part.declared_name().map(Node::text),
         _ => callee(part),
     });
+    let words = heads.iter().flat_map(|head| lexer::tokens(head.text().as_bytes()));
+    let affects = affects.chain(words.filter_map(|word| functions.get(word.text()).copied()));
     Some(Unit {
         node,
         function: ancestors(node).find(|outer| outer.is(Construct::FunctionDefinition)).map(function_name)?,
@@ -67,7 +69,8 @@ fn unit<'a>(node: Node<'a>) -> Option<Unit<'a>> {
 }
 
 fn slice(view: &View, keeps_jumps: bool) -> Proposal {
-    let mut waiting: Vec<Unit> = view.nodes.iter().filter_map(|node| unit(*node)).collect();
+    let functions = view.all(Construct::FunctionDefinition).map(function_name).collect();
+    let mut waiting: Vec<Unit> = view.nodes.iter().filter_map(|node| unit(*node, &functions)).collect();
     let (mut relevant, mut kept) = (HashSet::new(), Vec::<Node>::new());
     loop {
         let is_needed = |unit: &Unit| {
@@ -101,4 +104,23 @@ fn slice(view: &View, keeps_jumps: bool) -> Proposal {
 fn holds_any(node: Node, sorted: &[Node]) -> bool {
     let first = sorted.partition_point(|other| other.start() < node.start());
     sorted.get(first).is_some_and(|other| other.start() < node.end())
+}
+
+#[cfg(test)]
+mod tests {
+    use bstr::ByteSlice;
+
+    use super::*;
+    use crate::interrogate::Claim;
+    use crate::stand_ins::program_case;
+    use crate::trial::draft::Draft;
+
+    #[test]
+    fn a_call_stays_if_a_question_depends_on_a_function_that_it_is_given() {
+        let case =
+            program_case(Claim::WrongProof, "int a[2] = {0}; qsort(a, 2, 4, order); memset(a, 0, 8);@", "!count");
+        let functions = "int count; int order(const void *a, const void *b) { count++; return 0; }";
+        let text = sliced(&[functions.as_bytes(), &Draft::of(&case).text].concat()).unwrap();
+        assert!(text.contains_str("qsort") && !text.contains_str("memset"), "{text}");
+    }
 }
