@@ -76,3 +76,15 @@ fn an_assertion_that_is_proved_in_only_one_of_its_forms_is_a_contradiction() {
     folder.sherlock("-t inexact.toml --bin ./wrapper -o '' -s 1 -b 400 -w 60 seed.c").exits(2);
     assert_eq!(folder.kinds(), ["precision"]);
 }
+
+#[test]
+fn a_wrong_proof_behind_an_alarm_that_has_nothing_to_do_with_it_is_found() {
+    // Eva cannot tell that the index is 0, and gets the size of the joined literals wrong.
+    let seed = r#"int main(void) { unsigned in = __VERIFIER_nondet_int(), cells[2] = {0};
+        cells[in - in] = 1;
+        unsigned size = sizeof(L"a" "b");
+        return size; }"#;
+    let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
+    folder.sherlock("-t eva -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
+    assert!(folder.read("bug_files/1/strengthen.c").contains("sizeof"));
+}

@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::bundling::{bundle_of, bundle_of_case, record_of};
 use crate::native::Rigor;
+use crate::reduce::sliced;
 use crate::store::{Origin, Record, Task};
+use crate::trial::draft::Draft;
 use crate::trial::{
     Bench, Case, Confirmed, Dismissal, Facts, Reason, Repetitions, Standard, judge, oracle_of, repeat, require,
 };
@@ -61,6 +63,21 @@ fn calibrate_for(case: &Case, bench: &Bench) -> Result<Result<(), Dismissal>> {
     }))
 }
 
+/// An alarm on the way to a wrong proof may have nothing to do with it, and is then gone from the case's slice.
+fn confirm_past_alarms(case: &Case, bench: &Bench) -> Result<Result<Confirmed, Dismissal>> {
+    let as_a_hit = |case: &Case| confirm(case, bench, Rigor::Full, Some(Repetitions::ForAHit));
+    match (as_a_hit(case)?, case) {
+        (Err(dismissal), Case::Program(program)) if dismissal.why == Dismissal::PASSES_AN_ALARM => {
+            let draft = Draft::of(program);
+            let Some(slice) = draft.with_text(sliced(&draft.text)?).case(&program.claim) else {
+                return Ok(Err(dismissal));
+            };
+            Ok(as_a_hit(&Case::Program(slice))?.map_err(|_| dismissal))
+        }
+        (outcome, _) => Ok(outcome),
+    }
+}
+
 /// Tries the ways to show one suspicion. The first that stands becomes a pending hit, whose number is returned.
 ///
 /// If none stands, the last is kept with its reason. `adapter` is the name or path by which the analyzer was chosen.
@@ -74,8 +91,9 @@ pub fn admit(
     let which = format!("iteration {} of {}", origin.iteration, origin.seed);
     let mut dismissal = Dismissal::unfit("there is no way to show it");
     for case in cases {
-        match confirm(case, bench, Rigor::Full, Some(Repetitions::ForAHit))? {
+        match confirm_past_alarms(case, bench)? {
             Ok(confirmed) => {
+                let case = &confirmed.case;
                 let record = record_of(case, Facts::of(case, &confirmed.evidence), bench.analyzer, adapter, origin);
                 let number = task.add_pending(&bundle_of(&confirmed, record.clone(), bench.analyzer))?;
                 task.log.info(&format!("confirmed a {} hit in {which}, as hit {number}", record.kind.name()));

@@ -39,6 +39,8 @@ pub struct Dismissal {
 }
 
 impl Dismissal {
+    pub const PASSES_AN_ALARM: &str = "the witness passes through one of the analyzer's own alarms";
+
     pub fn new(reason: Reason, why: &'static str) -> Self {
         Self { reason, why: why.to_owned(), detail: None }
     }

@@ -72,7 +72,7 @@ impl Oracle for WrongProof {
         require!(standard.admits(&caveats));
         require!(unfit_if(
             !avoids_alarms(&listing, case, answer, &proved, culprit, bench)?,
-            "the witness passes through one of the analyzer's own alarms"
+            Dismissal::PASSES_AN_ALARM
         ));
         if standard.is_full() {
             caveats.doubts = doubts::of_reading(case, bench)?;
