@@ -88,3 +88,13 @@ fn a_wrong_proof_behind_an_alarm_that_has_nothing_to_do_with_it_is_found() {
     folder.sherlock("-t eva -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
     assert!(folder.read("bug_files/1/strengthen.c").contains("sizeof"));
 }
+
+#[test]
+fn an_input_of_type_bool_raises_no_alarm_of_evas() {
+    let seed = "_Bool __VERIFIER_nondet_bool(void); int main(void) { _Bool in = __VERIFIER_nondet_bool(); return in; }";
+    let folder = Folder::with_seed(seed);
+    folder.wrap("frama-c", &format!("real \"$@\" | tee -a {}", folder.path("said").display()));
+    folder.sherlock("-t eva --bin ./wrapper --skip-calibration -o '' -s 1 -b 2 -w 60 seed.c").exits(0);
+    let said = folder.read("said");
+    assert!(said.contains("__VERIFIER_nondet_bool") && !said.contains("eva:alarm"), "{said}");
+}
