@@ -38,3 +38,18 @@ fn a_warning_that_may_be_hidden_counts_if_the_analyzer_does_not_answer_without_t
     folder.sherlock("-t cbmc --bin ./wrapper -o --reachability-slice-fb -s 1 -b 20 -w 60 seed.c").exits(0);
     assert!(folder.read("campaigns/cbmc/log").contains("does not say whether it ignores"));
 }
+
+#[test]
+fn a_program_without_calls_needs_no_answer_without_the_option() {
+    let seed =
+        "int __VERIFIER_nondet_int(void); int main(void) { int marker = __VERIFIER_nondet_int(); return marker > 9; }";
+    let folder = Folder::with_seed(seed);
+    let proves_all = "real \"$@\" | sed 's/FAILURE$/SUCCESS/; s/VERIFICATION FAILED/VERIFICATION SUCCESSFUL/'";
+    let script =
+        format!("case \"$*\" in *slice*) {proves_all}; exit;; esac; grep -qs marker input.c && exit 6; real \"$@\"");
+    folder.wrap("cbmc", &script);
+    folder
+        .sherlock("-t cbmc --bin ./wrapper --skip-calibration -o --reachability-slice-fb -s 1 -b 20 -w 60 seed.c")
+        .exits(2);
+    assert_eq!(folder.findings()[0]["kind"], "soundness");
+}

@@ -75,10 +75,18 @@ impl Analyzer {
     pub fn ignored_functions(&self, output: &str) -> BTreeSet<String> {
         let warnings = self.adapter.output.ignores.iter().flat_map(|pattern| pattern.captures_iter(output));
         let names = warnings.filter_map(|found| Some(found.name("function")?.as_str()));
-        let is_ours = |name: &str| name.contains("nondet_") || name.starts_with("__sherlock_");
-        let ends_or_prints = |name: &str| HARMLESS_EXTERNALS.contains(&name.trim_start_matches("__builtin_"));
-        let allocates =
-            |name: &str| ["malloc", "calloc", "realloc", "free"].contains(&name) && self.models_in_full(name);
-        names.filter(|name| !is_ours(name) && !ends_or_prints(name) && !allocates(name)).map(str::to_owned).collect()
+        names.filter(|name| self.matters_if_ignored(name)).map(str::to_owned).collect()
+    }
+
+    /// Whether the program has a call that the analyzer might warn of ignoring.
+    pub fn may_ignore_a_call(&self, code: &[u8], externals: &BTreeSet<String>) -> bool {
+        survey::calls_built_ins(&Outline::of(code)) || externals.iter().any(|name| self.matters_if_ignored(name))
+    }
+
+    fn matters_if_ignored(&self, function: &str) -> bool {
+        let is_ours = function.contains("nondet_") || function.starts_with("__sherlock_");
+        let ends_or_prints = HARMLESS_EXTERNALS.contains(&function.trim_start_matches("__builtin_"));
+        let allocates = ["malloc", "calloc", "realloc", "free"].contains(&function) && self.models_in_full(function);
+        !is_ours && !ends_or_prints && !allocates
     }
 }

@@ -197,13 +197,22 @@ impl<'a> Bench<'a> {
             // An analyzer warns before it solves, so its output tells even if it then gives no answer.
             let exec = self.exec_within(&listing, case, &plain, &self.context)?;
             ignored.extend(self.analyzer.ignored_functions(&exec.output));
-            if ignored.is_empty() && !matches!(exec.reply, Reply::Answered(_)) {
+            if ignored.is_empty() && !matches!(exec.reply, Reply::Answered(_)) && self.may_ignore_a_call(case)? {
                 let why = "without the random options, the analyzer does not say whether it ignores a function";
                 return Ok(Err(Dismissal::new(Reason::NoAnswer, why)));
             }
         }
         let dismissal = Dismissal::unfit("the analyzer warns that it ignores a function");
         Ok(ignored.first().map_or(Ok(()), |function| Err(dismissal.with_detail(function))))
+    }
+
+    fn may_ignore_a_call(&self, case: &ProgramCase) -> Result<bool> {
+        let listing = case.evaluating_every_condition();
+        let text = listing.fill(&listing.code, |_, claim| format!("(void)({});", claim.condition));
+        let builds = self.native_for(case).compile(&survey::closed(&text), false, &self.context)?;
+        Ok(builds
+            .iter()
+            .any(|build| build.as_ref().map_or(true, |it| self.analyzer.may_ignore_a_call(&text, &it.externals))))
     }
 
     /// Whether the check fails what the calibration at the start has not tried, such as options of the user's own.
