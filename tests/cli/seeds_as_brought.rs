@@ -70,6 +70,7 @@ fn a_test_that_is_invalid_on_purpose_is_refused_with_the_compilers_error() {
     let folder = Folder::new();
     let body = "{ struct s unset; int x; __CPROVER_assert(x, \"\"); return unset.a; }";
     folder.write("itself.c", format!("struct s {{ struct s inner[1]; int a; }}; int main(void) {body}"));
+    folder.write("nested.c", format!("struct s {{ struct s {{ int b; }} inner; int a; }}; int main(void) {body}"));
     folder.write("unclosed.c", "int main(void){ if (\n#define X ) }\n");
-    folder.sherlock("seeds .").says("2 seeds: 0 usable").says("incomplete");
+    folder.sherlock("seeds .").says("3 seeds: 0 usable").says("incomplete").says("nested redefinition");
 }

@@ -39,6 +39,8 @@ pub struct Global {
 pub struct Record {
     /// Those that an initializer fills, so of a union only the first. `None` while the type is incomplete.
     pub members: Option<Vec<(String, CType)>>,
+    /// Set when its body begins, so that a definition of the same tag within that body is another type.
+    has_body: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -183,12 +185,13 @@ impl Declarations {
     fn record(&mut self, specifier: Node) -> usize {
         let (tag, body) = (specifier.field(Field::Name).map(Node::text), specifier.field(Field::Body));
         let known = tag.and_then(|tag| self.visible.tags.get(tag).copied());
-        let id = known.filter(|&id| body.is_none() || self.records[id].members.is_none()).unwrap_or_else(|| {
+        let id = known.filter(|&id| body.is_none() || !self.records[id].has_body).unwrap_or_else(|| {
             self.records.push(Record::default());
             self.records.len() - 1
         });
         self.visible.tags.extend(tag.map(|tag| (tag.to_owned(), id)));
         let Some(body) = body else { return id };
+        self.records[id].has_body = true;
         let mut members = Vec::new();
         for field in body.children().into_iter().filter(|field| field.is(Construct::FieldDeclaration)) {
             if field.field(Field::Declarator).is_some() {
