@@ -72,7 +72,8 @@ fn confirm_past_alarms(case: &Case, bench: &Bench) -> Result<Result<Confirmed, D
             let Some(slice) = draft.with_text(sliced(&draft.text)?).case(&program.claim) else {
                 return Ok(Err(dismissal));
             };
-            Ok(as_a_hit(&Case::Program(slice))?.map_err(|_| dismissal))
+            let outcome = as_a_hit(&Case::Program(slice))?;
+            Ok(outcome.map_err(|why| if why.reason == Reason::Erratic { why } else { dismissal }))
         }
         (outcome, _) => Ok(outcome),
     }
