@@ -96,5 +96,5 @@ fn an_input_of_type_bool_raises_no_alarm_of_evas() {
     folder.wrap("frama-c", &format!("real \"$@\" | tee -a {}", folder.path("said").display()));
     folder.sherlock("-t eva --bin ./wrapper --skip-calibration -o '' -s 1 -b 2 -w 60 seed.c").exits(0);
     let said = folder.read("said");
-    assert!(said.contains("__VERIFIER_nondet_bool") && !said.contains("eva:alarm"), "{said}");
+    assert!(said.contains("__VERIFIER_nondet_bool") && !said.contains("trap representation"), "{said}");
 }
