@@ -21,7 +21,7 @@ float-to-integer overflow on float to
 integer-conversion overflow on \w+ (to \w+ )?type conversion
 float-overflow overflow on floating-point
 out-of-bounds|out-of-member bound|region
-out-of-member array_bounds
+out-of-member|out-of-bounds array_bounds
 null-access pointer NULL
 use-after-free deallocated
 double-free double free|free argument
