@@ -157,6 +157,18 @@ fn what_gccs_front_end_decides_is_told_from_what_its_analyzer_proves() {
 }
 
 #[test]
+fn a_constant_that_gccs_optimizer_leaves_in_a_temporary_is_not_its_analyzers_proof() {
+    let adapter = Adapter::find("gcc").unwrap();
+    let newest = Build::installed_releases(&adapter).unwrap().pop().expect("run `sherlock get gcc`");
+    let gcc = Analyzer::open(adapter, Some(&newest), &Context::default()).unwrap();
+    let setting = Setting::fixed(vec!["-O1".into()]);
+    let listing =
+        listing("int main(void) { int a = 0, b = g; if (__builtin_malloc(1) != 0) a = 1; @a >= 1@ @b >= 1@ }");
+    let folds = |id| gcc.folds(&listing, id, &setting, true, LIMIT, &Context::default()).unwrap();
+    assert_eq!([folds(0), folds(1)], [Some(true), Some(false)]);
+}
+
+#[test]
 fn a_rebuild_of_only_a_library_is_another_build_and_replaces_the_one_in_use() {
     let (folder, context) = (tempfile::tempdir().unwrap(), Context::default());
     let gcc = |source: &str, arguments: &str| {
