@@ -87,7 +87,8 @@ impl<'a> Outline<'a> {
 
     /// The tokens between the parentheses of a function's definition.
     pub fn parameters_of(&self, name: &str) -> Option<&[Token<'a>]> {
-        let open = self.functions().find(|function| function.name == name)?.named_at + 1;
+        let named_at = self.functions().find(|function| function.name == name)?.named_at;
+        let open = start_of_parameters(&self.tokens, named_at);
         Some(&self.tokens[open + 1..lexer::closing(&self.tokens, open)?])
     }
 
@@ -135,13 +136,16 @@ impl<'a> Outline<'a> {
     pub fn is_declared_at(&self, index: usize) -> bool {
         let token = &self.tokens[index];
         let before = self.tokens[..index].last().filter(|before| before.directive == token.directive);
-        let in_a_body = self.definitions.iter().any(|d| d.body.contains(&index));
         let is_name_of_macro = index >= 2 && self.tokens[index - 2].is("define");
         match before {
             _ if is_name_of_macro => false,
             Some(word) if word.class == Class::Word => !["return", "else", "do", "sizeof"].contains(&word.text()),
-            _ => !in_a_body,
+            _ => !self.is_in_a_body(index),
         }
+    }
+
+    fn is_in_a_body(&self, index: usize) -> bool {
+        self.definitions.iter().any(|definition| definition.body.contains(&index))
     }
 
     pub fn features(&self) -> BTreeSet<Feature> {
@@ -168,7 +172,8 @@ impl<'a> Outline<'a> {
         let attributes = (0..self.tokens.len()).filter(is_attribute);
         let attributes = Vec::from_iter(attributes.filter_map(|at| Some(at..lexer::closing(&self.tokens, at + 1)?)));
         self.tokens.windows(2).enumerate().any(|(index, pair)| {
-            let is_an_address = pair[0].class == Class::Word && !pair[1].is("(") && names.contains(pair[0].text());
+            let is_applied = pair[1].is("(") || is_parenthesized_name(&self.tokens, index) && !self.is_in_a_body(index);
+            let is_an_address = pair[0].class == Class::Word && !is_applied && names.contains(pair[0].text());
             // `cleanup` names a function, and makes no pointer to it.
             is_an_address && !attributes.iter().any(|attribute| attribute.contains(&index))
         })
@@ -229,6 +234,8 @@ fn name_index(header: &[Token]) -> Option<usize> {
     while let [word, open, next, ..] = &header[index..] {
         if open.is("(") && TAKE_OPERANDS.contains(&word.text()) {
             index = lexer::closing(header, index + 1)?;
+        } else if is_parenthesized_name(header, index + 2) {
+            return Some(index + 2);
         } else if word.class == Class::Word && word.directive.is_none() && open.is("(") && !next.is("*") {
             return Some(index);
         }
@@ -237,9 +244,22 @@ fn name_index(header: &[Token]) -> Option<usize> {
     None
 }
 
+/// As `f` is in `int (f)(int a)`, which keeps a macro of that name from being expanded.
+fn is_parenthesized_name(tokens: &[Token], index: usize) -> bool {
+    let Some([open, name, close, parameters, ..]) = index.checked_sub(1).and_then(|start| tokens.get(start..)) else {
+        return false;
+    };
+    open.is("(") && name.class == Class::Word && close.is(")") && parameters.is("(")
+}
+
+/// The index of the `(` that starts the parameters of the function named at `name`.
+fn start_of_parameters(tokens: &[Token], name: usize) -> usize {
+    if is_parenthesized_name(tokens, name) { name + 2 } else { name + 1 }
+}
+
 /// Whether `item` starts as `f(a, b) int a` does.
 fn has_old_style_header(item: &[Token]) -> bool {
-    let Some(open) = name_index(item).map(|name| name + 1) else { return false };
+    let Some(open) = name_index(item).map(|name| start_of_parameters(item, name)) else { return false };
     let Some(close) = lexer::closing(item, open) else { return false };
     let (names, rest) = (&item[open + 1..close], &item[close + 1..]);
     // A macro for an attribute looks much the same, but its arguments are not declared after it.
@@ -269,6 +289,15 @@ mod tests {
         assert_eq!(features("void f(int *p) {} void g(void) { int a __attribute__((cleanup(f))); }"), []);
         assert_eq!(features("void f(void) {} void g(void) { cleanup(f); }"), [Feature::FunctionPointers]);
         assert_eq!(features("double d = 1.5L;"), [Feature::LongDouble]);
+    }
+
+    #[test]
+    fn a_name_in_parentheses_names_its_function() {
+        let text = "int (f)(int a); int (f)(int a) { int b = a; return b; } int main(void) { return f(0); }";
+        let outline = Outline::of(text.as_bytes());
+        assert!(outline.defines("f") && !outline.defines("int"));
+        assert_eq!(Vec::from_iter(outline.parameters_of("f").unwrap().iter().map(Token::text)), ["int", "a"]);
+        assert_eq!(features(text), []);
     }
 
     #[test]
