@@ -47,7 +47,9 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         print_findings(&uncertified)?;
     }
     if !doubted.is_empty() {
-        terminal::print("\nKept as doubted, since the interpreter cannot run them.")?;
+        terminal::print(
+            "\nKept as doubted, since the interpreter cannot run them or the analyzer declares that limit.",
+        )?;
         print_findings(&doubted)?;
     }
     if !folded.is_empty() {

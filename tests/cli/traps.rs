@@ -322,6 +322,24 @@ fn the_rest_of_a_union_is_no_fact() {
 }
 
 #[test]
+fn a_limit_that_the_analyzer_declares_is_kept_as_doubted_and_is_no_bug() {
+    let write = "int main(void) { int a = 1; *&a = 0; return a; }";
+    let sort = "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
+                int seen; int order(const void *a, const void *b) { seen = 1; return 0; }
+                int main(void) { int a[2] = {0}; qsort(a, 2, 4, order); return seen; }";
+    let ignored = "enum e { A }; int main(void) { enum e a = __VERIFIER_nondet_int(); int b = a == 0.0f; return b; }";
+    for (analyzer, options, budget, seed, reason) in [
+        ("goto-analyzer", "--intervals", 2, write, "unsound for pointers"),
+        ("eva", "", 8, sort, "the comparison function has effects"),
+        ("cbmc", "", 6, ignored, "ignores an expression"),
+    ] {
+        let (folder, _) = finds_no_bug_within(budget, analyzer, options, seed);
+        folder.sherlock("summary --all").says("Kept as doubted").says(reason);
+        folder.sherlock("show 1").says("has declared this limit");
+    }
+}
+
+#[test]
 fn a_true_bug_that_only_resembles_a_trap_is_found() {
     let nan = "int main(void) { union { unsigned n; float f; } u = {0x7fc00000}; float f = u.f; int same = f == f; return same; }";
     let row = "int main(void) { int m[2][2] = {{0, 0}, {0, 0}}; int *row = m[1]; row[1] = 1; int out = m[1][1]; return out; }";

@@ -3,6 +3,7 @@
 //! `docs/adapters.md` explains each key. The Rust types serve the engine and are no stable interface.
 
 mod checks;
+mod exclusion;
 mod output;
 mod text;
 mod version;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub use checks::{Check, Property};
+pub use exclusion::{Exclusion, Need};
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
 pub use text::{Pattern, Words};
 pub use version::Version;
@@ -207,6 +209,8 @@ pub struct Model {
     /// In a program with one of these, only the verdicts in `main` count.
     #[serde(default)]
     pub unfollowed: Vec<Feature>,
+    #[serde(default)]
+    pub excluded: Vec<Exclusion>,
     /// Whether it replaces the system's headers, whose constants and types may then differ.
     #[serde(default)]
     pub own_headers: bool,

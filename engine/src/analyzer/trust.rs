@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use sherlock_config::adapter::{Exclusion, Need};
 
 use super::{Analyzer, Setting};
-use crate::c::Outline;
+use crate::c::{Outline, Trigger, Triggers};
 use crate::native::{Compiled, survey};
 use crate::semantics;
 
@@ -27,7 +28,27 @@ fn is_called(name: &str, outline: &Outline) -> bool {
     is_written || !(fills_or_copies || ARITHMETIC_ROUTINE.is_match(name))
 }
 
+fn is_among(need: Need, needs: &Triggers) -> bool {
+    match need {
+        Need::PointerWrite => needs.contains(&Trigger::PointerWrite),
+        Need::ComparisonWithEffects => {
+            let compares = ["qsort", "bsearch"].iter().any(|name| needs.contains(&Trigger::Library((*name).into())));
+            compares && (needs.contains(&Trigger::Global) || needs.contains(&Trigger::StaticLocal))
+        }
+    }
+}
+
 impl Analyzer {
+    /// The declared limit that explains a wrong answer, given what its reduced program needs and what was printed.
+    pub fn declared_limit(&self, needs: &Triggers, output: &str, setting: &Setting) -> Option<&str> {
+        let applies = |exclusion: &&Exclusion| {
+            exclusion.needs.is_none_or(|need| is_among(need, needs))
+                && exclusion.output.as_ref().is_none_or(|pattern| pattern.is_match(output))
+                && !setting.matches(&exclusion.unless)
+        };
+        self.adapter.model.excluded.iter().find(applies).map(|exclusion| exclusion.reason.as_str())
+    }
+
     /// Whether no native run can contradict the analyzer under these options.
     pub fn is_unsound_by_design(&self, setting: &Setting) -> bool {
         setting.matches(&self.adapter.model.unsound_options) || !self.is_stable(setting)

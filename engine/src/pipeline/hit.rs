@@ -10,6 +10,7 @@ use super::filing::{self, Filed};
 use super::other_bugs::OtherBug;
 use super::shrink::{Reducers, Shrunk};
 use super::variety::is_better;
+use crate::cause::{Fingerprint, Symptom};
 use crate::native::Rigor;
 use crate::reduce::Effort;
 use crate::store::{Account, Bundle, Label, Log, Record, Stage, Store, StoredCase, Task, read_original};
@@ -181,10 +182,12 @@ impl Pipeline<'_> {
         stays_listed: bool,
     ) -> Bundle {
         let (analyzer, facts) = (self.bench.analyzer, Facts::of(&best.case, &best.evidence));
-        let stage = match &facts.certificate {
-            Some(it) if it.status == Certainty::Unsupported && !stays_listed => Stage::Doubted(it.answer.clone()),
-            _ => Stage::Reduced,
+        let doubt = match &facts.certificate {
+            _ if stays_listed => None,
+            Some(it) if it.status == Certainty::Unsupported => Some(it.answer.clone()),
+            _ => fingerprint.as_ref().and_then(|fingerprint| self.declared_limit(best, fingerprint)),
         };
+        let stage = doubt.map_or(Stage::Reduced, Stage::Doubted);
         let record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
         let record =
             Record { kept: earlier.kept, arrival: earlier.arrival.clone(), cause: fingerprint.clone(), ..record };
@@ -197,6 +200,13 @@ impl Pipeline<'_> {
             Some(fingerprint) => Record { signature: fingerprint.signature(&best.case), ..record }.at_stage(stage),
         };
         bundle_of(best, record, analyzer)
+    }
+
+    /// No limit excuses a crash.
+    fn declared_limit(&self, best: &Confirmed, fingerprint: &Fingerprint) -> Option<String> {
+        let case = best.case.program().filter(|_| !matches!(fingerprint.symptom, Symptom::Crash(_)))?;
+        let output = &best.evidence.transformed.output;
+        self.bench.analyzer.declared_limit(&fingerprint.needs, output, &case.setting).map(str::to_owned)
     }
 
     fn note_deletion(&self, place: StoredHit) -> Result<Fate> {

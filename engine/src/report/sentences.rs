@@ -50,7 +50,9 @@ pub fn certification(record: &Record) -> Option<String> {
             } else {
                 "The run is"
             };
-            format!("{scope} {answer}. It takes for granted that {}.", relies_on.join("; that "))
+            let limit = record.doubt().map(|reason| format!(" Yet the analyzer has declared this limit: {reason}."));
+            let (choices, limit) = (relies_on.join("; that "), limit.unwrap_or_default());
+            format!("{scope} {answer}. It takes for granted that {choices}.{limit}")
         }
         Certainty::Refused => format!("It may be no bug, since the run is {answer}."),
         Certainty::Unsupported => format!("It is not certified, since the run is {answer}."),

@@ -55,7 +55,7 @@ pub enum Stage {
     /// Its reduction ran out of time, and will be taken up again.
     CutShort,
     Reduced,
-    /// It is reduced, and the interpreter cannot run it, for this reason.
+    /// It is reduced, and the interpreter cannot run it or the analyzer has declared that limit, as this says.
     Doubted(String),
     Dismissed(Dismissal),
 }
