@@ -333,7 +333,9 @@ fn a_limit_that_the_analyzer_declares_is_kept_as_doubted_and_is_no_bug() {
         ("eva", "", 8, sort, "the comparison function has effects"),
         ("cbmc", "", 6, ignored, "ignores an expression"),
     ] {
-        let (folder, _) = finds_no_bug_within(budget, analyzer, options, seed);
+        let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
+        folder.sherlock(&format!("-t {analyzer} -o '{options}' -s 1 -b {budget} -w 60 seed.c")).exits(0);
+        folder.sherlock("summary").says("No bugs found.");
         folder.sherlock("summary --all").says("Kept as doubted").says(reason);
         folder.sherlock("show 1").says("has declared this limit");
     }

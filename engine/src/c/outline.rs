@@ -249,7 +249,8 @@ fn is_parenthesized_name(tokens: &[Token], index: usize) -> bool {
     let Some([open, name, close, parameters, ..]) = index.checked_sub(1).and_then(|start| tokens.get(start..)) else {
         return false;
     };
-    open.is("(") && name.class == Class::Word && close.is(")") && parameters.is("(")
+    let is_a_name = name.class == Class::Word && name.directive.is_none();
+    open.is("(") && is_a_name && close.is(")") && parameters.is("(")
 }
 
 /// The index of the `(` that starts the parameters of the function named at `name`.
@@ -293,9 +294,9 @@ mod tests {
 
     #[test]
     fn a_name_in_parentheses_names_its_function() {
-        let text = "int (f)(int a); int (f)(int a) { int b = a; return b; } int main(void) { return f(0); }";
+        let text = "int (f)(int a);\n#define ID(x) (x)\nint (f)(int a) { int b = a; return b; } int main(void) { return f(0); }";
         let outline = Outline::of(text.as_bytes());
-        assert!(outline.defines("f") && !outline.defines("int"));
+        assert!(outline.defines("f") && !outline.defines("int") && !outline.defines("x"));
         assert_eq!(Vec::from_iter(outline.parameters_of("f").unwrap().iter().map(Token::text)), ["int", "a"]);
         assert_eq!(features(text), []);
     }
