@@ -169,6 +169,23 @@ fn a_constant_that_gccs_optimizer_leaves_in_a_temporary_is_not_its_analyzers_pro
 }
 
 #[test]
+fn a_declared_limit_covers_only_what_needs_it() {
+    use crate::c::Trigger::{Global, Library, Pointer, PointerWrite};
+    for (name, option, needs, is_covered) in [
+        ("goto-analyzer", "--intervals", vec![PointerWrite], true),
+        ("goto-analyzer", "--intervals", vec![Library("mul_overflow".into())], true),
+        ("goto-analyzer", "--intervals", vec![Pointer], false),
+        ("goto-analyzer", "--vsd", vec![PointerWrite], false),
+        ("eva", "-c11", vec![Library("qsort".into()), Global], true),
+        ("eva", "-c11", vec![Library("qsort".into()), PointerWrite], false),
+    ] {
+        let (analyzer, setting) = (open(name), Setting::fixed(vec![option.into()]));
+        let limit = analyzer.declared_limit(&needs.iter().cloned().collect(), "", &setting);
+        assert_eq!(limit.is_some(), is_covered, "{name} {option} {needs:?}");
+    }
+}
+
+#[test]
 fn a_rebuild_of_only_a_library_is_another_build_and_replaces_the_one_in_use() {
     let (folder, context) = (tempfile::tempdir().unwrap(), Context::default());
     let gcc = |source: &str, arguments: &str| {

@@ -30,7 +30,11 @@ fn is_called(name: &str, outline: &Outline) -> bool {
 
 fn is_among(need: Need, needs: &Triggers) -> bool {
     match need {
-        Need::PointerWrite => needs.contains(&Trigger::PointerWrite),
+        Need::PointerWrite => needs.iter().any(|trigger| match trigger {
+            // These built-ins store their result through a pointer.
+            Trigger::Library(function) => function.ends_with("_overflow"),
+            other => *other == Trigger::PointerWrite,
+        }),
         Need::ComparisonWithEffects => {
             let compares = ["qsort", "bsearch"].iter().any(|name| needs.contains(&Trigger::Library((*name).into())));
             compares && (needs.contains(&Trigger::Global) || needs.contains(&Trigger::StaticLocal))

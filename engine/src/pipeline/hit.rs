@@ -159,7 +159,10 @@ impl Pipeline<'_> {
     fn is_listed_for_good(&self, hit: &Loaded) -> Result<bool> {
         let StoredHit::Listed(id) = hit.place else { return Ok(false) };
         let is_labelled = self.store.uncounted_finding(id)?.is_some_and(|finding| finding.triage.label != Label::New);
-        Ok(hit.bundle.record.doubt().is_none() && (is_labelled || !hit.bundle.record.is_uncertified()))
+        let record = &hit.bundle.record;
+        // Only its reduction shows whether it meets a declared limit.
+        let is_listed_early = !record.reduced && record.certainty() == Some(Certainty::Certified);
+        Ok(record.doubt().is_none() && (is_labelled || !(record.is_uncertified() || is_listed_early)))
     }
 
     fn note(&self, message: &str) {

@@ -270,6 +270,16 @@ fn a_hit_that_was_listed_unreduced_takes_its_count_to_the_finding_that_it_turns_
 }
 
 #[test]
+fn a_hit_that_was_listed_unreduced_is_doubted_once_it_turns_out_to_meet_a_declared_limit() {
+    let (folder, mut analyzer) = (Folder::new(), c_analyzer("a", |input| for_each_assertion(input, "proved")));
+    analyzer.adapter.model.excluded.push(toml::from_str("reason = 'its manual says so'").unwrap());
+    let case = Case::Program(program_case(Claim::WrongProof, &format!("{FILLER}@"), "0"));
+    list_unreduced(folder.admit(case, &analyzer).unwrap(), &folder.task, &folder.store).unwrap();
+    assert!(matches!(folder.reduce_with(StoredHit::Listed(1), &analyzer, EFFORT), Fate::Filed { id: 1, .. }));
+    assert_eq!(folder.store.finding(1).unwrap().record.doubt(), Some("its manual says so"));
+}
+
+#[test]
 fn a_kill_between_the_count_and_the_removal_of_a_hit_does_not_count_it_twice() {
     let (folder, analyzer) = (Folder::new(), crashing_on("a", &["~"]));
     let hit = folder.admit(crash("return ~1;"), &analyzer).unwrap();
