@@ -31,7 +31,12 @@ fn precise(analyzer: &Analyzer) -> Setting {
 
 /// For each assertion: `+` proved, `-` not proved, `?` no verdict. `None` without a complete answer.
 fn proofs(analyzer: &Analyzer, marked: &str) -> Option<String> {
-    let Reply::Answered(answer) = ask(analyzer, &precise(analyzer), marked) else { return None };
+    proofs_within(LIMIT, analyzer, marked)
+}
+
+fn proofs_within(limit: Duration, analyzer: &Analyzer, marked: &str) -> Option<String> {
+    let exec = analyzer.ask(&listing(marked), &precise(analyzer), true, limit, &Context::default()).unwrap();
+    let Reply::Answered(answer) = exec.reply else { return None };
     let signs = listing(marked)
         .assertions()
         .map(|(_, id)| answer.proves(id).map_or('?', |proved| if proved { '+' } else { '-' }))
@@ -51,8 +56,8 @@ fn reads_known_answers(name: &str) {
     check("if (one == 2) { @0@ }", if name == "gcc" { "?" } else { "+" });
     check(&"@one == 1@ @x != 5@".repeat(40), &"+-".repeat(40));
 
-    // False from the 51st iteration on: a complete answer must not prove it.
-    let unfinished = proofs(&analyzer, &main("int i = 0; while (i < x) { @i < 50@ i++; }"));
+    // False from the 51st iteration on: a complete answer must not prove it. goto-analyzer never ends.
+    let unfinished = proofs_within(LIMIT / 12, &analyzer, &main("int i = 0; while (i < x) { @i < 50@ i++; }"));
     assert_ne!(unfinished.as_deref(), Some("+"));
     assert_eq!(ask(&analyzer, &precise(&analyzer), "int main(void) { @0@ return }"), Reply::Refused);
     let wrong = Setting::fixed(vec!["--no-such-option".into()]);
