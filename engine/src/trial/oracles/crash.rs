@@ -39,6 +39,10 @@ impl Oracle for Crash<'_> {
     }
 
     fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
+        // Most steps of a reduction compile and lose the crash. The bench remembers the answer.
+        if !standard.is_full() && matches!(bench.ask(case, Side::Transformed, standard)?.reply, Reply::Answered(_)) {
+            return Ok(Err(Dismissal::holds("the analyzer does not crash")));
+        }
         let caveats = require!(bench.compile(case, standard)?);
         let mut evidence = require!(self.judge(bench.ask(case, Side::Transformed, standard)?, caveats));
         // No run excuses a crash, but a report is better without what is undefined.
