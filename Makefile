@@ -7,7 +7,7 @@ BENCH_SEEDS := testfiles/casts/sign_extend.c testfiles/arrays/prefix_sums.c test
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 
-.PHONY: run tmux multicore random whatsup min summary show capture bench test test-slurm test-install test-released lint tools releases binaries
+.PHONY: run tmux multicore random fuzz whatsup min summary show capture bench test test-slurm test-install test-released lint tools releases binaries
 
 run: tools releases
 	@if [ -t 0 ] && [ -t 1 ] && [ -z '$(if $(ARGS),x)' ]; then $(SHERLOCK)-tui; else $(SHERLOCK) run $(CAMPAIGNS) $(OR_A_BUG); fi
@@ -20,6 +20,10 @@ multicore: tools releases
 
 random: tools releases
 	$(SHERLOCK) run --jobs 1 --until-bug $(CAMPAIGNS) $(OR_A_BUG)
+
+# With --generate, the seeds of ARGS are mutated too.
+fuzz: tools releases
+	$(SHERLOCK) run --continue --coverage guide --generate $(CAMPAIGNS) $(OR_A_BUG)
 
 whatsup min summary: binaries
 	@$(SHERLOCK) $@ $(ID) $(ARGS)
@@ -65,6 +69,7 @@ lint:
 	$(if $(filter x86_64,$(shell uname -m)),gcc -m32 -std=gnu11 -Wall -Wextra -Werror -c engine/src/native/harness.c -o /dev/null)
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/leaks.c -o /dev/null
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/process/fork_server.c -o /dev/null
+	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/coverage/breakpoints.c -o /dev/null
 
 tools:
 	@scripts/install-tools.sh run

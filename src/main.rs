@@ -3,6 +3,7 @@
 mod certify;
 mod check;
 mod cover;
+mod coverage;
 mod doctor;
 mod generate;
 mod get;
@@ -53,6 +54,8 @@ enum Command {
     Submit(Box<submit::Args>),
     /// Show how the campaigns are doing, or stop them
     Whatsup(whatsup::Args),
+    /// List the largest functions of the analyzer that no program has reached, or write LCOV
+    Coverage(coverage::Args),
     /// List the findings, those first that a maintainer is likeliest to act on
     Summary(summary::Args),
     /// Show a finding: its pair as a diff, the verdicts and the inputs
@@ -141,6 +144,7 @@ impl Cli {
             Command::Generate(args) => generate::main(&args),
             Command::Cover(args) => cover::main(&args),
             Command::Whatsup(args) => whatsup::main(&args, &self.out),
+            Command::Coverage(args) => coverage::main(&args, &self.out),
             Command::Summary(args) => summary::main(&args, &self.out),
             Command::Show(args) => show::main(&args, &self.out),
             Command::Split { id, example } => {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use sherlock_config::{Adapter, Campaign, Config, Strategy, parse_duration};
+use sherlock_config::{Adapter, Campaign, Config, Coverage, Strategy, parse_duration};
 use sherlock_engine::{Plan, Share, Status, Store, Summary};
 
 use crate::terminal::{self, Progress, counted, seconds};
@@ -82,6 +82,9 @@ pub struct Settings {
     /// interrogate (the default), or one of the baselines mt and mt-vr
     #[arg(long)]
     strategy: Option<Strategy>,
+    /// What to do with the analyzer's own coverage: guide (the default), measure or off
+    #[arg(long, value_name = "MODE")]
+    coverage: Option<Coverage>,
     /// Run no seed natively, as a baseline
     #[arg(long)]
     no_witnesses: bool,
@@ -222,6 +225,7 @@ impl Settings {
             campaign.analyzer = name.to_owned();
         }
         campaign.strategy = self.strategy.unwrap_or(campaign.strategy);
+        campaign.coverage = self.coverage.unwrap_or(campaign.coverage);
         campaign.include.splice(0..0, self.include.iter().cloned());
         if !self.focus.is_empty() {
             campaign.focus = self.focus.clone();

@@ -89,6 +89,11 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Such as `1200/4800 (25%)`.
+pub fn blocks(seen: u64, total: u64) -> String {
+    format!("{seen}/{total} ({}%)", 100 * seen / total.max(1))
+}
+
 pub fn seconds(seconds: f64) -> String {
     humantime::format_duration(Duration::from_secs(seconds as u64)).to_string()
 }

@@ -89,7 +89,8 @@ fn print_panel(campaigns: &[Status], arrays: &[Array], monitor: &Monitor, pendin
     ];
     lines.iter().try_for_each(|(name, value)| terminal::print(&format!("{name:11} {value}")))?;
     terminal::print("")?;
-    let header = ["CAMPAIGN", "STATE", "TIME", "EXECS", "EXEC/S", "VERDICTS", "BUGS", "SEEDS", "SITES", "LAST FIND"];
+    let header =
+        ["CAMPAIGN", "STATE", "TIME", "EXECS", "EXEC/S", "VERDICTS", "BUGS", "SEEDS", "SITES", "LAST FIND", "BLOCKS"];
     // The totals must stay in sight, and the tasks that need a look are named below.
     let (tasks, others): (Vec<_>, Vec<_>) = campaigns.iter().partition(|status| status.task.is_some());
     let unlisted = tasks.len().saturating_sub(MOST_TASKS_LISTED);
@@ -106,7 +107,7 @@ fn ago(time: Option<f64>) -> String {
     time.map_or("none".into(), |time| format!("{} ago", seconds(Status::now() - time)))
 }
 
-fn row(status: &Status) -> [String; 10] {
+fn row(status: &Status) -> [String; 11] {
     [
         status.name.clone(),
         status.state.name().into(),
@@ -118,5 +119,6 @@ fn row(status: &Status) -> [String; 10] {
         format!("{}/{}", status.seeds_visited, status.seeds_total),
         format!("{}/{}", status.sites_asked, status.sites_total),
         ago(status.last_find_at),
+        if status.blocks_total == 0 { "-".into() } else { terminal::blocks(status.blocks_seen, status.blocks_total) },
     ]
 }

@@ -81,6 +81,30 @@ pub struct Campaign {
     /// Features, functions of the library and C files that programs and questions lean towards.
     #[serde(default, deserialize_with = "list")]
     pub focus: Vec<String>,
+    #[serde(default)]
+    pub coverage: Coverage,
+}
+
+/// What a campaign does with the blocks of the analyzer that its programs reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Coverage {
+    /// Count them, and steer towards new ones.
+    #[default]
+    Guide,
+    /// Only count them.
+    Measure,
+    /// Leave the analyzer's code alone.
+    Off,
+}
+
+impl FromStr for Coverage {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(serde::de::value::StrDeserializer::new(name))
+    }
 }
 
 /// How the next variant is chosen.

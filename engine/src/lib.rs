@@ -4,6 +4,8 @@
 
 mod process;
 
+mod coverage;
+
 mod release;
 
 mod c;

@@ -9,6 +9,7 @@ mod campaigns;
 mod certify;
 mod check;
 mod confinement;
+mod coverage;
 mod data_models;
 mod diagrams;
 mod findings;

@@ -175,7 +175,13 @@ impl Folder {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sherlock"));
-        command.args(shell_words::split(line).unwrap()).current_dir(self.0.path());
+        let words = shell_words::split(line).unwrap();
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        command.args(&words).current_dir(self.0.path());
+        // With a budget, blocks are only counted, and to find them would take the suite minutes in a debugging build.
+        if has("-b") && has("-t") && !has("--coverage") && !has("submit") {
+            command.args(["--coverage", "off"]);
+        }
         command.env("XDG_DATA_HOME", self.data_home());
         command
     }

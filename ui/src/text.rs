@@ -85,6 +85,21 @@ pub fn gauge(part: u64, whole: u64, width: usize) -> String {
     "█".repeat(filled) + &"░".repeat(width - filled)
 }
 
+/// `points` are times with counts that only grow. The bars rise from the first count above 0, since a first program
+/// reaches much of what any will.
+pub fn curve(points: &[[u64; 2]], width: usize) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let points = &points[points.partition_point(|[_, count]| *count == 0)..];
+    let Some((&[start, least], &[end, most])) = points.first().zip(points.last()) else { return " ".repeat(width) };
+    let bar = |column: usize| {
+        let time = start as f64 + end.saturating_sub(start) as f64 * column as f64 / (width - 1).max(1) as f64;
+        let [_, count] = points[points.partition_point(|[at, _]| *at as f64 <= time).saturating_sub(1)];
+        let height = count.saturating_sub(least) as f64 / most.saturating_sub(least).max(1) as f64;
+        BARS[((7.0 * height) as usize).min(7)]
+    };
+    (0..width).map(bar).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 //! `docs/adapters.md` explains each key. The Rust types serve the engine and are no stable interface.
 
 mod checks;
+mod covered_code;
 mod exclusion;
 mod output;
 mod text;
@@ -18,6 +19,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub use checks::{Check, Property};
+pub use covered_code::CoveredCode;
 pub use exclusion::{Exclusion, Need};
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
 pub use text::{Pattern, Words};
@@ -96,6 +98,8 @@ pub struct Adapter {
     pub model: Model,
     #[serde(default)]
     pub causes: Causes,
+    #[serde(default)]
+    pub coverage: CoveredCode,
     #[serde(default, rename = "option")]
     pub options: Vec<RandomOption>,
 }

@@ -65,6 +65,12 @@ impl BuildId {
     }
 }
 
+impl std::fmt::Display for BuildId {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// A program behind a wrapper is named as it is in there, and has no file here.
 pub(super) fn stamp_of(program: &Path) -> Stamp {
     if program.is_absolute() { Stamp::of(program) } else { Stamp::default() }

@@ -107,7 +107,8 @@ impl Analyzer {
     }
 
     fn run(&self, command: &[String], folder: &Path, time_limit: Duration, context: &Context) -> Result<Finished> {
-        let Some(servers) = self.fork_servers.as_ref().filter(|_| context.may_fork) else {
+        let may_fork = context.may_fork && context.analyzer_environment.is_empty();
+        let Some(servers) = self.fork_servers.as_ref().filter(|_| may_fork) else {
             return self.child(command, folder, time_limit, context).run(&context.stop, &context.analyzer_cpu);
         };
         let words: Vec<String> = command[1..].iter().map(|word| word.replace(DIR, &folder.to_string_lossy())).collect();
@@ -125,6 +126,12 @@ impl Analyzer {
         if let Some(helpers) = self.folder_of_helpers() {
             let path = std::env::var("PATH").unwrap_or_default();
             child = child.env("PATH", &format!("{}:{path}", helpers.display()));
+        }
+        for (name, value) in &context.analyzer_environment {
+            child = child.env(name, value);
+        }
+        if context.fixes_addresses {
+            child = child.with_fixed_addresses();
         }
         match self.adapter.memory_gib {
             0 => child,

@@ -13,6 +13,7 @@ mod options;
 mod outage;
 #[cfg(test)]
 mod stand_in;
+mod traces;
 mod trust;
 mod vetting;
 
@@ -35,6 +36,7 @@ pub use identity::{BuildId, Replaced};
 use input::{Input, Lines};
 pub use options::Setting;
 pub use outage::Outage;
+pub use traces::traced;
 pub use vetting::Dropped;
 
 use crate::native::pin;

@@ -114,6 +114,11 @@ impl Analyzer {
         Setting { options: own.cloned().collect(), bound: setting.bound }
     }
 
+    /// Those of its options that a campaign could have drawn.
+    pub fn only_random_options(&self, setting: &Setting) -> Vec<Vec<String>> {
+        setting.options.iter().filter(|option| self.tables_with(option).next().is_some()).cloned().collect()
+    }
+
     pub(super) fn has_what_it_needs(&self, option: &[String], earlier: &Setting) -> bool {
         let mut tables = self.tables_with(option).peekable();
         tables.peek().is_none() || tables.any(|table| table.needs.is_none() || earlier.matches(&table.needs))

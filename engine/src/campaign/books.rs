@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::backlog::{Hit, HitId};
+use super::guidance::Saved;
 use super::setup::Setup;
 use crate::pipeline::count_without_reducing;
 use crate::process::Stamp;
@@ -29,6 +30,8 @@ pub struct Page {
     pub entries: Vec<Entry>,
     pub rows: Vec<Row>,
     pub progress: Option<Progress>,
+    /// With the setup whose analyzer has those blocks.
+    pub coverage: Option<(Saved, Arc<Setup>)>,
     pub status: Status,
     /// The findings that the campaign takes to be there.
     pub finding_ids: BTreeSet<u64>,
@@ -57,7 +60,7 @@ impl Books {
 
     /// Counts come before rows and rows before the status, so that no file tells of a hit that a kill then loses.
     pub fn write(&mut self, page: Page) -> Result<UserChanges> {
-        let Page { entries, rows, progress, status, finding_ids } = page;
+        let Page { entries, rows, progress, coverage, status, finding_ids } = page;
         for entry in entries {
             match entry {
                 Entry::Info(message) => self.task.log.info(&message),
@@ -71,6 +74,9 @@ impl Books {
         self.write_rows(&status)?;
         if let Some(progress) = progress {
             self.task.write_progress(&progress, &status)?;
+        }
+        if let Some((saved, setup)) = coverage {
+            saved.write(&setup, &self.task)?;
         }
         self.task.write_status(&status)?;
         let is_array_stopped = status.job.as_ref().is_some_and(|job| self.store.is_array_stopped(job));

@@ -3,18 +3,20 @@
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use tracing::subscriber::NoSubscriber;
 
 use super::backlog::{HitId, Vetting};
 use super::books::EarlierWork;
+use super::guidance::{Recipe, Saved, Scouted};
 use super::language::{Answered, AnyIteration, Prepared};
 use super::profile::Profile;
 use super::queue::{SeedId, SeedText};
 use super::setup::Setup;
 use super::subjects::Subjects;
-use crate::analyzer::{Dropped, Reply};
+use crate::analyzer::{self, Dropped, Outage, Reply};
 use crate::cause::RoughFingerprint;
+use crate::coverage::Extent;
 use crate::interrogate::Suspicion;
 use crate::native::{Inputs, Rigor};
 use crate::pipeline::{self, Fate, Pipeline, Reducers, StoredHit};
@@ -24,6 +26,7 @@ use crate::seed::SeedFile;
 use crate::store::{Origin, Record, Row, Store, StoredCase, Task};
 use crate::trial::{Bench, Reason, Repetitions};
 
+#[derive(strum::IntoStaticStr)]
 pub enum Job {
     /// Looks for seeds that have joined the folders, and for skipped ones that were saved again.
     List {
@@ -49,6 +52,11 @@ pub enum Job {
         visit: u64,
         iteration: Box<AnyIteration>,
         limit: Duration,
+    },
+    Scout(Vec<Recipe>),
+    /// Reads the corpus of another task of the job array.
+    Borrow {
+        lender: String,
     },
     Confirm(Box<Trial>),
     /// Tries a pending hit as an example would be, so that it may be listed if the run ends before its reduction.
@@ -93,6 +101,7 @@ pub enum Report {
         pass: u64,
         modified: Option<SystemTime>,
         prepared: Result<Prepared, String>,
+        options: Option<Vec<Vec<String>>>,
         took: Duration,
     },
     Taught,
@@ -103,6 +112,13 @@ pub enum Report {
         answered: Box<Answered>,
         dropped: Vec<Dropped>,
     },
+    /// `parents` has that of each recipe, even of one that gave no mutant.
+    Scouted {
+        parents: Vec<SeedId>,
+        scouted: Vec<Scouted>,
+        took: Duration,
+    },
+    Borrowed(Saved),
     /// `hit` is the number and the record of the pending hit, unless the suspicion was dismissed.
     Tried {
         visit: u64,
@@ -150,7 +166,11 @@ impl Job {
             &Self::Prepare { seed, ref text, pass } => {
                 let (started, modified) = (Instant::now(), text.modified());
                 let prepared = subjects.prepare(text, setup, pass, &setup.context)?;
-                Report::Prepared { seed, pass, modified, prepared, took: started.elapsed() }
+                let options = match text {
+                    SeedText::Kept(kept) if kept.has_new_blocks => Some(kept.program.options.clone()),
+                    _ => None,
+                };
+                Report::Prepared { seed, pass, modified, prepared, options, took: started.elapsed() }
             }
             Self::Teach { seed, inputs } => {
                 subjects.teach(*seed, inputs.clone());
@@ -160,6 +180,11 @@ impl Job {
                 let mut iteration = iteration.clone();
                 let (answered, dropped) = ask_without_failing_options(&mut iteration, *limit, setup)?;
                 Report::Answered { visit: *visit, iteration, answered: answered.into(), dropped }
+            }
+            Self::Scout(recipes) => tools.scout(recipes)?,
+            Self::Borrow { lender } => {
+                // Another task's files may be in any state, and none is needed.
+                Report::Borrowed(Saved::borrow(&tools.store, lender, &tools.task.name(), setup).unwrap_or_default())
             }
             Self::Confirm(trial) => tools.confirm(trial)?,
             Self::Vet { hit, rigor } => Report::Vetted { hit: *hit, outcome: tools.vet(*hit, *rigor)? },
@@ -205,7 +230,7 @@ fn ask_without_failing_options(
 fn ask(iteration: &AnyIteration, limit: Duration, setup: &Setup) -> Result<Answered> {
     let (analyzer, context) = (&setup.analyzer, &setup.context);
     let ask_once = || -> Result<Answered> {
-        let answered = iteration.run(analyzer, &*setup.run.compilers, limit, context)?;
+        let answered = run_with_coverage(iteration, limit, setup)?;
         // What a script runs may be in the middle of a rebuild.
         if answered.exec.reply == Reply::Refused {
             analyzer.check_version(context)?;
@@ -220,7 +245,41 @@ fn ask(iteration: &AnyIteration, limit: Duration, setup: &Setup) -> Result<Answe
     if answered.exec.reply == Reply::Refused { ask_once() } else { Ok(answered) }
 }
 
+/// A block counts only for a program that the analyzer takes and comes to an end with.
+fn run_with_coverage(iteration: &AnyIteration, limit: Duration, setup: &Setup) -> Result<Answered> {
+    let run = |context: &Context| iteration.run(&setup.analyzer, &*setup.run.compilers, limit, context);
+    let Some(tracer) = setup.working_tracer() else { return run(&setup.context) };
+    let (mut answered, unseen) = analyzer::traced(tracer, Extent::Unseen, &setup.context, run)?;
+    if answered.exec.reply.is_answer() {
+        answered.new_blocks = tracer.see(&unseen)?;
+    }
+    Ok(answered)
+}
+
 impl Tools {
+    /// What it has found is kept if it is cut off. Whatever has gone wrong, the next job will meet too.
+    fn scout(&self, recipes: &[Recipe]) -> Result<Report> {
+        let (setup, started) = (&self.setup, Instant::now());
+        let tracer = setup.working_tracer().context("mutants need coverage")?;
+        let (mut parents, mut scouted) = (Vec::new(), Vec::new());
+        for recipe in recipes {
+            match recipe.scout(setup, tracer, &self.store) {
+                Ok(mutant) => scouted.extend(mutant),
+                Err(error) if parents.is_empty() => return Err(error),
+                Err(_) => break,
+            }
+            parents.push(recipe.parent.id());
+        }
+        // In an outage, an earlier build's programs would all seem to reach nothing.
+        if scouted.last().is_some_and(|last| !last.exec.reply.is_answer())
+            && let Err(error) = setup.analyzer.probe(&setup.users_setting(), setup.timeout, &setup.context)
+            && error.is::<Outage>()
+        {
+            return Err(error);
+        }
+        Ok(Report::Scouted { parents, scouted, took: started.elapsed() })
+    }
+
     fn bench(&self, context: &Context) -> Bench<'_> {
         let setup = &self.setup;
         // The exec that raised a suspicion may have only just made it in time.

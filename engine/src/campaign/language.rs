@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use super::known::KnownCauses;
 use super::profile::{AssertionShape, DuplicateKey, Profile};
@@ -13,6 +13,7 @@ use super::random::digest;
 use super::setup::Setup;
 use crate::analyzer::{Analyzer, Exec, Reply, Setting, Verdict};
 use crate::cause::{Options, RoughFingerprint};
+use crate::coverage::Block;
 use crate::diagram::Diagram;
 use crate::interrogate::{Claim, Drawn, Iteration, IterationKind, Rules, Ruling, Runs, Session, Suspicion, diagrams};
 use crate::native::{Interpretation, Native, Subject};
@@ -49,6 +50,8 @@ pub enum AnyIteration {
 /// What a worker brings back from an iteration.
 pub struct Answered {
     pub exec: Exec,
+    /// Those of the analyzer that no earlier iteration has reached.
+    pub new_blocks: Vec<Block>,
     runs: Runs,
     /// For a diagram, unless that is too hard to tell.
     is_reachable: Option<bool>,
@@ -177,6 +180,10 @@ impl AnyIteration {
         }
     }
 
+    pub fn is_scouting(&self) -> bool {
+        matches!(self, Self::Program(Iteration { kind: IterationKind::Scout, .. }))
+    }
+
     pub fn setting(&self) -> &Setting {
         match self {
             Self::Program(iteration) => &iteration.setting,
@@ -210,6 +217,12 @@ impl AnyIteration {
                 assumptions: 0,
             },
         }
+    }
+
+    /// Its program without the questions, but with any planted statement. `None` for a diagram.
+    pub fn program_text(&self) -> Option<BString> {
+        let Self::Program(iteration) = self else { return None };
+        Some(iteration.pair_at_the_edge(None).map_or_else(|| iteration.subject.seed.text.clone(), |pair| pair.code))
     }
 
     /// The site of each question, with its verdict if it got one.
@@ -271,7 +284,7 @@ impl AnyIteration {
                 (_, listing) => analyzer.ask(&listing, setting, true, limit, context)?,
             },
         };
-        Ok(Answered { exec, runs, is_reachable })
+        Ok(Answered { exec, new_blocks: Vec::new(), runs, is_reachable })
     }
 
     pub fn profile(&self, claim: &Claim, culprit: Option<QuestionId>) -> Profile {

@@ -5,6 +5,7 @@ mod books;
 mod duplicates;
 mod focus;
 mod generated;
+mod guidance;
 mod jobs;
 mod known;
 mod language;

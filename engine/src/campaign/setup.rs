@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use notify::RecursiveMode;
-use sherlock_config::{Adapter, Campaign};
+use sherlock_config::{Adapter, Campaign, Coverage};
 
 use super::focus::Focus;
 use super::generated::{GeneratedSeed, Generator};
@@ -14,7 +14,8 @@ use super::random::digest;
 use super::settings::RunSettings;
 use super::watch::Watch;
 use crate::analyzer::{Analyzer, Build, Flaw, NotInstalled, Outage, Setting};
-use crate::process::{Context, Stop, Stopped};
+use crate::coverage::Tracer;
+use crate::process::{Confinement, Context, Stop, Stopped};
 use crate::seed::SeedFile;
 
 const LISTING_INTERVAL: Duration = Duration::from_secs(60);
@@ -41,7 +42,18 @@ pub struct Setup {
     pub fuel: u32,
     /// Its files are the first of `seeds`.
     pub focus: Focus,
+    /// `None` if coverage is turned off. The error says why this build has none.
+    pub tracer: Option<Result<Arc<Tracer>, String>>,
     pub run: RunSettings,
+}
+
+fn tracer(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Result<Option<Result<Arc<Tracer>, String>>> {
+    if config.coverage == Coverage::Off {
+        return Ok(None);
+    }
+    let setting = Setting::fixed(config.options.clone().unwrap_or_default());
+    let tracer = analyzer.tracer(&setting, config.timeout.unwrap_or(analyzer.usual_timeout()), context)?;
+    Ok(Some(tracer.map(Arc::new)))
 }
 
 /// A campaign without seeds of its own generates some, unless it is to end or to be repeatable.
@@ -180,6 +192,7 @@ impl Setup {
         Ok(Some(Self {
             names_files: !config.seeds.is_empty() && config.seeds.iter().all(|path| Path::is_file(path)),
             random_seed,
+            tracer: tracer(&analyzer, &config, &context)?,
             analyzer: Arc::new(analyzer),
             config,
             seeds: seeds.into(),
@@ -207,7 +220,10 @@ impl Setup {
                 continue;
             }
             match self.open_again(&context) {
-                Ok(analyzer) => return Ok(Self { analyzer: analyzer.into(), ..self.clone() }),
+                Ok(analyzer) => {
+                    let tracer = tracer(&analyzer, &self.config, &context)?;
+                    return Ok(Self { analyzer: analyzer.into(), tracer, ..self.clone() });
+                }
                 Err(error) if error.is::<Stopped>() || error.is::<Outage>() => return Err(error),
                 Err(error) if self.analyzer.is_missing(&context) => {
                     return Err(Outage(error.to_string().lines().next().unwrap_or_default().to_owned()).into());
@@ -242,6 +258,28 @@ impl Setup {
     /// It has no options if each visit draws its own.
     pub fn users_setting(&self) -> Setting {
         self.setting.clone().unwrap_or(Setting::fixed(Vec::new()))
+    }
+
+    /// With the user's options, or else with those of `drawn` that this build takes.
+    pub fn setting_with(&self, drawn: &[Vec<String>]) -> Setting {
+        let stored = Setting { options: drawn.to_vec(), bound: Setting::DEFAULT_BOUND };
+        let known = Setting { options: self.analyzer.only_random_options(&stored), ..stored };
+        self.setting.clone().unwrap_or_else(|| self.analyzer.without_dropped(&known))
+    }
+
+    pub fn working_tracer(&self) -> Option<&Arc<Tracer>> {
+        self.tracer.as_ref()?.as_ref().ok()
+    }
+
+    /// Whether new blocks count as news, and their programs are kept.
+    pub fn is_guided(&self) -> bool {
+        self.working_tracer().is_some() && self.config.coverage == Coverage::Guide && !self.is_repeatable()
+    }
+
+    /// Whether it also tries mutants of those programs. Nobody has read a mutant, so none is run unconfined.
+    pub fn mutates(&self) -> bool {
+        let goes_on_generating = self.generators.contains(&Generator::Programs) && !self.config.once;
+        self.is_guided() && goes_on_generating && !Confinement::is_waived()
     }
 
     /// A digest of what decides how a seed is asked about, so that a seed that has had its turn need not have it again.

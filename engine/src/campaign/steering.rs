@@ -1,6 +1,6 @@
 //! Learns where news comes from, so that a campaign can spend its time there.
 //!
-//! News is a new finding or, worth far less, a verdict that a site has not had before.
+//! News is a new finding or, worth far less, a verdict that a site has not had before, or new blocks of the analyzer.
 
 use std::collections::HashMap;
 
@@ -16,6 +16,9 @@ pub const NEW_FINDING: f64 = 30.0;
 const PRIOR_SECONDS: f64 = 10.0;
 /// Old news fades: over so many seconds on one thing, to about a third.
 const MEMORY_SECONDS: f64 = 300.0;
+/// The share of mutants with new blocks at which they get about a quarter of the time.
+const USUAL_DISCOVERY_RATE: f64 = 0.15;
+const REMEMBERED_MUTANTS: f64 = 64.0;
 const LEAST_FUEL: u32 = 4;
 const SEEDS_PER_FUEL: u32 = 8;
 
@@ -32,8 +35,17 @@ impl Score {
     }
 }
 
-/// Where a seed comes from: `None` for the given or built-in ones.
-pub type SeedSource = Option<Generator>;
+/// What a campaign shares its time between.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SeedSource {
+    /// The given or built-in seeds.
+    Files,
+    Generated(Generator),
+    /// Visits to the programs that have reached new blocks.
+    Corpus,
+    /// Single execs on mutants of those.
+    Mutants,
+}
 
 #[derive(Clone, Default)]
 pub struct Steering {
@@ -41,6 +53,8 @@ pub struct Steering {
     overall: Score,
     options: HashMap<Vec<String>, Score>,
     origins: HashMap<SeedSource, Score>,
+    /// The share of the latest mutants that have reached no new block.
+    barren_mutants: f64,
 }
 
 impl Steering {
@@ -48,6 +62,10 @@ impl Steering {
         self.overall.add(news, seconds);
         self.origins.entry(origin).or_default().add(news, seconds);
         options.iter().for_each(|option| self.options.entry(option.clone()).or_default().add(news, seconds));
+    }
+
+    pub fn note_mutant(&mut self, has_new_blocks: bool) {
+        self.barren_mutants += (f64::from(!has_new_blocks) - self.barren_mutants) / REMEMBERED_MUTANTS;
     }
 
     /// How much more news than usual it brings in a second; within limits, so that nothing starves.
@@ -72,9 +90,17 @@ impl Steering {
 
     /// The share of the time that it should have, before the shares are made to add up.
     pub fn weight(&self, origin: SeedSource) -> f64 {
-        // Csmith's programs are long, and have no inputs.
-        let usual = if origin == Some(Generator::Csmith) { 0.15 } else { 1.0 };
-        usual * self.promise(self.origins.get(&origin).copied().unwrap_or_default())
+        let promise = self.promise(self.origins.get(&origin).copied().unwrap_or_default());
+        match origin {
+            SeedSource::Files | SeedSource::Generated(Generator::Programs | Generator::Diagrams { .. }) => promise,
+            // Csmith's programs are long, and have no inputs.
+            SeedSource::Generated(Generator::Csmith) => 0.15 * promise,
+            SeedSource::Corpus => 2.0 * promise,
+            // Mutants show crashes but no wrong verdicts. So they get much time only while they keep breaking ground.
+            SeedSource::Mutants => {
+                (3.0 * ((1.0 - self.barren_mutants) / USUAL_DISCOVERY_RATE).powi(2)).clamp(0.5, 12.0)
+            }
+        }
     }
 }
 
@@ -114,14 +140,29 @@ mod tests {
         let setting = |word: &str| Setting::fixed(vec![word.into()]);
         let (mut steering, mut rng) = (Steering::default(), rng(1));
         for _ in 0..20 {
-            steering.learn(Some(Generator::Programs), &setting("-rich").options, 5.0, 3.0);
-            steering.learn(None, &setting("-poor").options, 0.0, 3.0);
+            steering.learn(SeedSource::Generated(Generator::Programs), &setting("-rich").options, 5.0, 3.0);
+            steering.learn(SeedSource::Files, &setting("-poor").options, 0.0, 3.0);
         }
         let draw = |rng: &mut _| setting(["-rich", "-poor"].choose(rng).unwrap());
         let rich = (0..1000).filter(|_| steering.choose(draw, &mut rng) == setting("-rich")).count();
         assert!((650..850).contains(&rich), "{rich}");
-        let shares = [Some(Generator::Programs), None].map(|origin| steering.weight(origin));
+        let shares =
+            [SeedSource::Generated(Generator::Programs), SeedSource::Files].map(|origin| steering.weight(origin));
         assert!(shares[0] > 1.5 && shares[1] == 0.5, "{shares:?}");
+    }
+
+    #[test]
+    fn mutants_get_much_time_while_they_reach_new_blocks_and_little_once_they_do_not() {
+        let mut steering = Steering::default();
+        let mut weight_at_one_in = |count: u32| {
+            (0..500).for_each(|mutant| steering.note_mutant(mutant % count == 0));
+            steering.weight(SeedSource::Mutants)
+        };
+        let weights = [2, 8, 100, 2].map(&mut weight_at_one_in);
+        assert!(
+            weights[0] > 3.0 * weights[1] && weights[1] > 3.0 * weights[2] && weights[3] == weights[0],
+            "{weights:?}"
+        );
     }
 
     #[test]

@@ -45,6 +45,7 @@ fn data_model_for(source: &SeedText, text: &BString, setup: &Setup) -> Result<Da
     let is_possible = |data_model| analyzer.under(data_model, &setting).is_some();
     let wanted = match source {
         SeedText::File(file) => file.data_model(),
+        SeedText::Kept(_) => None,
         SeedText::Made(_) => {
             let is_drawn = setup.setting.is_none() && digest(&[], text).is_multiple_of(PROGRAMS_PER_ILP32);
             let fits = is_drawn && is_possible(DataModel::Ilp32) && !text.contains_str("__int128");
@@ -88,6 +89,7 @@ impl Subjects {
             let bytes = match source {
                 SeedText::File(file) => file.bytes().map_err(described),
                 SeedText::Made(generated) => generated.text(context)?,
+                SeedText::Kept(kept) => Ok(kept.program.text.to_vec()),
             };
             return Ok(bytes.and_then(|bytes| match Diagram::parse(&bytes).map_err(described)? {
                 diagram if diagram.has_spawns() && !known.spawns => {
@@ -101,16 +103,17 @@ impl Subjects {
             SeedText::Made(generated) => generated
                 .text(context)?
                 .and_then(|text| source::self_contained(&text, None, include).map_err(described)),
+            SeedText::Kept(kept) => Ok(kept.program.text.clone()),
         };
         let capacity = match source {
             // A generated seed does not come again.
-            SeedText::Made(_) => 0,
+            SeedText::Made(_) | SeedText::Kept(_) => 0,
             SeedText::File(_) if setup.seeds.len() > CACHED_SEEDS => CACHED_OF_MANY_SEEDS,
             SeedText::File(_) => CACHED_SEEDS,
         };
         let style = match source {
             SeedText::File(file) => file.style(),
-            SeedText::Made(_) => None,
+            SeedText::Made(_) | SeedText::Kept(_) => None,
         };
         let subject = match text {
             // Ever more rarely, a seed gets new witnesses.

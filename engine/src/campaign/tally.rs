@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+use super::guidance::Guidance;
 use super::queue::SeedQueue;
 use super::setup::Setup;
 use crate::analyzer::Reply;
 use crate::interrogate::{Admission, Ruling};
-use crate::store::{Coverage, Row, State, Status};
+use crate::store::{Row, SeedCounts, State, Status};
 use crate::trial::Kind;
 
 /// How many seconds of speed a status remembers.
 const HISTORY: usize = 120;
+/// The curve of blocks has up to twice so many.
+const CURVE_POINTS: usize = 50;
 
 pub struct Tally {
     pub status: Status,
@@ -136,6 +139,28 @@ impl Tally {
         }
     }
 
+    /// The curve is thinned as it grows, so that it keeps its whole length.
+    pub fn note_coverage(&mut self, guidance: Option<&Guidance>) {
+        let status = &mut self.status;
+        let (seen, total) = guidance.map_or((0, 0), |guidance| (guidance.tracer.seen_count(), guidance.tracer.total()));
+        // Another build has other blocks.
+        if total != status.blocks_total || seen < status.blocks_seen {
+            status.blocks_curve.clear();
+        }
+        (status.blocks_seen, status.blocks_total) = (seen, total);
+        status.corpus = guidance.map_or(0, Guidance::corpus_size) as u64;
+        let now = status.elapsed_s() as u64;
+        let curve = &mut status.blocks_curve;
+        let step = curve.first().map_or(0, |first| now.saturating_sub(first[0]) / CURVE_POINTS as u64).max(1);
+        if total > 0 && curve.last().is_none_or(|last| now >= last[0] + step) {
+            curve.push([now, seen]);
+        }
+        if curve.len() > 2 * CURVE_POINTS {
+            let mut due = 0;
+            curve.retain(|point| (point[0] >= due).then(|| due = point[0] + step).is_some());
+        }
+    }
+
     pub fn sum_up(&mut self, setup: &Setup, queue: &SeedQueue, pending: usize) {
         self.tick(setup);
         let (status, found) = (&mut self.status, &self.found | &self.found_by_earlier_runs);
@@ -148,7 +173,7 @@ impl Tally {
         status.bugs = status.bugs_by_kind.values().sum();
         status.imprecisions = found.len() as u64 - status.bugs;
         status.pending = pending as u64;
-        let Coverage { seeds, visited, sites, sites_asked } = queue.coverage();
+        let SeedCounts { seeds, visited, sites, sites_asked } = queue.counts();
         (status.seeds_total, status.seeds_visited, status.seeds_skipped) = (seeds, visited, queue.skipped);
         (status.sites_total, status.sites_asked) = (sites, sites_asked);
         status.analyzer_cpu_s = self.earlier.analyzer_cpu_s + setup.context.analyzer_cpu.total().as_secs_f64();

@@ -29,6 +29,8 @@ const VISIT_DRY_RUNS: u32 = 3;
 const TIME_PER_PREPARATION: u32 = 10;
 /// The next generated program has more that is new than other options have.
 const TIME_PER_GENERATED_PREPARATION: u32 = 3;
+/// With coverage as its guide, a campaign leaves a program of its own making that reaches nothing new for so long.
+const ITERATIONS_WITHOUT_NEW_BLOCKS: u64 = 6;
 const MOST_ROUNDS: u64 = 4;
 
 /// The visits that one preparation of a seed serves.
@@ -38,6 +40,8 @@ pub struct VisitSeries {
     pub prepared: Prepared,
     pass: u64,
     round: u64,
+    /// The options with which a program of the corpus has reached its blocks. Its first visit has them.
+    first_options: Option<Vec<Vec<String>>>,
     /// The analyzer's time that it is still due.
     owed: Duration,
 }
@@ -62,6 +66,8 @@ pub struct Visit {
     suspicions: u32,
     time_outs: u32,
     dry_runs: u32,
+    /// Whether it ends early unless it reaches a new block or raises a suspicion.
+    must_break_ground: bool,
 }
 
 pub enum Turn {
@@ -74,16 +80,23 @@ pub enum Turn {
 }
 
 impl VisitSeries {
-    pub fn new(seed: SeedId, prepared: Prepared, pass: u64, preparation: Duration) -> Self {
-        let factor = if seed.origin().is_some() { TIME_PER_GENERATED_PREPARATION } else { TIME_PER_PREPARATION };
-        Self { seed, prepared, pass, round: 0, owed: preparation * factor }
+    pub fn new(
+        seed: SeedId,
+        prepared: Prepared,
+        pass: u64,
+        first_options: Option<Vec<Vec<String>>>,
+        preparation: Duration,
+    ) -> Self {
+        let factor = if seed.is_a_file() { TIME_PER_PREPARATION } else { TIME_PER_GENERATED_PREPARATION };
+        Self { seed, prepared, pass, round: 0, first_options, owed: preparation * factor }
     }
 }
 
 impl Visit {
     /// `promise` scales its length. Also returns why witnesses do not count for this seed, if they do not.
     pub fn new(setup: &Setup, series: VisitSeries, steering: &Steering, promise: f64) -> (Self, Option<String>) {
-        let (analyzer, fixed, key) = (setup.analyzer.clone(), setup.setting.clone(), series.prepared.key());
+        let (analyzer, key) = (setup.analyzer.clone(), series.prepared.key());
+        let fixed = series.first_options.as_ref().map(|options| setup.setting_with(options)).or(setup.setting.clone());
         let known = steering.known.clone();
         let steering = (!setup.is_repeatable()).then(|| steering.clone());
         let draw = move |rng: &mut _| match (&fixed, &steering) {
@@ -91,11 +104,15 @@ impl Visit {
             (None, Some(steering)) => steering.choose(|rng| analyzer.random_setting(rng), rng),
             (None, None) => analyzer.random_setting(rng),
         };
-        let rng = generator(&[setup.random_seed, series.pass, series.round, key], b"visit");
+        let turn = if let SeedId::Kept(_, turn) = series.seed { turn } else { series.pass };
+        let rng = generator(&[setup.random_seed, turn, series.round, key], b"visit");
         let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, series.pass == 0, draw, known, rng);
         let is_brief = series.pass == 0 && setup.config.continue_after_bug && !setup.config.once;
         let promise = if is_brief { promise * FIRST_PASS_SHARE } else { promise };
+        // A program of the corpus has reached its new blocks already.
+        let gets_its_full_length = series.seed.is_a_file() || series.first_options.is_some();
         let visit = Self {
+            must_break_ground: setup.is_guided() && !gets_its_full_length,
             series,
             is_waiting: false,
             was_answered: false,
@@ -121,7 +138,7 @@ impl Visit {
         let is_fruitful = self.was_answered && self.suspicions < VISIT_SUSPICIONS && self.time_outs < VISIT_TIME_OUTS;
         let is_due =
             !self.is_repeatable && is_fruitful && !self.series.owed.is_zero() && self.series.round + 1 < MOST_ROUNDS;
-        is_due.then(|| VisitSeries { round: self.series.round + 1, ..self.series })
+        is_due.then(|| VisitSeries { round: self.series.round + 1, first_options: None, ..self.series })
     }
 
     pub fn receive(&mut self, iteration: Box<AnyIteration>, answered: Box<Answered>) {
@@ -182,7 +199,9 @@ impl Visit {
             u32::from(self.suspicions > 0 && details.transformation == "strengthen" && details.chain.len() <= 1);
         // No run counts against it then, and another program costs little.
         let ignores_a_call = matches!(&exec.reply, Reply::Answered(answer) if !answer.ignored.is_empty());
-        if ignores_a_call && self.series.seed.origin().is_some() && details.transformation == "init" {
+        self.must_break_ground &= answered.new_blocks.is_empty() && self.suspicions == 0;
+        let is_on_known_ground = self.must_break_ground && self.absorbed >= ITERATIONS_WITHOUT_NEW_BLOCKS;
+        if is_on_known_ground || ignores_a_call && !self.series.seed.is_a_file() && details.transformation == "init" {
             self.series.owed = Duration::ZERO;
             self.wind_up();
         }

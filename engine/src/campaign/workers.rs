@@ -125,6 +125,7 @@ impl Workers {
         for lane in lanes.values_mut() {
             lane.busy_time = lane.busy_time.max(least);
         }
+        tracing::debug!("job {} took {:.3} s", <&str>::from(&job), took.as_secs_f64());
         self.busy -= job.workers();
         self.busy_time += took;
         if job.is_reduction() {

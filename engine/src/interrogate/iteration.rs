@@ -35,6 +35,8 @@ pub enum IterationKind {
     Replay,
     /// Asks the analyzer's own checks.
     Check(Edge),
+    /// Only shows where a mutant takes the analyzer. No session proposes it.
+    Scout,
 }
 
 impl IterationKind {
@@ -48,6 +50,7 @@ impl IterationKind {
             Self::Replay => "replay",
             Self::Check(Edge { change: Change::Faults(_), .. }) => "plant-fault",
             Self::Check(_) => "edge",
+            Self::Scout => "mutate",
         }
     }
 }

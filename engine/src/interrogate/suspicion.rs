@@ -122,7 +122,7 @@ pub fn suspect(iteration: &Iteration, answer: &mut Answer, grounds: &Grounds) ->
             let grounds = Grounds { witnesses: std::slice::from_ref(witness), ..*grounds };
             wrong_proof(iteration, answer, &grounds).or_else(|| false_alarm(iteration, answer, witness, &grounds))
         }
-        IterationKind::Check(_) | IterationKind::Replay => None,
+        IterationKind::Check(_) | IterationKind::Replay | IterationKind::Scout => None,
     }
 }
 

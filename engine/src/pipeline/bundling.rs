@@ -67,6 +67,6 @@ pub fn bundle_of(Confirmed { case, evidence }: &Confirmed, record: Record, analy
     if let Some(schedule) = &evidence.schedule {
         bundle.add(SCHEDULE, schedule.to_string());
     }
-    bundle.add(REPORT, markdown(&bundle, &[], &[]));
+    bundle.add(REPORT, markdown(&bundle, &[], &[], &[]));
     bundle
 }

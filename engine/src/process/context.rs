@@ -19,6 +19,10 @@ pub struct Context {
     pub spares_allocations: bool,
     /// Whether an analyzer that is slow to load may be forked, since no report will rest on this answer.
     pub may_fork: bool,
+    /// Further variables for the analyzer, by which its coverage is recorded.
+    pub analyzer_environment: Vec<(&'static str, String)>,
+    /// Whether the analyzer must take the very same way each time, which it does only at the same addresses.
+    pub fixes_addresses: bool,
 }
 
 impl Context {

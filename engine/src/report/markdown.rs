@@ -6,6 +6,7 @@ use sherlock_config::adapter::Version;
 use super::escape::{code, fenced, plain, without_controls};
 use super::sentences::{certification, command_line, confirmation, input_file, sentences, title};
 use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
+use crate::coverage::SuspectFunction;
 use crate::interrogate::Claim;
 use crate::store::bundle::{INITIAL_INPUT, INITIAL_OUTPUT, OUTPUT, REPRODUCE, SCHEDULE};
 use crate::store::{Bundle, Record};
@@ -35,7 +36,7 @@ pub enum Presence {
 }
 
 /// `releases` has the newest first.
-pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -> String {
+pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], suspects: &[SuspectFunction]) -> String {
     let record = &escaped(&bundle.record);
     let sentences = sentences(record);
     let mut parts = vec![format!("# {}", title(record))];
@@ -81,6 +82,14 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion]) -
         let flags = target.iter().map(|flag| format!("{flag} ")).collect::<String>() + flags;
         parts.push(format!("`cc {flags}{REPRODUCE} -lm && ./a.out` {outcome}. {confirmation}"));
         parts.extend(certification(record).map(|text| format!("**By Sherlock's checking interpreter:** {text}")));
+    }
+    if !suspects.is_empty() {
+        let items = suspects.iter().zip(1..).map(|(suspect, rank)| format!("\n{rank}. {}", code(&suspect.name)));
+        parts.push(format!(
+            "## Suspects: a guess\n\nThese functions have code that near mutants of the program reach mostly when they \
+             show the bug, the likeliest first. Nobody has checked them.\n{}",
+            items.collect::<String>()
+        ));
     }
     if !opinions.is_empty() {
         let rows = opinions.iter().map(|it| (format!("{} {}", it.analyzer, it.version), it.says.clone()));

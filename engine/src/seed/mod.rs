@@ -3,6 +3,7 @@
 mod adopt;
 mod discover;
 pub mod generate;
+pub mod mutate;
 pub mod sites;
 mod task;
 mod terms;

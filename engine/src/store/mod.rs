@@ -4,6 +4,7 @@ mod arrays;
 pub mod bundle;
 mod changes;
 mod corrections;
+mod coverage;
 mod dismissals;
 mod examples;
 mod files;
@@ -34,6 +35,7 @@ use anyhow::{Result, ensure};
 
 pub use arrays::Array;
 pub use bundle::Bundle;
+pub use coverage::{Prospect, StoredCoverage, StoredProgram, TracedCode};
 pub use dismissals::Dismissals;
 pub use examples::{Example, read_original};
 pub use files::write as write_file;
@@ -43,7 +45,7 @@ pub use ledger::Account;
 pub use locked::LockedFindings;
 pub use log::Log;
 pub use monitor::Monitor;
-pub use progress::{Coverage, Position, Progress, SeedProgress};
+pub use progress::{Position, Progress, SeedCounts, SeedProgress};
 pub use record::{Origin, Record, Stage};
 pub use relations::Relations;
 pub use rows::Row;
@@ -78,7 +80,7 @@ impl Store {
     pub(crate) fn check_format(&self) -> Result<()> {
         let parts: [(_, &[&str]); 3] = [
             (self.bug_files(), &[bundle::RECORD, triage::TRIAGE]),
-            (self.campaigns(), &[status::STATUS, ledger::HITS, progress::SEEDS]),
+            (self.campaigns(), &[status::STATUS, ledger::HITS, progress::SEEDS, coverage::COVERAGE]),
             (self.arrays_folder(), &[arrays::ARRAY]),
         ];
         for (parent, names) in parts {

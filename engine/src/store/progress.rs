@@ -42,7 +42,7 @@ impl SeedProgress {
 
 /// Counts over some seeds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Coverage {
+pub struct SeedCounts {
     /// Without those found unusable.
     pub seeds: u64,
     pub visited: u64,
@@ -50,7 +50,7 @@ pub struct Coverage {
     pub sites_asked: u64,
 }
 
-impl Coverage {
+impl SeedCounts {
     fn combined(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
         Self {
             seeds: combine(self.seeds, other.seeds),
@@ -92,19 +92,19 @@ pub struct Position {
 pub struct Progress {
     format: u32,
     pub seeds: Vec<SeedProgress>,
-    generated: Option<Coverage>,
+    generated: Option<SeedCounts>,
     pub position: Option<Position>,
 }
 
 impl Progress {
-    pub fn new(seeds: Vec<SeedProgress>, generated: Coverage, position: Option<Position>) -> Self {
+    pub fn new(seeds: Vec<SeedProgress>, generated: SeedCounts, position: Option<Position>) -> Self {
         Self { format: FORMAT, seeds, generated: Some(generated), position }
     }
 
     /// The first release counted generated seeds only in its status.
-    pub fn generated(&self, status: &Status) -> Coverage {
+    pub fn generated(&self, status: &Status) -> SeedCounts {
         let Status { seeds_visited: visited, sites_total: sites, sites_asked, .. } = *status;
-        self.generated.unwrap_or_else(|| Coverage { seeds: 0, visited, sites, sites_asked }.without(&self.seeds))
+        self.generated.unwrap_or_else(|| SeedCounts { seeds: 0, visited, sites, sites_asked }.without(&self.seeds))
     }
 }
 

@@ -101,6 +101,13 @@ pub struct Status {
     pub sites_asked: u64,
     /// Of the seeds visited so far.
     pub sites_total: u64,
+    /// The analyzer's basic blocks that its iterations have reached, and all of them. Both are 0 without coverage.
+    pub blocks_seen: u64,
+    pub blocks_total: u64,
+    /// How many blocks it had seen after so many seconds, at some moments since its counts began.
+    pub blocks_curve: Vec<[u64; 2]>,
+    /// The programs that it keeps for the blocks that they reach.
+    pub corpus: u64,
     pub analyzer_cpu_s: f64,
     /// Sherlock's own, the compilers' and the native runs'.
     pub other_cpu_s: f64,

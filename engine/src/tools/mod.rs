@@ -3,6 +3,7 @@
 mod certify;
 mod check;
 mod cover;
+mod coverage;
 mod doctor;
 mod generate;
 mod get;
@@ -20,6 +21,7 @@ use anyhow::{Context, Result};
 pub use certify::{Certified, Certify, Definedness};
 pub use check::{Check, Checked, Outcome};
 pub use cover::cover;
+pub use coverage::{BuildCoverage, FunctionCoverage};
 pub use doctor::{Diagnosis, diagnose};
 pub use generate::Generate;
 pub use get::{Installed, Releases, Transfer, get};

@@ -9,15 +9,17 @@ use sherlock_config::adapter::Version;
 
 use super::check::Check;
 use crate::analyzer::{Analyzer, Answer, Build, Reply, Scope, Setting};
+use crate::coverage::SuspectFunction;
 use crate::diagram::Problem;
 use crate::interrogate::Claim;
 use crate::native::{Compilers, Interpretation, Native, Replay};
+use crate::pipeline::suspect_functions;
 use crate::process::{Context, Stop, Stopped};
 use crate::question::Side;
 use crate::report::{InRelease, Opinion, markdown};
 use crate::store::bundle::REPRODUCE;
 use crate::store::{Bundle, Finding, StoredCase};
-use crate::trial::{Case, Certificate, ProgramCase, StoredCertificate, neutral};
+use crate::trial::{Bench, Case, Certificate, ProgramCase, StoredCertificate, neutral};
 
 const OPINION_TIME: Duration = Duration::from_secs(10);
 const RELEASE_TIME: Duration = Duration::from_secs(60);
@@ -50,7 +52,25 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
     if let (Case::Program(case), None) = (&case, &bundle.record.evidence.certificate) {
         bundle.record.evidence.certificate = certificate_of_stored(case, &bundle, &context)?;
     }
-    Ok(markdown(&bundle, &in_releases(finding, &context)?, &opinions))
+    let suspects = match suspects(finding, &case, &context) {
+        Err(error) if !error.is::<Stopped>() => {
+            tracing::info!("naming no suspects: {error:#}");
+            Vec::new()
+        }
+        other => other?,
+    };
+    Ok(markdown(&bundle, &in_releases(finding, &context)?, &opinions, &suspects))
+}
+
+/// In the build that it was found in, or in whatever has taken its place.
+fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<SuspectFunction>> {
+    let (record, Case::Program(case)) = (&finding.record, case) else { return Ok(Vec::new()) };
+    let analyzer =
+        Analyzer::open(Adapter::find(&record.adapter_near(finding.root()))?, Some(&record.program), context)?;
+    let limit = OPINION_TIME.max(analyzer.usual_timeout());
+    let tracer = analyzer.tracer(&Setting::fixed(Vec::new()), limit, context)?.map_err(anyhow::Error::msg)?;
+    let compilers = Compilers::default();
+    suspect_functions(case, &Bench::new(&analyzer, &compilers, limit, context).trusting(true), &tracer)
 }
 
 /// What the interpreter says of a finding that was stored before there was one. `None` if it rests on no run.

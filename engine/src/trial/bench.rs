@@ -139,6 +139,18 @@ impl<'a> Bench<'a> {
         Ok(Some(listing.assertions().enumerate().filter(|(_, (_, id))| has_the_verdict(*id)).map(|it| it.0).collect()))
     }
 
+    /// Asks afresh about each program that the claim rests on, and returns whether the analyzer took them.
+    pub fn ask_again(&self, case: &ProgramCase, context: &Context) -> Result<bool> {
+        let is_about_a_pair = matches!(case.claim, Claim::Contradiction(_) | Claim::Disagreement);
+        for side in [Side::Initial, Side::Transformed].into_iter().skip(usize::from(!is_about_a_pair)) {
+            let exec = self.exec_within(&case.shown_pair().side(side), case, &self.setting_of(case, side), context)?;
+            if !exec.reply.is_answer() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Asks about `listing` in the way that this side of `case` is asked.
     pub(super) fn exec(&self, listing: &Listing, case: &ProgramCase, side: Side) -> Result<Exec> {
         self.exec_within(listing, case, &self.setting_of(case, side), &self.context)

@@ -23,6 +23,14 @@ fn state(status: &Status) -> Cell {
     }
 }
 
+fn coverage(status: &Status) -> Cell {
+    if status.blocks_total == 0 {
+        Cell::Number(0.0, "-".into())
+    } else {
+        share(status.blocks_seen, status.blocks_total)
+    }
+}
+
 fn last_bug(Seen { status, now }: &Seen) -> Cell {
     Cell::Number(
         status.last_find_at.unwrap_or(0.0),
@@ -44,6 +52,7 @@ pub const COLUMNS: &[Column<Seen>] = &[
     Column { title: "LAST BUG", width: 8, from: 0, cell: last_bug },
     Column { title: "SEEDS", width: 5, from: 0, cell: |seen| share(seen.status.seeds_visited, seen.status.seeds_total) },
     Column { title: "SITES", width: 5, from: 0, cell: |seen| share(seen.status.sites_asked, seen.status.sites_total) },
+    Column { title: "CODE", width: 4, from: 130, cell: |seen| coverage(&seen.status) },
     Column { title: "T-OUT", width: 5, from: 0, cell: |seen| share(seen.status.timeouts, seen.status.iterations) },
     Column { title: "WARNING", width: 0, from: 118, cell: |seen| Cell::Text(seen.status.warning().unwrap_or_default(), theme::ALARM) },
 ];

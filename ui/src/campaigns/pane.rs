@@ -96,6 +96,14 @@ fn gauges(status: &Status, width: usize) -> [Line<'static>; 2] {
     })
 }
 
+/// The analyzer's blocks that have been reached, after their curve over the campaign's whole time.
+fn coverage(status: &Status, width: usize) -> Option<Line<'static>> {
+    let Status { blocks_seen: seen, blocks_total: total @ 1.., .. } = *status else { return None };
+    let curve = Span::styled(text::curve(&status.blocks_curve, width.saturating_sub(22).min(60)), theme::GOOD);
+    let counts = format!(" {}/{} {}", text::count(seen), text::count(total), text::percent(seen, total));
+    Some(fact("code", vec![curve, counts.into()]))
+}
+
 fn current(status: &Status, width: usize) -> [Line<'static>; 2] {
     let options = if status.current_options.is_empty() { "none" } else { &status.current_options };
     [fact("seed", text::tail(&status.current_seed, width - 6)), fact("opts", text::head(options, width - 6))]
@@ -117,13 +125,15 @@ fn dense(frame: &mut Frame, area: Rect, seen: &Seen) {
     let (yields, [seed, options]) =
         (fact("hits", text::head(yields.collect::<String>().trim_end(), width - 6)), current(status, width));
     // At the very least, the gauges share a line.
-    if area.height > 8 {
+    let coverage = coverage(status, width).filter(|_| area.height > 8);
+    if area.height > 8 + u16::from(coverage.is_some()) {
         lines.extend([seeds, sites]);
     } else {
         let half = |part, whole| Span::styled(text::gauge(part, whole, (width - 14) / 2), theme::GOOD);
         let sites = [Span::styled("  sites ", theme::FAINT), half(status.sites_asked, status.sites_total)];
         lines.push(fact("seeds", [&[half(status.seeds_visited, status.seeds_total)][..], &sites].concat()));
     }
+    lines.extend(coverage);
     lines.extend([yields, seed, options]);
     let [speed, rest] = Layout::vertical([Constraint::Fill(1), Constraint::Length(lines.len() as u16)]).areas(area);
     let [figure, chart] = Layout::horizontal([Constraint::Length(13), Constraint::Fill(1)]).areas(speed);
@@ -171,6 +181,7 @@ fn roomy_facts(seen: &Seen, width: usize) -> Vec<Line<'static>> {
     let status = &seen.status;
     let mut lines = vec![bugs_by_kind(status, width), last_bug(seen)];
     lines.extend(gauges(status, width));
+    lines.extend(coverage(status, width));
     lines.extend(current(status, width));
     let (unanswered, dismissed) = (text::count(status.unanswered), text::count(status.dismissed));
     lines.push(fact("lost", format!("{}, {unanswered} unanswered, {dismissed} dismissed", time_outs(status))));

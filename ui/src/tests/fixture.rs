@@ -108,7 +108,9 @@ fn fill(out: &Path) {
     campaign(
         out,
         "clang",
-        json!({"bugs": 1, "bugs_by_kind": {"soundness": 1}, "last_find_at": NOW - 75.0, "pending": 2}),
+        json!({"bugs": 1, "bugs_by_kind": {"soundness": 1}, "last_find_at": NOW - 75.0, "pending": 2,
+            "blocks_seen": 15_600, "blocks_total": 36_000,
+            "blocks_curve": [[0, 0], [1, 9000], [300, 12_000], [900, 14_000], [2000, 15_000], [3500, 15_600], [4000, 15_600]]}),
     );
     campaign(
         out,

@@ -9,32 +9,55 @@ use std::time::SystemTime;
 use rand::seq::SliceRandom;
 
 use super::generated::GeneratedSeed;
+use super::guidance::{Candidate, Guidance};
 use super::random::generator;
 use super::setup::Setup;
 use super::steering::{Score, SeedSource, Steering};
 use super::supply::Supply;
 use crate::analyzer::Verdict;
 use crate::seed::{SeedFile, SiteId};
+use crate::store::StoredProgram;
 
 /// With random options, the next visit may get an answer where this one got none.
 const MOST_FRUITLESS_VISITS: u8 = 3;
 
 /// Which of a campaign's seeds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SeedId {
     File(usize),
     Made(GeneratedSeed),
+    /// A program of the corpus or a mutant of it, by its key. The number tells one visit from another.
+    Kept(u64, u64),
+    /// A mutant of the program with this key. It is only scouted.
+    Mutant(u64),
 }
 
 /// Where a worker gets a seed's text from.
 pub enum SeedText {
     File(SeedFile),
     Made(GeneratedSeed),
+    Kept(Candidate),
+}
+
+/// What is to be done next.
+pub enum Turn {
+    /// With the number of its pass.
+    Prepare(SeedId, SeedText, u64),
+    Scout,
 }
 
 impl SeedId {
     pub fn origin(self) -> SeedSource {
-        if let Self::Made(generated) = self { Some(generated.generator) } else { None }
+        match self {
+            Self::File(_) => SeedSource::Files,
+            Self::Made(generated) => SeedSource::Generated(generated.generator),
+            Self::Kept(..) => SeedSource::Corpus,
+            Self::Mutant(_) => SeedSource::Mutants,
+        }
+    }
+
+    pub fn is_a_file(self) -> bool {
+        matches!(self, Self::File(_))
     }
 }
 
@@ -68,8 +91,8 @@ pub struct SeedQueue {
     /// So many of the first files are those of the focus, with which each pass begins.
     focused: usize,
     entries: Vec<Entry>,
-    /// A generated seed is forgotten after its visits.
-    made: HashMap<GeneratedSeed, Entry>,
+    /// A seed that is no file is forgotten after its visits.
+    made: HashMap<SeedId, Entry>,
     pub supply: Supply,
     /// What is left of the current pass.
     queue: VecDeque<usize>,
@@ -116,24 +139,18 @@ impl SeedQueue {
         self.files.len() as u64 + self.supply.made()
     }
 
-    pub fn text_of(&self, seed: SeedId) -> SeedText {
-        match seed {
-            SeedId::File(index) => SeedText::File(self.files[index].clone()),
-            SeedId::Made(generated) => SeedText::Made(generated),
-        }
-    }
-
     pub fn path(&self, seed: SeedId) -> PathBuf {
         match seed {
             SeedId::File(index) => self.files[index].path().to_owned(),
             SeedId::Made(generated) => generated.path(),
+            SeedId::Kept(key, _) | SeedId::Mutant(key) => StoredProgram::path(key),
         }
     }
 
     fn entry(&mut self, seed: SeedId) -> &mut Entry {
         match seed {
             SeedId::File(index) => &mut self.entries[index],
-            SeedId::Made(generated) => self.made.entry(generated).or_default(),
+            other => self.made.entry(other).or_default(),
         }
     }
 
@@ -192,8 +209,8 @@ impl SeedQueue {
         self.passes += 1;
     }
 
-    /// A seed to prepare and the number of its pass, unless all must wait or are done.
-    pub fn next(&mut self, steering: &Steering) -> Option<(SeedId, u64)> {
+    /// `None` if all must wait or are done. `guidance` is that of a campaign which mutates.
+    pub fn next(&mut self, steering: &Steering, guidance: Option<&mut Guidance>) -> Option<Turn> {
         while self.queue.front().is_some_and(|&seed| self.entries[seed].is_retired) {
             self.queue.pop_front();
         }
@@ -205,12 +222,29 @@ impl SeedQueue {
             !entry.is_retired && !entry.is_being_prepared && (entry.open_visits == 0 || self.visits_may_overlap)
         };
         let position = self.queue.iter().position(|&seed| is_free(&self.entries[seed]));
-        let (seed, pass) = match self.supply.next(position.is_some(), steering) {
-            Some(generated) => (SeedId::Made(generated), 0),
-            None => (SeedId::File(self.queue.remove(position?)?), self.passes - 1),
+        let sources = [
+            (SeedSource::Files, position.is_some()),
+            (SeedSource::Corpus, guidance.as_deref().is_some_and(Guidance::can_supply_a_seed)),
+            (SeedSource::Mutants, guidance.as_deref().is_some_and(Guidance::can_scout)),
+        ];
+        let ready: Vec<SeedSource> = sources.into_iter().filter(|(_, is_ready)| *is_ready).map(|it| it.0).collect();
+        let (seed, text, pass) = match self.supply.next(&ready, steering)? {
+            SeedSource::Files => {
+                let index = self.queue.remove(position?)?;
+                (SeedId::File(index), SeedText::File(self.files[index].clone()), self.passes - 1)
+            }
+            SeedSource::Generated(generator) => {
+                let generated = self.supply.generate(generator, steering);
+                (SeedId::Made(generated), SeedText::Made(generated), 0)
+            }
+            SeedSource::Corpus => {
+                let candidate = guidance?.take_next_to_visit()?;
+                (SeedId::Kept(candidate.key, self.supply.counts().iter().sum()), SeedText::Kept(candidate), 0)
+            }
+            SeedSource::Mutants => return Some(Turn::Scout),
         };
         self.entry(seed).is_being_prepared = true;
-        Some((seed, pass))
+        Some(Turn::Prepare(seed, text, pass))
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -288,9 +322,10 @@ impl SeedQueue {
         match seed {
             SeedId::File(index) => self.entries[index].is_done = true,
             SeedId::Made(generated) => {
-                self.made.remove(&generated);
+                self.made.remove(&seed);
                 self.supply.count(generated, was_of_use);
             }
+            _ => drop(self.made.remove(&seed)),
         }
     }
 
@@ -299,7 +334,7 @@ impl SeedQueue {
         self.entry(seed).open_visits -= 1;
         match seed {
             SeedId::File(index) => self.queue.push_front(index),
-            SeedId::Made(generated) => drop(self.made.remove(&generated)),
+            _ => drop(self.made.remove(&seed)),
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Entry, SeedQueue};
 use crate::seed::SeedFile;
-use crate::store::{Coverage, Position, Progress, SeedProgress, Status};
+use crate::store::{Position, Progress, SeedCounts, SeedProgress, Status};
 
 /// No seed within the limit on size has more, whatever a damaged file says.
 const MOST_SITES: u64 = 16 << 20;
@@ -13,7 +13,7 @@ const MOST_SITES: u64 = 16 << 20;
 /// Of earlier runs, what the entries do not hold.
 #[derive(Default)]
 pub struct Legacy {
-    generated: Coverage,
+    generated: SeedCounts,
     /// Seeds that this run was not given. They are kept for a run that is.
     absent: Vec<SeedProgress>,
 }
@@ -50,14 +50,14 @@ impl Entry {
 
 impl SeedQueue {
     /// Of this run and of earlier ones.
-    pub fn coverage(&self) -> Coverage {
-        let generated = if self.supply.has_generators() { self.legacy.generated } else { Coverage::default() };
-        self.own_coverage().plus(generated)
+    pub fn counts(&self) -> SeedCounts {
+        let generated = if self.supply.has_generators() { self.legacy.generated } else { SeedCounts::default() };
+        self.own_counts().plus(generated)
     }
 
-    fn own_coverage(&self) -> Coverage {
+    fn own_counts(&self) -> SeedCounts {
         let Self { visited, sites_total: sites, sites_asked, .. } = *self;
-        Coverage { seeds: self.len() - self.unusable, visited, sites, sites_asked }
+        SeedCounts { seeds: self.len() - self.unusable, visited, sites, sites_asked }
     }
 
     /// `is_at_end`: whether the next run is to begin with the first pass again.
@@ -65,7 +65,7 @@ impl SeedQueue {
         let seen =
             self.files.iter().zip(&self.entries).filter(|(_, entry)| entry.is_skipped || !entry.asked.is_empty());
         let mut seeds: Vec<_> = seen.map(|(file, entry)| entry.progress(file)).collect();
-        let generated = self.own_coverage().without(&seeds).plus(self.legacy.generated);
+        let generated = self.own_counts().without(&seeds).plus(self.legacy.generated);
         seeds.extend(self.legacy.absent.iter().cloned());
         let position = Position { settings: self.settings.clone(), passes: self.passes, made: self.supply.counts() };
         Progress::new(seeds, generated, Some(position).filter(|_| !is_at_end))

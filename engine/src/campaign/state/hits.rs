@@ -70,25 +70,39 @@ impl Campaign {
             row.is_hit = self.count_if_known(&iteration.profile(&Claim::Crash(description), None));
             row.suspicion = if row.is_hit { "known" } else { "dismissed" };
         }
-        if let Some(mut suspicion) = ruling.suspicion {
-            // Without -c, a seed of the user's is left only for a bug that it has itself been shown to have.
-            let takes_short_cuts =
-                !setup.is_repeatable() && (setup.config.continue_after_bug || seed.origin().is_some());
-            let rough = takes_short_cuts.then(|| self.likeliest_news(&iteration, &mut suspicion)).flatten();
-            let profile = Profile { rough, ..iteration.profile(&suspicion.claim, suspicion.culprits.first().copied()) };
-            match if takes_short_cuts { self.screen(&profile) } else { Screened::ToBeTried } {
-                Screened::Known => (row.is_hit, row.suspicion) = (true, "known"),
-                Screened::Untried => row.suspicion = "untried",
-                Screened::ToBeTried => {
-                    self.set_waiting(visit, true);
-                    let rough = profile.rough;
-                    return Some(Job::Confirm(Trial { visit, seed, iteration, suspicion, rough, row }.into()));
-                }
+        match ruling.suspicion {
+            Some(suspicion) => return self.take_suspicion(visit, seed, iteration, suspicion, row),
+            None => self.record(seed, row),
+        }
+        let (witness, visit) = ruling.new_witness.zip(self.visits.get(&visit))?;
+        Some(Job::Teach { seed: visit.series.prepared.key(), inputs: witness.inputs.clone() })
+    }
+
+    /// Returns its trial, if it needs one.
+    pub(super) fn take_suspicion(
+        &mut self,
+        visit: u64,
+        seed: SeedId,
+        iteration: Box<AnyIteration>,
+        mut suspicion: Suspicion,
+        mut row: Row,
+    ) -> Option<Job> {
+        let setup = &self.tools.setup;
+        // Without -c, a seed of the user's is left only for a bug that it has itself been shown to have.
+        let takes_short_cuts = !setup.is_repeatable() && (setup.config.continue_after_bug || !seed.is_a_file());
+        let rough = takes_short_cuts.then(|| self.likeliest_news(&iteration, &mut suspicion)).flatten();
+        let profile = Profile { rough, ..iteration.profile(&suspicion.claim, suspicion.culprits.first().copied()) };
+        match if takes_short_cuts { self.screen(&profile, &iteration) } else { Screened::ToBeTried } {
+            Screened::Known => (row.is_hit, row.suspicion) = (true, "known"),
+            Screened::Untried => row.suspicion = "untried",
+            Screened::ToBeTried => {
+                self.set_waiting(visit, true);
+                let rough = profile.rough;
+                return Some(Job::Confirm(Trial { visit, seed, iteration, suspicion, rough, row }.into()));
             }
         }
         self.record(seed, row);
-        let (witness, visit) = ruling.new_witness.zip(self.visits.get(&visit))?;
-        Some(Job::Teach { seed: visit.series.prepared.key(), inputs: witness.inputs.clone() })
+        None
     }
 
     pub(super) fn record(&mut self, seed: SeedId, row: Row) {
@@ -114,12 +128,15 @@ impl Campaign {
         Some(rough)
     }
 
-    fn screen(&mut self, profile: &Profile) -> Screened {
+    fn screen(&mut self, profile: &Profile, iteration: &AnyIteration) -> Screened {
         if self.count_if_known(profile) {
             return Screened::Known;
         }
         let explanation = profile.rough.as_ref().and_then(|rough| self.steering.known.explanation(rough));
-        let admits = |rough| self.screening.admits(rough, explanation.is_some(), self.tally.status.iterations);
+        // Mutants crash far more often than there is time to reduce, so a known message is enough to explain theirs.
+        let is_explained =
+            explanation.is_some() || iteration.is_scouting() && self.duplicates.explanation(profile).is_some();
+        let admits = |rough| self.screening.admits(rough, is_explained, self.tally.status.iterations);
         if self.backlog.has_room_for(profile) && profile.rough.as_ref().is_none_or(admits) {
             return Screened::ToBeTried;
         }
@@ -275,7 +292,7 @@ impl Campaign {
         }
         if let Some(seed) = hit.seed.filter(|_| is_new && record.kind.is_bug()) {
             self.credit(seed, &record.options, NEW_FINDING, Duration::ZERO);
-            if seed.origin().is_some() && !self.tools.setup.is_repeatable() {
+            if matches!(seed, SeedId::Made(_)) && !self.tools.setup.is_repeatable() {
                 self.queue.supply.fuel.shrink();
             }
         }

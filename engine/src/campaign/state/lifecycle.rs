@@ -10,6 +10,7 @@ use super::Campaign;
 use crate::campaign::backlog::{Backlog, HitId};
 use crate::campaign::books::{Books, EarlierWork, Entry};
 use crate::campaign::duplicates::Duplicates;
+use crate::campaign::guidance::Saved;
 use crate::campaign::jobs::Tools;
 use crate::campaign::queue::SeedQueue;
 use crate::campaign::setup::Setup;
@@ -50,8 +51,15 @@ impl Campaign {
             status
         });
         let earlier_execs = earlier.as_ref().map(|status| status.execs);
+        let mut saved = if setup.tracer.is_some() {
+            Saved::read(store, &task.name(), &setup, |_, _| true)?
+        } else {
+            Saved::default()
+        };
         if earlier.is_none() {
             task.begin_counts_again();
+            // The programs stay, and are run again.
+            saved.digest.clear();
         }
         let earlier_work = EarlierWork::read(&setup, store, &task)?;
         let (seeds, random_seed) = (queue.len(), setup.random_seed);
@@ -67,6 +75,10 @@ impl Campaign {
             started: Instant::now(),
             queue,
             steering: Steering::default(),
+            guidance: None,
+            dormant_corpus: Saved::default(),
+            coverage_due: Instant::now(),
+            borrowing: (Instant::now(), 0),
             duplicates: Duplicates::default(),
             screening: Default::default(),
             seed_folders: setup.watch_seed_folders(on_new_seeds),
@@ -91,6 +103,7 @@ impl Campaign {
         if let Some(execs) = earlier_execs {
             campaign.tell(format!("going on from {execs} execs; --fresh starts the counts again"));
         }
+        campaign.start_guidance(saved);
         Ok(campaign)
     }
 

@@ -5,6 +5,7 @@
 mod hits;
 mod lifecycle;
 mod recovery;
+mod scouting;
 mod visits;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -15,18 +16,22 @@ pub use lifecycle::Ended;
 use super::backlog::{Backlog, Hit, HitId};
 use super::books::{Books, Entry, Page, UserChanges};
 use super::duplicates::Duplicates;
+use super::guidance::{Guidance, Saved};
 use super::jobs::{Job, Report, Tools};
 use super::outage::OutageWait;
-use super::queue::{SeedId, SeedQueue};
+use super::queue::{SeedId, SeedQueue, Turn};
 use super::screening::Screening;
 use super::steering::Steering;
 use super::tally::Tally;
 use super::terminal::{Notice, Terminal};
-use super::visit::Visit;
+use super::visit::{Visit, VisitSeries};
 use super::watch::Watch;
 use crate::pipeline::Fate;
 use crate::process::Stop;
 use crate::store::{Order, Row, State};
+
+/// The list of blocks is long, and what a kill loses of it is soon found again.
+const COVERAGE_SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Campaign {
     pub tools: Tools,
@@ -41,6 +46,13 @@ pub struct Campaign {
     started: Instant,
     queue: SeedQueue,
     steering: Steering,
+    /// `None` without coverage.
+    guidance: Option<Guidance>,
+    /// What it had before a build without coverage, for the next that has some.
+    dormant_corpus: Saved,
+    coverage_due: Instant,
+    /// When it next looks at another task's corpus, and how often it has.
+    borrowing: (Instant, u32),
     duplicates: Duplicates,
     screening: Screening,
     seed_folders: Option<Watch>,
@@ -51,7 +63,7 @@ pub struct Campaign {
     /// Whether its analyzer was replaced, and has yet to be opened again.
     is_outdated: bool,
     outage: Option<OutageWait>,
-    /// The jobs that an outage has cut off, which are run again once it is over.
+    /// They come first: those that an outage has cut off, and the trials of mutants that crash.
     held_jobs: VecDeque<Job>,
     was_told_to_stop: bool,
     failure: Option<anyhow::Error>,
@@ -104,9 +116,19 @@ impl Campaign {
         if let Some(job) = self.next_job_of_a_visit(workers) {
             return Some(job);
         }
+        if let Some(job) = self.next_borrowing() {
+            return Some(job);
+        }
         // Each open visit holds a seed's witnesses in memory.
-        let next = if self.visits.len() < 2 * workers { self.queue.next(&self.steering) } else { None };
-        next.map(|(seed, pass)| Job::Prepare { seed, text: self.queue.text_of(seed), pass })
+        if self.visits.len() >= 2 * workers {
+            return None;
+        }
+        let guidance =
+            self.guidance.as_mut().filter(|_| self.tools.setup.mutates() && !self.queue.supply.is_exhausted());
+        match self.queue.next(&self.steering, guidance)? {
+            Turn::Prepare(seed, text, pass) => Some(Job::Prepare { seed, text, pass }),
+            Turn::Scout => self.scouting_job(),
+        }
     }
 
     pub fn take(&mut self, report: Report) {
@@ -116,10 +138,16 @@ impl Campaign {
                 [seed] => self.tell(format!("{} joins the seeds", self.path_of(SeedId::File(seed)))),
                 ref seeds => self.tell(format!("{} files join the seeds", seeds.len())),
             },
-            Report::Prepared { seed, pass, modified, prepared, took } => {
+            Report::Prepared { seed, pass, modified, prepared, options, took } => {
                 self.queue.mark_prepared(seed, modified);
-                self.take_seed(seed, pass, prepared, took);
+                self.credit(seed, &[], 0.0, took);
+                match prepared {
+                    Ok(prepared) => self.begin_visit(VisitSeries::new(seed, prepared, pass, options, took)),
+                    Err(reason) => self.pass_over(seed, &reason),
+                }
             }
+            Report::Scouted { parents, scouted, took } => self.take_scouted(&parents, scouted, took),
+            Report::Borrowed(saved) => self.take_saved(saved),
             Report::Renewed { setup, listed, earlier } => self.renew(*setup, &listed, *earlier),
             Report::Probed => self.end_outage(),
             Report::Taught => {}
@@ -216,7 +244,14 @@ impl Campaign {
             // A long list is written less often.
             self.progress_due = now + Duration::from_millis(2 * progress.seeds.len() as u64);
         }
+        self.tally.note_coverage(self.guidance.as_ref());
+        let is_due = now >= self.coverage_due || !is_alive;
+        let coverage = self.guidance.as_mut().filter(|_| is_due).and_then(Guidance::saved_if_changed);
+        if coverage.is_some() {
+            self.coverage_due = now + COVERAGE_SAVE_INTERVAL;
+        }
         Page {
+            coverage: coverage.map(|saved| (saved, self.tools.setup.clone())),
             entries: std::mem::take(&mut self.entries),
             rows: std::mem::take(&mut self.rows),
             progress,

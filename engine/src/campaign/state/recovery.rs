@@ -9,6 +9,7 @@ use crate::analyzer::{Outage, Replaced};
 use crate::campaign::backlog::Vetting;
 use crate::campaign::books::EarlierWork;
 use crate::campaign::duplicates::Duplicates;
+use crate::campaign::guidance::Guidance;
 use crate::campaign::jobs::{Job, Trial};
 use crate::campaign::outage::OutageWait;
 use crate::campaign::setup::Setup;
@@ -70,7 +71,7 @@ impl Campaign {
             Some(_) => {}
         }
         match job {
-            Job::Ask { .. } | Job::Confirm(_) => self.held_jobs.push_back(job),
+            Job::Ask { .. } | Job::Scout(_) | Job::Confirm(_) => self.held_jobs.push_back(job),
             _ => self.give_up(job),
         }
     }
@@ -100,9 +101,9 @@ impl Campaign {
     /// For a job that has panicked, and would again.
     fn do_without(&mut self, job: Job, error: &anyhow::Error) {
         match job {
-            Job::Prepare { seed, pass, .. } => {
+            Job::Prepare { seed, .. } => {
                 self.queue.mark_prepared(seed, None);
-                self.take_seed(seed, pass, Err(error.to_string()), Duration::ZERO);
+                self.pass_over(seed, &error.to_string());
             }
             Job::Ask { visit, .. } => self.abandon_visit(visit, error),
             Job::Confirm(trial) => {
@@ -114,6 +115,7 @@ impl Campaign {
                 self.warn(format!("left a hit unreduced, for {error}"));
                 self.postpone(hit);
             }
+            Job::Scout(_) | Job::Borrow { .. } => self.log(format!("left out some mutants, for {error}")),
             Job::List { .. } | Job::Teach { .. } | Job::Probe | Job::Renew { .. } => self.warn(error.to_string()),
         }
     }
@@ -146,6 +148,8 @@ impl Campaign {
             (Duplicates::default(), Default::default(), Default::default());
         (self.tools.setup, self.is_outdated, self.outage) = (setup.into(), false, None);
         self.take_over(earlier);
+        let saved = self.guidance.as_ref().map_or_else(|| std::mem::take(&mut self.dormant_corpus), Guidance::saved);
+        self.start_guidance(saved);
         self.backlog.inherit(&old_backlog);
     }
 }

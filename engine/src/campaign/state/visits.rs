@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Campaign;
 use crate::analyzer::Reply;
 use crate::campaign::jobs::Job;
-use crate::campaign::language::{Answered, AnyIteration, Prepared};
+use crate::campaign::language::{Answered, AnyIteration};
 use crate::campaign::queue::SeedId;
 use crate::campaign::visit::{Turn, Visit, VisitSeries};
 use crate::process::catch_panic;
@@ -28,15 +28,10 @@ impl Campaign {
         }
     }
 
-    pub(super) fn take_seed(&mut self, seed: SeedId, pass: u64, prepared: Result<Prepared, String>, took: Duration) {
-        self.credit(seed, &[], 0.0, took);
-        match prepared {
-            Ok(prepared) => self.begin_visit(VisitSeries::new(seed, prepared, pass, took)),
-            Err(reason) => {
-                self.skip(seed, &reason);
-                self.queue.part_with(seed, false);
-            }
-        }
+    /// For a seed that cannot be visited.
+    pub(super) fn pass_over(&mut self, seed: SeedId, reason: &str) {
+        self.skip(seed, reason);
+        self.queue.part_with(seed, false);
     }
 
     fn skip(&mut self, seed: SeedId, reason: &str) {
@@ -45,21 +40,21 @@ impl Campaign {
         }
         let complaint = format!("{}: {reason}", self.path_of(seed));
         match seed {
-            SeedId::Made(_) => self.log(format!("skipped {complaint}")),
             // A lone seed's reason comes with the error that ends the run.
             SeedId::File(_) if self.queue.len() == 1 => {}
             SeedId::File(_) => self.warn(format!("skipped {complaint}")),
+            _ => self.log(format!("skipped {complaint}")),
         }
         self.complaint = Some(complaint);
     }
 
-    fn begin_visit(&mut self, series: VisitSeries) {
+    pub(super) fn begin_visit(&mut self, series: VisitSeries) {
         let (seed, sites) = (series.seed, series.prepared.sites());
         let promise = self.queue.score(seed).map_or(1.0, |score| self.steering.promise(*score));
         let (visit, obstacle) = match catch_panic(|| Ok(Visit::new(&self.tools.setup, series, &self.steering, promise)))
         {
             Ok(begun) => begun,
-            Err(error) => return self.take_seed(seed, 0, Err(error.to_string()), Duration::ZERO),
+            Err(error) => return self.pass_over(seed, &error.to_string()),
         };
         let is_first = self.queue.open(seed, sites);
         self.last_visit += 1;
@@ -96,6 +91,9 @@ impl Campaign {
             Reply::TimedOut => self.last_silence = Some("it timed out on each seed; -w gives it longer".into()),
             Reply::Refused => self.last_silence = Some(answered.exec.complaint()),
             _ => self.was_answered = true,
+        }
+        if let Some(seed) = self.visits.get(&visit).map(|visit| visit.series.seed) {
+            self.take_new_blocks(seed, &iteration, &answered);
         }
         if let Some(visit) = self.visits.get_mut(&visit) {
             visit.receive(iteration, answered);

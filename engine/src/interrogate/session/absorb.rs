@@ -58,7 +58,7 @@ impl Session {
                 self.note_unexplained(iteration, &answer);
                 answered = Some(self.worth_keeping(iteration, answer));
             }
-            (Reply::GaveUp | Reply::TimedOut | Reply::Refused, _) => {}
+            (Reply::GaveUp | Reply::TimedOut | Reply::Refused, _) | (_, IterationKind::Scout) => {}
         }
         ruling.suspicion.take_if(|it| it.claim.is_about_one_execution() && self.rules.has_an_approximated_call);
         if let Some(suspicion) = &ruling.suspicion {
