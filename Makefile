@@ -38,7 +38,7 @@ capture: tools binaries
 bench: tools binaries
 	benchmarks/throughput.sh $(BENCH_SEEDS)
 	$(if $(CASES),benchmarks/known-bugs.sh $(CASES)/*/,@echo 'With CASES=FOLDER, it also times how soon known faults are found.')
-	$(if $(ORIGINAL),benchmarks/original.sh $(ORIGINAL) $(BENCH_SEEDS),@echo 'With ORIGINAL=FOLDER, it also runs beside the original tool.')
+	$(if $(ORIGINAL),benchmarks/original.sh $(ORIGINAL),@echo 'With ORIGINAL=FOLDER, it also runs beside the original tool.')
 
 test:
 	@scripts/install-tools.sh test
