@@ -82,7 +82,7 @@ pub struct Settings {
     /// interrogate (the default), or one of the baselines mt and mt-vr
     #[arg(long)]
     strategy: Option<Strategy>,
-    /// What to do with the analyzer's own coverage: guide (the default), measure or off
+    /// What to do with the analyzer's own coverage: measure (the default), guide or off
     #[arg(long, value_name = "MODE")]
     coverage: Option<Coverage>,
     /// Run no seed natively, as a baseline

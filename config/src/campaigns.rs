@@ -91,9 +91,9 @@ pub struct Campaign {
 #[non_exhaustive]
 pub enum Coverage {
     /// Count them, and steer towards new ones.
-    #[default]
     Guide,
-    /// Only count them.
+    /// Only count them. In ten minutes, that finds more causes.
+    #[default]
     Measure,
     /// Leave the analyzer's code alone.
     Off,

@@ -28,7 +28,7 @@ syntax = { assert = "ask({condition});", assume = "take({condition});", stop = "
 output = { exit_codes = [0], verdicts = [{ pattern = '^(?<line>\d+) unknown', verdict = "unknown" }] }
 "#;
 
-const RUN: &str = "-t tiny.toml --bin ./tiny --skip-calibration --no-witnesses -j 1 -s 1 -w 60";
+const RUN: &str = "-t tiny.toml --bin ./tiny --skip-calibration --no-witnesses --coverage guide -j 1 -s 1 -w 60";
 const LOOP_SEED: &str = "int main(void) {\n  int n = 3;\n  while (n > 0)\n    n--;\n  return n;\n}\n";
 const UNION_SEED: &str = "int main(void) {\n  union { int n; } u = {1};\n  return u.n;\n}\n";
 
@@ -49,7 +49,7 @@ fn corpus(folder: &Folder, campaign: &str) -> Vec<Value> {
 fn what_was_never_reached_is_listed_until_a_later_run_reaches_it() {
     let folder = with_tiny_analyzer("gcc -g");
     folder.sherlock("coverage").exits(1).says("no campaign in . has recorded coverage");
-    folder.sherlock(&format!("{RUN} --coverage guide -b 2 seed.c")).exits(0);
+    folder.sherlock(&format!("{RUN} -b 2 seed.c")).exits(0);
     let status = &folder.sherlock("whatsup --json").json()["campaigns"][0];
     let (seen, total) = (status["blocks_seen"].as_u64().unwrap(), status["blocks_total"].as_u64().unwrap());
     assert!(0 < seen && seen < total);
@@ -59,9 +59,9 @@ fn what_was_never_reached_is_listed_until_a_later_run_reaches_it() {
     assert!(folder.read("lines.info").contains("tiny.c\nDA:4,1\nDA:5,0\n"));
 
     folder.write("union.c", UNION_SEED);
-    folder.sherlock(&format!("{RUN} --coverage guide -b 2 union.c")).exits(0);
+    folder.sherlock(&format!("{RUN} -b 2 union.c")).exits(0);
     assert!(!folder.sherlock("coverage").exits(0).stdout.contains("on_"));
-    folder.sherlock(&format!("{RUN} --coverage guide -b 2 --fresh union.c")).exits(0);
+    folder.sherlock(&format!("{RUN} -b 2 --fresh union.c")).exits(0);
     folder.sherlock("coverage").says("on_loop");
     folder.shell("gcc -O1 tiny.c -o tiny").exits(0);
     folder.sherlock("coverage").exits(0).says("has been rebuilt since");
@@ -69,10 +69,17 @@ fn what_was_never_reached_is_listed_until_a_later_run_reaches_it() {
 }
 
 #[test]
+fn blocks_are_counted_unasked_but_steer_only_on_request() {
+    let folder = with_tiny_analyzer("gcc");
+    folder.sherlock(&format!("{} -1 seed.c", RUN.replace("--coverage guide", ""))).exits(0);
+    assert!(folder.count("tiny", "blocks_seen") > 0 && corpus(&folder, "tiny").is_empty());
+}
+
+#[test]
 fn a_build_by_afl_gives_its_edges() {
     let folder = with_tiny_analyzer("afl-clang-fast -O0");
     let seen_after = |seed: &str| {
-        folder.sherlock(&format!("{RUN} --coverage guide -b 2 {seed}")).exits(0);
+        folder.sherlock(&format!("{RUN} -b 2 {seed}")).exits(0);
         folder.count("tiny", "blocks_seen")
     };
     folder.write("union.c", UNION_SEED);
@@ -85,7 +92,7 @@ fn a_build_by_afl_gives_its_edges() {
 #[test]
 fn without_coverage_a_campaign_says_why_once_and_goes_on() {
     let folder = with_tiny_analyzer("gcc -static");
-    let ran = folder.sherlock(&format!("{RUN} --coverage guide -b 3 seed.c")).exits(0).says("linked statically");
+    let ran = folder.sherlock(&format!("{RUN} -b 3 seed.c")).exits(0).says("linked statically");
     assert_eq!(ran.stderr.matches("without coverage").count(), 1);
     assert_eq!(["iterations", "blocks_total"].map(|key| folder.count("tiny", key)), [3, 0]);
     assert!(!folder.sherlock(&format!("{RUN} -b 1 --coverage off seed.c")).exits(0).stderr.contains("coverage"));
@@ -123,12 +130,12 @@ fn the_corpus_outlasts_a_rebuild_and_other_tasks_borrow_from_it() {
         run_until("0/2", "it mutates", &|| mutants("tiny.0") > earlier);
     };
     folder.shell("gcc -O1 tiny.c -o tiny").exits(0);
-    folder.sherlock(&format!("{RUN} --coverage guide -b 1 --task 0/2 union.c")).exits(0);
+    folder.sherlock(&format!("{RUN} -b 1 --task 0/2 union.c")).exits(0);
     assert!(!is_in_the_corpus());
     mutate_again();
     assert!(is_in_the_corpus());
     folder.write("campaigns/tiny.0/coverage.json", "{");
-    folder.sherlock(&format!("{RUN} --coverage guide -b 1 --task 0/2 seed.c")).exits(0).says("passed over");
+    folder.sherlock(&format!("{RUN} -b 1 --task 0/2 seed.c")).exits(0).says("passed over");
     assert_eq!(folder.read(&file), UNION_SEED);
 }
 
@@ -152,7 +159,7 @@ fn a_build_without_coverage_leaves_the_corpus_to_the_next() {
 fn real_analyzers_are_traced_and_answer_as_they_do_untraced() {
     let folder = Folder::with_seed(PLAIN_SEED);
     for analyzer in ["gcc", "clang", "eva", "goto-analyzer"] {
-        let outcomes = ["guide", "off"].map(|mode| {
+        let outcomes = ["measure", "off"].map(|mode| {
             let line =
                 format!("-t {analyzer} -o '' -s 1 -b 3 -w 60 --skip-calibration --coverage {mode} --out {mode} seed.c");
             folder.sherlock(&line).exits(0);
@@ -161,10 +168,10 @@ fn real_analyzers_are_traced_and_answer_as_they_do_untraced() {
         });
         assert_eq!(outcomes[0], outcomes[1]);
     }
-    for status in folder.sherlock("whatsup --json --out guide").json()["campaigns"].as_array().unwrap() {
+    for status in folder.sherlock("whatsup --json --out measure").json()["campaigns"].as_array().unwrap() {
         assert!(status["blocks_seen"].as_u64().unwrap() > 1000, "{status}");
     }
-    folder.sherlock("coverage gcc --out guide").exits(0).says("ana::");
+    folder.sherlock("coverage gcc --out measure").exits(0).says("ana::");
 }
 
 #[test]
