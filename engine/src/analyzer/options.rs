@@ -93,6 +93,10 @@ impl Analyzer {
         available.filter(move |table| table.choices.iter().any(|choice| choice.0 == option))
     }
 
+    fn is_random(&self, option: &[String]) -> bool {
+        self.tables_with(option).next().is_some()
+    }
+
     pub fn data_model(&self, setting: &Setting) -> DataModel {
         let ilp32 = self.adapter.model.ilp32.as_ref();
         let is_asked_for = ilp32.is_some_and(|ilp32| ilp32.options.is_match(&setting.words().join(" ")));
@@ -110,13 +114,13 @@ impl Analyzer {
 
     /// `setting` without the options that a campaign could have drawn. Those keep a program's meaning.
     pub fn without_random_options(&self, setting: &Setting) -> Setting {
-        let own = setting.options.iter().filter(|option| self.tables_with(option).next().is_none());
+        let own = setting.options.iter().filter(|option| !self.is_random(option));
         Setting { options: own.cloned().collect(), bound: setting.bound }
     }
 
     /// Those of its options that a campaign could have drawn.
     pub fn only_random_options(&self, setting: &Setting) -> Vec<Vec<String>> {
-        setting.options.iter().filter(|option| self.tables_with(option).next().is_some()).cloned().collect()
+        setting.options.iter().filter(|option| self.is_random(option)).cloned().collect()
     }
 
     pub(super) fn has_what_it_needs(&self, option: &[String], earlier: &Setting) -> bool {

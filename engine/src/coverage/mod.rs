@@ -15,7 +15,7 @@ pub use breakpoints::files_loaded_by;
 pub use edge_map::is_built_with_afl;
 pub use lcov::lcov;
 pub use map::{Block, BlockMap};
-pub use spectrum::{Spectrum, SuspectFunction};
+pub use spectrum::Spectrum;
 pub use tracer::{Extent, Tracer};
 
 #[cfg(test)]

@@ -21,10 +21,6 @@ pub struct Spectrum {
     pub ordinary: Vec<Vec<Block>>,
 }
 
-pub struct SuspectFunction {
-    pub name: String,
-}
-
 fn reaches(run: &[Block], block: Block) -> bool {
     run.binary_search(&block).is_ok()
 }
@@ -34,8 +30,8 @@ fn share_that_reaches(runs: &[Vec<Block>], block: Block) -> f64 {
 }
 
 impl Spectrum {
-    /// The likeliest first. A block is suspect if failing runs reach it, and passing and ordinary ones do not.
-    pub fn suspects(&self, mut function_of: impl FnMut(Block) -> Option<String>) -> Vec<SuspectFunction> {
+    /// Their names, the likeliest first. A block is suspect if failing runs reach it, and passing and ordinary ones do not.
+    pub fn suspects(&self, mut function_of: impl FnMut(Block) -> Option<String>) -> Vec<String> {
         let is_a_candidate =
             |name: &String| !name.contains("::~") && !CONTAINER_LIBRARIES.iter().any(|it| name.starts_with(it));
         let usual =
@@ -62,7 +58,7 @@ impl Spectrum {
         }
         let mut ranked: Vec<(&String, f64)> = scores.into_iter().filter(|(_, score)| *score > 0.0).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        ranked.into_iter().take(MOST_SUSPECTS).map(|(name, _)| SuspectFunction { name: name.clone() }).collect()
+        ranked.into_iter().take(MOST_SUSPECTS).map(|(name, _)| name.clone()).collect()
     }
 }
 
@@ -79,6 +75,6 @@ mod tests {
             ordinary: vec![vec![0, 1], vec![0]],
         };
         let suspects = spectrum.suspects(|block| Some(names[block as usize].to_owned()));
-        assert_eq!(Vec::from_iter(suspects.iter().map(|it| &it.name)), ["faulty", "bystander", "print_proof"]);
+        assert_eq!(suspects, ["faulty", "bystander", "print_proof"]);
     }
 }

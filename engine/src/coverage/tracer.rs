@@ -1,7 +1,7 @@
 //! Records the blocks that execs reach, and remembers which have been seen.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::Result;
 
@@ -59,6 +59,10 @@ impl Tracer {
         Self { digest, method, is_seen: vec![false; size].into(), seen_count: 0.into() }
     }
 
+    fn lock_seen(&self) -> MutexGuard<'_, Vec<bool>> {
+        self.is_seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// `None` for AFL++'s edges, which cannot be traced back to functions.
     pub fn map(&self) -> Option<&BlockMap> {
         match &self.method {
@@ -79,12 +83,12 @@ impl Tracer {
     }
 
     pub fn seen(&self) -> Vec<Block> {
-        let is_seen = self.is_seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_seen = self.lock_seen();
         (0..).zip(is_seen.iter()).filter(|(_, is_seen)| **is_seen).map(|(block, _)| block).collect()
     }
 
     pub fn lacks_any(&self, blocks: &[Block]) -> bool {
-        let is_seen = self.is_seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_seen = self.lock_seen();
         blocks.iter().any(|block| is_seen.get(*block as usize) == Some(&false))
     }
 
@@ -106,7 +110,7 @@ impl Tracer {
             }
         };
         if extent == Extent::Unseen {
-            let is_seen = self.is_seen.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_seen = self.lock_seen();
             blocks.retain(|block| !is_seen[*block as usize]);
         }
         Ok((outcome, blocks))
@@ -114,7 +118,7 @@ impl Tracer {
 
     /// Counts these as seen, and returns those that were not. A number that is no block's is passed over.
     pub fn see(&self, blocks: &[Block]) -> Result<Vec<Block>> {
-        let mut is_seen = self.is_seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut is_seen = self.lock_seen();
         let is_new = |block: &Block| is_seen.get_mut(*block as usize).is_some_and(|it| !std::mem::replace(it, true));
         let new: Vec<Block> = blocks.iter().copied().filter(is_new).collect();
         drop(is_seen);

@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result, anyhow};
 
 use crate::analyzer;
 use crate::cause;
-use crate::coverage::{Block, Extent, Spectrum, SuspectFunction, Tracer};
+use crate::coverage::{Block, Extent, Spectrum, Tracer};
 use crate::interrogate::Claim;
 use crate::native::Rigor;
 use crate::process::Context;
@@ -24,7 +24,7 @@ enum Outcome {
 }
 
 /// The likeliest first. The error says why there are none.
-pub fn suspect_functions(case: &ProgramCase, bench: &Bench, tracer: &Tracer) -> Result<Vec<SuspectFunction>> {
+pub fn suspect_functions(case: &ProgramCase, bench: &Bench, tracer: &Tracer) -> Result<Vec<String>> {
     let map = tracer.map().filter(|map| map.has_names()).context("the analyzer's functions have no names")?;
     let evidence = judge_program(case, bench, Standard::of(Rigor::Quick))?;
     let caveats = evidence.map_err(|why| anyhow!("the build does not show the bug: {why}"))?.caveats;

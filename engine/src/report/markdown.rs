@@ -6,7 +6,6 @@ use sherlock_config::adapter::Version;
 use super::escape::{code, fenced, plain, without_controls};
 use super::sentences::{certification, command_line, confirmation, input_file, sentences, title};
 use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
-use crate::coverage::SuspectFunction;
 use crate::interrogate::Claim;
 use crate::store::bundle::{INITIAL_INPUT, INITIAL_OUTPUT, OUTPUT, REPRODUCE, SCHEDULE};
 use crate::store::{Bundle, Record};
@@ -36,7 +35,7 @@ pub enum Presence {
 }
 
 /// `releases` has the newest first.
-pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], suspects: &[SuspectFunction]) -> String {
+pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], suspects: &[String]) -> String {
     let record = &escaped(&bundle.record);
     let sentences = sentences(record);
     let mut parts = vec![format!("# {}", title(record))];
@@ -84,7 +83,7 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], s
         parts.extend(certification(record).map(|text| format!("**By Sherlock's checking interpreter:** {text}")));
     }
     if !suspects.is_empty() {
-        let items = suspects.iter().zip(1..).map(|(suspect, rank)| format!("\n{rank}. {}", code(&suspect.name)));
+        let items = suspects.iter().zip(1..).map(|(suspect, rank)| format!("\n{rank}. {}", code(suspect)));
         parts.push(format!(
             "## Suspects: a guess\n\nThese functions have code that near mutants of the program reach mostly when they \
              show the bug, the likeliest first. Nobody has checked them.\n{}",

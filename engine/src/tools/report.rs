@@ -9,7 +9,6 @@ use sherlock_config::adapter::Version;
 
 use super::check::Check;
 use crate::analyzer::{Analyzer, Answer, Build, Reply, Scope, Setting};
-use crate::coverage::SuspectFunction;
 use crate::diagram::Problem;
 use crate::interrogate::Claim;
 use crate::native::{Compilers, Interpretation, Native, Replay};
@@ -63,7 +62,7 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
 }
 
 /// In the build that it was found in, or in whatever has taken its place.
-fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<SuspectFunction>> {
+fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<String>> {
     let (record, Case::Program(case)) = (&finding.record, case) else { return Ok(Vec::new()) };
     let analyzer =
         Analyzer::open(Adapter::find(&record.adapter_near(finding.root()))?, Some(&record.program), context)?;

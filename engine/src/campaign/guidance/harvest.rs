@@ -17,7 +17,6 @@ struct Record {
     uses: f64,
 }
 
-#[derive(Clone)]
 pub struct Harvest<Choice>(HashMap<Choice, Record>);
 
 impl<Choice> Default for Harvest<Choice> {
