@@ -15,7 +15,9 @@ use crate::analyzer::{Analyzer, Exec, Reply, Setting, Verdict};
 use crate::cause::{Options, RoughFingerprint};
 use crate::coverage::Block;
 use crate::diagram::Diagram;
-use crate::interrogate::{Claim, Drawn, Iteration, IterationKind, Rules, Ruling, Runs, Session, Suspicion, diagrams};
+use crate::interrogate::{
+    Claim, Drawn, Iteration, IterationKind, Memory, Rules, Ruling, Runs, Session, Suspicion, diagrams,
+};
 use crate::native::{Interpretation, Native, Subject};
 use crate::process::Context;
 use crate::property;
@@ -92,6 +94,7 @@ impl Inquiry {
         is_first_pass: bool,
         draw: impl Fn(&mut rand_chacha::ChaCha8Rng) -> Setting + Send + 'static,
         known: KnownCauses,
+        asked: Memory,
         mut rng: rand_chacha::ChaCha8Rng,
     ) -> (Self, Option<String>) {
         let (analyzer, adapter) = (setup.analyzer.clone(), &setup.analyzer.adapter);
@@ -122,6 +125,7 @@ impl Inquiry {
             avoids_floats: adapter.model.floats == Some(false),
             has_one_verdict: analyzer.gives_one_verdict(),
             plants_freely: setup.config.seeds.is_empty() || setup.config.generate,
+            asked,
         };
         let (are_options_given, data_model) = (setup.setting.is_some(), subject.seed.data_model);
         let draw = move |rng: &mut rand_chacha::ChaCha8Rng| {

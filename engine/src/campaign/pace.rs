@@ -6,24 +6,37 @@ use crate::analyzer::Reply;
 use crate::interrogate::USUAL_BATCH;
 
 const SMALLEST_BATCH: usize = 4;
-const LARGEST_BATCH: usize = 256;
+/// A seed's first questions mostly show what it has to show, and the next seed is waiting.
+const LARGEST_FIRST_BATCH: usize = 256;
+const LARGEST_BATCH: usize = 1024;
 const LEAST_LIMIT: Duration = Duration::from_secs(1);
 /// An exec that takes this many times as long as the visit's slowest answer is not worth the wait.
 const PATIENCE: u32 = 8;
 
 pub struct Pace {
     pub batch: usize,
+    largest_batch: usize,
     quickest: Duration,
     slowest: Duration,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { batch: USUAL_BATCH, quickest: Duration::MAX, slowest: Duration::ZERO }
+        Self {
+            batch: USUAL_BATCH,
+            largest_batch: LARGEST_FIRST_BATCH,
+            quickest: Duration::MAX,
+            slowest: Duration::ZERO,
+        }
     }
 }
 
 impl Pace {
+    /// For a seed whose last visit has ended with that batch. Other options may well be slower.
+    pub fn after(last_batch: usize) -> Self {
+        Self { batch: (last_batch / 2).max(USUAL_BATCH), largest_batch: LARGEST_BATCH, ..Self::default() }
+    }
+
     /// The batch grows while start-up is most of an exec's time, and shrinks when the questions are nearly all of it.
     pub fn learn(&mut self, reply: &Reply, wall: Duration, assertions: usize) {
         let batch = match reply {
@@ -39,7 +52,7 @@ impl Pace {
             Reply::TimedOut | Reply::GaveUp if assertions > SMALLEST_BATCH => self.batch / 2,
             _ => self.batch,
         };
-        self.batch = batch.clamp(SMALLEST_BATCH, LARGEST_BATCH);
+        self.batch = batch.clamp(SMALLEST_BATCH, self.largest_batch);
     }
 
     pub fn limit(&self, most: Duration) -> Duration {
@@ -51,9 +64,12 @@ impl Pace {
 mod tests {
     use super::*;
 
-    /// After execs that take `start` and then `each` milliseconds for an assertion.
     fn settled(start: f64, each: f64) -> Pace {
-        let mut pace = Pace::default();
+        settled_from(Pace::default(), start, each)
+    }
+
+    /// After execs that take `start` and then `each` milliseconds for an assertion.
+    fn settled_from(mut pace: Pace, start: f64, each: f64) -> Pace {
         for turn in 0..20 {
             let assertions = if turn == 0 { 1 } else { pace.batch };
             let wall = Duration::from_secs_f64((start + each * assertions as f64) / 1000.0);
@@ -68,6 +84,12 @@ mod tests {
         let mut pace = Pace::default();
         pace.learn(&Reply::GaveUp, Duration::ZERO, 32);
         assert_eq!(pace.batch, 16);
+    }
+
+    #[test]
+    fn a_seed_that_comes_again_begins_nearer_to_its_last_batch_and_may_go_beyond_it() {
+        assert_eq!([4, 256].map(|last| Pace::after(last).batch), [USUAL_BATCH, 128]);
+        assert_eq!(settled_from(Pace::after(256), 3000.0, 0.5).batch, LARGEST_BATCH);
     }
 
     #[test]

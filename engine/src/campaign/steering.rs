@@ -9,6 +9,7 @@ use rand::Rng;
 use super::generated::Generator;
 use super::known::KnownCauses;
 use crate::analyzer::Setting;
+use crate::interrogate::Memory;
 
 /// A seed's first visit, which makes all its verdicts new, is worth about 1.
 pub const NEW_FINDING: f64 = 30.0;
@@ -50,6 +51,7 @@ pub enum SeedSource {
 #[derive(Clone, Default)]
 pub struct Steering {
     pub known: KnownCauses,
+    pub asked: Memory,
     overall: Score,
     options: HashMap<Vec<String>, Score>,
     origins: HashMap<SeedSource, Score>,

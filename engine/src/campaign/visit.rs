@@ -11,7 +11,7 @@ use super::random::generator;
 use super::setup::Setup;
 use super::steering::Steering;
 use crate::analyzer::{Exec, Reply};
-use crate::interrogate::{Admission, Ruling};
+use crate::interrogate::{Admission, Memory, Ruling};
 use crate::store::Row;
 
 /// With a budget, iteration `n` is made from the answers up to `n - 8`, however many workers there are.
@@ -55,7 +55,7 @@ pub struct Visit {
     pub refusal: Option<String>,
     inquiry: Inquiry,
     key: u64,
-    pace: Pace,
+    pub pace: Pace,
     /// The number of iterations at which it ends.
     length: u64,
     time_left: Duration,
@@ -94,10 +94,17 @@ impl VisitSeries {
 
 impl Visit {
     /// `promise` scales its length. Also returns why witnesses do not count for this seed, if they do not.
-    pub fn new(setup: &Setup, series: VisitSeries, steering: &Steering, promise: f64) -> (Self, Option<String>) {
+    pub fn new(
+        setup: &Setup,
+        series: VisitSeries,
+        steering: &Steering,
+        promise: f64,
+        pace: Pace,
+    ) -> (Self, Option<String>) {
         let (analyzer, key) = (setup.analyzer.clone(), series.prepared.key());
         let fixed = series.first_options.as_ref().map(|options| setup.setting_with(options)).or(setup.setting.clone());
         let known = steering.known.clone();
+        let asked = if setup.is_repeatable() { Memory::default() } else { steering.asked.about(key) };
         let steering = (!setup.is_repeatable()).then(|| steering.clone());
         let draw = move |rng: &mut _| match (&fixed, &steering) {
             (Some(setting), _) => setting.clone(),
@@ -106,7 +113,7 @@ impl Visit {
         };
         let turn = if let SeedId::Kept(_, turn) = series.seed { turn } else { series.pass };
         let rng = generator(&[setup.random_seed, turn, series.round, key], b"visit");
-        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, series.pass == 0, draw, known, rng);
+        let (inquiry, obstacle) = Inquiry::new(setup, &series.prepared, series.pass == 0, draw, known, asked, rng);
         let is_brief = series.pass == 0 && setup.config.continue_after_bug && !setup.config.once;
         let promise = if is_brief { promise * FIRST_PASS_SHARE } else { promise };
         // A program of the corpus has reached its new blocks already.
@@ -119,7 +126,7 @@ impl Visit {
             refusal: None,
             inquiry,
             key,
-            pace: Pace::default(),
+            pace,
             length: setup.config.budget.map_or((VISIT_ITERATIONS * promise) as u64, u64::from),
             time_left: VISIT_TIME.mul_f64(promise),
             is_repeatable: setup.is_repeatable(),

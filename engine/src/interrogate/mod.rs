@@ -12,7 +12,7 @@ mod session;
 pub mod suspicion;
 mod transform;
 
-pub use ask::{Avoided, Leaning};
+pub use ask::{Avoided, Leaning, Memory};
 pub use iteration::{Iteration, IterationKind};
 pub use pool::Admission;
 pub use session::{Drawn, Rules, Runs, Session, USUAL_BATCH};

@@ -5,9 +5,10 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use rand::Rng;
+use rand::seq::IndexedRandom;
 
 use crate::analyzer::{Answer, Scope, Setting, Verdict};
-use crate::question::{Condition, Operand, Relation, Variant};
+use crate::question::{Condition, Operand, QuestionId, Relation, Role, Variant};
 use crate::seed::SiteId;
 
 const CAPACITY: usize = 64;
@@ -33,7 +34,36 @@ pub enum Admission {
 /// Proofs are what the pair oracles work with, so it also matters what is proved: of which term, in which relation.
 pub type Pattern = (Scope, HashSet<(SiteId, Verdict, Option<(usize, Relation)>)>);
 
+/// How many assertions of a variant are carried into the next one.
+#[derive(Clone, Copy)]
+pub struct Inheritance {
+    pub proved: usize,
+    pub others: usize,
+}
+
+/// Which of two random variants is drawn.
+#[derive(Clone, Copy)]
+pub enum Size {
+    Smaller,
+    Larger,
+}
+
 impl Answered {
+    /// As if it had had only some of its assertions. None of them has a bearing on another's verdict.
+    pub fn thinned(self: Arc<Self>, most: Inheritance, rng: &mut impl Rng) -> Arc<Self> {
+        let ids = self.variant.with_role(Role::Assertion).map(|assertion| assertion.id);
+        let (proved, others): (Vec<_>, Vec<_>) = ids.partition(|&id| self.answer.proves(id) == Some(true));
+        if proved.len() <= most.proved && others.len() <= most.others {
+            return self;
+        }
+        let mut kept: HashSet<QuestionId> = proved.choose_multiple(rng, most.proved).copied().collect();
+        kept.extend(others.choose_multiple(rng, most.others));
+        let mut answer = self.answer.clone();
+        answer.verdicts.retain(|id, _| kept.contains(id));
+        let variant = self.variant.keeping(|id| kept.contains(&id));
+        Arc::new(Self { id: self.id, variant, setting: self.setting.clone(), answer })
+    }
+
     pub fn pattern(&self) -> Pattern {
         let marks = self.answer.verdicts.iter().filter_map(|(id, verdict)| {
             let question = self.variant.get(*id)?;
@@ -96,11 +126,14 @@ impl Pool {
         admission
     }
 
-    /// Uses a variant: the smaller of two random ones. The pool must not be empty.
-    pub fn draw(&mut self, rng: &mut impl Rng) -> Arc<Answered> {
+    /// Uses a variant. The pool must not be empty.
+    pub fn draw(&mut self, wanted: Size, rng: &mut impl Rng) -> Arc<Answered> {
         let size = |&index: &usize| self.entries[index].answered.variant.questions.len();
         let [first, second] = [(); 2].map(|()| rng.random_range(0..self.entries.len()));
-        let index = std::cmp::min_by_key(first, second, size);
+        let index = match wanted {
+            Size::Smaller => std::cmp::min_by_key(first, second, size),
+            Size::Larger => std::cmp::max_by_key(first, second, size),
+        };
         self.entries[index].uses += 1;
         if self.is_spent(&self.entries[index]) && self.entries.len() > 1 {
             return self.entries.remove(index).answered;

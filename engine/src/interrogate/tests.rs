@@ -1,6 +1,6 @@
 //! Sessions and oracles, driven by tables of answers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::num::NonZeroU32;
 use std::sync::{Arc, LazyLock};
 
@@ -10,7 +10,8 @@ use super::*;
 use crate::analyzer::Verdict::{Proved, Refuted, Unknown, Unreachable};
 use crate::analyzer::{Answer, Reply, Scope, Setting, Verdict};
 use crate::native::Subject;
-use crate::question::{Question, Role, Transformation};
+use crate::question::{Condition, Question, Role, Transformation, Variant};
+use crate::seed::SiteId;
 use crate::testing::{rng, subject};
 
 static SUBJECT: LazyLock<Arc<Subject>> = LazyLock::new(|| {
@@ -216,4 +217,39 @@ fn an_analyzer_with_one_verdict_gets_at_most_one_new_question_that_should_fail()
     // The parent may bring one, and a stronger assertion may be another.
     assert!(doubts.iter().sum::<usize>() < 2 * doubts.len() && doubts.contains(&1), "{doubts:?}");
     assert!(history.iter().all(|(_, ruling)| ruling.suspicion.is_none()));
+}
+
+/// The new assertions of a visit of 40 iterations.
+fn asked_in_a_visit(asked: &Memory, random_seed: u64) -> HashSet<(SiteId, Condition)> {
+    let rules = Rules { trusts_witnesses: true, asked: asked.clone(), ..Rules::default() };
+    let mut session = Session::new(SUBJECT.clone(), rules, Box::new(|_| plainly_drawn()), rng(random_seed));
+    let history = drive(&mut session, 40, honestly);
+    let questions = history.into_iter().flat_map(|(iteration, _)| iteration.variant.questions);
+    questions.map(|question| (question.site, question.condition)).collect()
+}
+
+#[test]
+fn a_visit_seldom_asks_what_an_earlier_one_has() {
+    let memory = Memory::default();
+    let first = asked_in_a_visit(&memory, 1);
+    let repeats = |memory: &Memory| asked_in_a_visit(memory, 2).intersection(&first).count();
+    let (remembering, forgetting) = (repeats(&memory), repeats(&Memory::default()));
+    assert!(2 * remembering < forgetting, "{remembering} against {forgetting}");
+}
+
+#[test]
+fn a_large_batch_is_inherited_only_in_part_and_with_its_verdicts() {
+    let mut session = session(Strategy::Interrogate, None);
+    session.set_batch(200);
+    let history = drive(&mut session, 80, honestly);
+    let size = |variant: &Variant| variant.with_role(Role::Assertion).count();
+    let mut thinned = 0;
+    for (iteration, ruling) in &history {
+        assert!(ruling.suspicion.is_none());
+        let Some((_, parent)) = iteration.parent() else { continue };
+        assert_eq!(parent.answer.verdicts.len(), size(&parent.variant));
+        assert!(size(&parent.variant) <= 232);
+        thinned += usize::from(size(&parent.variant) < size(&history[parent.id as usize - 1].0.variant));
+    }
+    assert!(thinned > 10, "{thinned}");
 }

@@ -7,12 +7,14 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::ask::{Aim, Asker};
 use super::mutate::{Direction, mutated};
+use super::pool::{Inheritance, Size};
 use crate::analyzer::Answer;
 use crate::question::{Condition, Rewrite, Role, Transformation, Variant};
 
 /// A variant holds this many batches of assertions, and at least this many assertions.
 const MOST_BATCHES: usize = 3;
 const LEAST_ROOM: usize = 24;
+const INHERITED_SAMPLE: usize = 32;
 pub const REWRITE: &str = "rewrite-proved-assertion";
 const MOST_ASSUMPTIONS: usize = 6;
 
@@ -49,27 +51,63 @@ impl Batch {
     }
 }
 
-/// Applies 1, 2, 4 … 32 mutations, or adds a batch. Without `answer`, it knows nothing of which assertions hold.
+/// What an iteration sets out to do with a variant. Where that cannot be done, it strengthens it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    Weaken,
+    WeakenInvariants,
+    RewriteInvariants,
+    Strengthen,
+}
+
+impl Intent {
+    pub fn draw(may_rewrite: bool, rng: &mut impl Rng) -> Self {
+        match rng.random_range(0..6) {
+            0 => Self::Weaken,
+            1 => Self::WeakenInvariants,
+            2 if may_rewrite => Self::RewriteInvariants,
+            _ => Self::Strengthen,
+        }
+    }
+
+    /// Only strengthening brings questions of its own. The others test no more than their parent has.
+    pub fn size_of_parent(self) -> Size {
+        if self == Self::Strengthen { Size::Smaller } else { Size::Larger }
+    }
+
+    /// A batch of those that it changes, and a sample of those that only show whether a verdict has changed with them.
+    pub fn inheritance(self, batch: Batch) -> Inheritance {
+        let (changed, sample) = (batch.size().max(INHERITED_SAMPLE), INHERITED_SAMPLE);
+        match self {
+            Self::Weaken => Inheritance { proved: sample, others: changed },
+            Self::WeakenInvariants | Self::RewriteInvariants => Inheritance { proved: changed, others: sample },
+            Self::Strengthen => Inheritance { proved: sample, others: sample },
+        }
+    }
+}
+
+/// Applies 1, 2, 4 … 32 mutations or a batch of them. Without `answer`, it knows nothing of which assertions hold.
 pub fn transform(
     parent: &Variant,
     answer: Option<&Answer>,
+    intent: Intent,
     batch: Batch,
-    may_rewrite: bool,
     asker: &mut Asker,
 ) -> (Transformation, Mutant) {
     let mut mutant = Mutant::of(parent.clone());
     let count = 1 << asker.rng.random_range(0..=5);
-    let transformation = match (asker.rng.random_range(0..12), answer) {
-        (0 | 1, _) => {
-            mutant.weaken(count, answer, asker);
+    // Each weakened assertion is a test of its own.
+    let weakened = if asker.rng.random_ratio(1, 3) { count } else { batch.size() };
+    let transformation = match (intent, answer) {
+        (Intent::Weaken, _) => {
+            mutant.weaken(weakened, answer, asker);
             Transformation::Weaken
         }
-        (2 | 3, Some(answer)) => {
-            // Each weakened assertion is a test of its own.
-            mutant.weaken_invariants(if asker.rng.random() { count } else { batch.size() }, answer, asker);
+        (Intent::WeakenInvariants, Some(answer)) => {
+            mutant.weaken_invariants(weakened, answer, asker);
             Transformation::WeakenInvariant
         }
-        (4 | 5, Some(answer)) if may_rewrite => {
+        (Intent::RewriteInvariants, Some(answer)) => {
             mutant.rewrite_invariants(batch.size(), answer, asker);
             Transformation::WeakenInvariant
         }

@@ -155,16 +155,9 @@ impl Guidance {
     ) -> Vec<Recipe> {
         let recipes = (0..MUTANTS_PER_JOB).filter_map(|_| match self.untraced.pop() {
             Some(entry) => {
-                let (parent, options) = (Parent::Kept(entry.program.clone()), entry.program.options.clone());
+                let recipe = Recipe::again(entry.program.clone(), setup.timeout);
                 self.being_traced.push(entry);
-                Some(Recipe {
-                    donor: Donor::Program(parent.clone()),
-                    parent,
-                    mutations: Vec::new(),
-                    options,
-                    random_seed: 0,
-                    patience: setup.timeout,
-                })
+                Some(recipe)
             }
             None => self.recipe(setup, steering, &generated),
         });
@@ -185,11 +178,12 @@ impl Guidance {
         let may_call_the_system = setup.analyzer.adapter.coverage.system_calls;
         let choices: Vec<Mutation> =
             Mutation::all().filter(|it| may_call_the_system || *it != Mutation::AddSystemCall).collect();
-        let mutations = (0..count).filter_map(|_| self.mutations.draw(&choices, rng)).collect();
+        let mutations: Vec<Mutation> = (0..count).filter_map(|_| self.mutations.draw(&choices, rng)).collect();
         let donor = match (rng.random_range(0..10), steering.known.finding_ids().choose(rng)) {
-            (0, Some(finding)) => Donor::Finding(finding),
-            (..5, _) => Donor::Program(Parent::Generated(generated(rng))),
-            _ => Donor::Program(Parent::Kept(self.corpus.draw_any(rng)?)),
+            _ if !mutations.contains(&Mutation::Splice) => None,
+            (0, Some(finding)) => Some(Donor::Finding(finding)),
+            (..5, _) => Some(Donor::Program(Parent::Generated(generated(rng)))),
+            _ => Some(Donor::Program(Parent::Kept(self.corpus.draw_any(rng)?))),
         };
         let options = match &parent {
             _ if setup.setting.is_some() => Vec::new(),

@@ -34,7 +34,8 @@ const HAZARDS: &[&str] = &["uninitialized", "array-bounds", "by-zero", "shift-co
 pub struct Recipe {
     pub parent: Parent,
     pub mutations: Vec<Mutation>,
-    pub donor: Donor,
+    /// Only a splice has one.
+    pub donor: Option<Donor>,
     pub options: Vec<Vec<String>>,
     pub random_seed: u64,
     /// A mutant that takes longer is not kept, since it would make slow mutants, visits and reductions.
@@ -99,6 +100,12 @@ impl Donor {
 }
 
 impl Recipe {
+    /// For a program whose blocks were counted with another build.
+    pub fn again(program: Arc<Program>, patience: Duration) -> Self {
+        let options = program.options.clone();
+        Self { parent: Parent::Kept(program), mutations: Vec::new(), donor: None, options, random_seed: 0, patience }
+    }
+
     /// `None` if no mutant comes of it.
     pub fn scout(&self, setup: &Setup, tracer: &Tracer, store: &Store) -> Result<Option<Scouted>> {
         let (analyzer, context) = (&setup.analyzer, &setup.context);
@@ -159,8 +166,7 @@ impl Recipe {
         context: &Context,
         rng: &mut ChaCha8Rng,
     ) -> Result<(BString, Vec<Mutation>)> {
-        let has_splice = self.mutations.contains(&Mutation::Splice);
-        let donor = if has_splice { self.donor.text(store, context)? } else { BString::default() };
+        let donor = self.donor.as_ref().map(|donor| donor.text(store, context)).transpose()?.unwrap_or_default();
         let (mut text, mut applied) = (parent.clone(), Vec::new());
         for &mutation in &self.mutations {
             if let Some(mutant) = mutation.apply(&text, &donor, rng).filter(|it| it.len() <= LONGEST_PROGRAM) {

@@ -76,6 +76,8 @@ struct Entry {
     /// For each site, a bit for having had a question and one for each verdict. Empty until the first visit.
     asked: Vec<u8>,
     score: Score,
+    /// That with which its last visit has ended.
+    last_batch: Option<usize>,
     execs: u64,
     hits: u64,
     remark: String,
@@ -157,6 +159,10 @@ impl SeedQueue {
     /// A hit may outlast the visits to its seed.
     pub fn score(&mut self, seed: SeedId) -> Option<&mut Score> {
         if let SeedId::File(index) = seed { Some(&mut self.entries[index].score) } else { None }
+    }
+
+    pub fn last_batch(&mut self, seed: SeedId) -> &mut Option<usize> {
+        &mut self.entry(seed).last_batch
     }
 
     /// The files that were skipped, each with its index and with its time as it was read.

@@ -146,6 +146,7 @@ impl Campaign {
         let old_backlog = std::mem::take(&mut self.backlog);
         (self.duplicates, self.screening, self.steering.known) =
             (Duplicates::default(), Default::default(), Default::default());
+        self.steering.asked = Default::default();
         (self.tools.setup, self.is_outdated, self.outage) = (setup.into(), false, None);
         self.take_over(earlier);
         let saved = self.guidance.as_ref().map_or_else(|| std::mem::take(&mut self.dormant_corpus), Guidance::saved);

@@ -6,6 +6,7 @@ use super::Campaign;
 use crate::analyzer::Reply;
 use crate::campaign::jobs::Job;
 use crate::campaign::language::{Answered, AnyIteration};
+use crate::campaign::pace::Pace;
 use crate::campaign::queue::SeedId;
 use crate::campaign::visit::{Turn, Visit, VisitSeries};
 use crate::process::catch_panic;
@@ -51,11 +52,13 @@ impl Campaign {
     pub(super) fn begin_visit(&mut self, series: VisitSeries) {
         let (seed, sites) = (series.seed, series.prepared.sites());
         let promise = self.queue.score(seed).map_or(1.0, |score| self.steering.promise(*score));
-        let (visit, obstacle) = match catch_panic(|| Ok(Visit::new(&self.tools.setup, series, &self.steering, promise)))
-        {
-            Ok(begun) => begun,
-            Err(error) => return self.pass_over(seed, &error.to_string()),
-        };
+        let last_batch = self.queue.last_batch(seed).filter(|_| !self.tools.setup.is_repeatable());
+        let pace = last_batch.map_or_else(Pace::default, Pace::after);
+        let (visit, obstacle) =
+            match catch_panic(|| Ok(Visit::new(&self.tools.setup, series, &self.steering, promise, pace))) {
+                Ok(begun) => begun,
+                Err(error) => return self.pass_over(seed, &error.to_string()),
+            };
         let is_first = self.queue.open(seed, sites);
         self.last_visit += 1;
         self.visits.insert(self.last_visit, visit);
@@ -128,6 +131,8 @@ impl Campaign {
         const HOPELESS: &str = "the analyzer keeps giving up or timing out on it";
         let Some(visit) = self.visits.remove(&id) else { return };
         let (seed, was_answered) = (visit.series.seed, visit.was_answered);
+        // The next generated program is worth more than deeper questions on this one.
+        *self.queue.last_batch(seed) = seed.is_a_file().then_some(visit.pace.batch);
         if let Some(refusal) = &visit.refusal {
             self.skip(seed, &format!("{} refuses it: {refusal}", self.tools.setup.analyzer.name()));
         }

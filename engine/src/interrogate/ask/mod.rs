@@ -2,6 +2,7 @@
 
 mod comparison;
 mod leaning;
+mod memory;
 
 use std::collections::BTreeSet;
 
@@ -10,6 +11,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand_chacha::ChaCha8Rng;
 
 pub use leaning::Leaning;
+pub use memory::Memory;
 
 use crate::c::{Trigger, Triggers};
 use crate::native::{Observation, Subject, Witness};
@@ -18,6 +20,7 @@ use crate::seed::{Seed, SiteId, Sort, Term};
 
 const MOST_SAMPLES: usize = 48;
 const ATTEMPTS: usize = 6;
+const ATTEMPTS_AT_NEWS: usize = 4;
 
 /// The values of a site's terms at one visit.
 type Sample<'a> = &'a [Option<Value>];
@@ -35,6 +38,8 @@ pub struct Muted {
     pub avoided: Avoided,
     /// What lies outside of it is not muted, but is asked about less.
     pub leaning: Leaning,
+    /// What has been asked of this seed under these options, which is asked less too.
+    pub asked: Memory,
 }
 
 /// The forms of question that known bugs would get wrong, so that those answers would tell nothing new.
@@ -108,7 +113,19 @@ impl<'a> Asker<'a> {
         sites
     }
 
+    /// Mostly one that has not been asked yet. Some come again, since other assumptions may change their answer.
     pub fn assertion(&mut self, aim: Aim) -> (SiteId, Condition) {
+        let mut assertion = self.any_assertion(aim);
+        for _ in 0..ATTEMPTS_AT_NEWS {
+            if self.muted.asked.note(&assertion) || self.rng.random_ratio(1, 16) {
+                break;
+            }
+            assertion = self.any_assertion(aim);
+        }
+        assertion
+    }
+
+    fn any_assertion(&mut self, aim: Aim) -> (SiteId, Condition) {
         let mut site = 0;
         for _ in 0..ATTEMPTS {
             let focused = self.muted.leaning.sites(&self.reached, self.rng);

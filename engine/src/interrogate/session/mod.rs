@@ -16,11 +16,11 @@ use sherlock_config::Strategy;
 pub use absorb::Runs;
 use checks::Checking;
 
-use super::ask::{Asker, Avoided, Leaning, Muted};
+use super::ask::{Asker, Avoided, Leaning, Memory, Muted};
 use super::iteration::{Iteration, IterationKind};
 use super::opening::{self, Attempt};
 use super::pool::{Answered, Pool};
-use super::transform::{Batch, Mutant, transform};
+use super::transform::{Batch, Intent, Mutant, transform};
 use crate::analyzer::{Claims, Setting};
 use crate::c::DataModel;
 use crate::native::{Subject, Witness};
@@ -52,6 +52,8 @@ pub struct Rules {
     pub has_one_verdict: bool,
     /// Whether a planted statement may have kinds of data that the seed has not.
     pub plants_freely: bool,
+    /// What other visits have asked of the seed.
+    pub asked: Memory,
 }
 
 /// A setting, and what follows from it.
@@ -141,6 +143,7 @@ impl Session {
                 let Attempt { bound, variant } = self.attempts.pop()?;
                 let Drawn { setting, is_sound, avoided, claims, .. } = (self.draw_setting)(&mut self.rng);
                 (self.is_sound_setting, self.muted.avoided, self.checking.claims) = (is_sound, avoided, claims);
+                self.muted.asked = self.rules.asked.about(&setting.options);
                 (self.opening(variant), Setting { bound, ..setting }, IterationKind::Open)
             }
         };
@@ -165,13 +168,15 @@ impl Session {
     }
 
     fn transformation(&mut self) -> (Mutant, Setting, IterationKind) {
-        let (parent, batch) = (self.pool.draw(&mut self.rng), self.batch());
-        let mut asker = Asker::new(&self.subject, &self.muted, &parent.variant, &mut self.rng);
-        let answer = (self.rules.strategy != Strategy::Mt).then_some(&parent.answer);
         // Some rewrites need a `long` that is wider than `int`.
         let may_rewrite =
             self.subject.seed.data_model == DataModel::Lp64 && (self.rules.goes_on || self.proposed >= FIRST_REWRITE);
-        let (transformation, mutant) = transform(&parent.variant, answer, batch, may_rewrite, &mut asker);
+        let (intent, batch) = (Intent::draw(may_rewrite, &mut self.rng), self.batch());
+        let parent = self.pool.draw(intent.size_of_parent(), &mut self.rng);
+        let parent = parent.thinned(intent.inheritance(batch), &mut self.rng);
+        let mut asker = Asker::new(&self.subject, &self.muted, &parent.variant, &mut self.rng);
+        let answer = (self.rules.strategy != Strategy::Mt).then_some(&parent.answer);
+        let (transformation, mutant) = transform(&parent.variant, answer, intent, batch, &mut asker);
         (mutant, parent.setting.clone(), IterationKind::Transform(transformation, parent))
     }
 
