@@ -6,35 +6,45 @@ use crate::analyzer::Reply;
 use crate::interrogate::USUAL_BATCH;
 
 const SMALLEST_BATCH: usize = 4;
-/// A seed's first questions mostly show what it has to show, and the next seed is waiting.
-const LARGEST_FIRST_BATCH: usize = 256;
-const LARGEST_BATCH: usize = 1024;
 const LEAST_LIMIT: Duration = Duration::from_secs(1);
 /// An exec that takes this many times as long as the visit's slowest answer is not worth the wait.
 const PATIENCE: u32 = 8;
 
+/// A seed's first questions mostly show what it has to show, and the next seed is waiting.
+const AT_FIRST: Depth = Depth { largest_batch: 256, grows_below: 2.5, shrinks_above: 8.0, least_iterations: 5 };
+const ON_RETURN: Depth = Depth { largest_batch: 1024, grows_below: 6.0, shrinks_above: 16.0, least_iterations: 10 };
+
+/// How far a visit goes into its seed.
+struct Depth {
+    largest_batch: usize,
+    /// Both are an exec's time, as a multiple of the visit's quickest.
+    grows_below: f64,
+    shrinks_above: f64,
+    /// However slow they are, since the opening asks nothing new.
+    least_iterations: u64,
+}
+
 pub struct Pace {
     pub batch: usize,
-    largest_batch: usize,
+    depth: Depth,
     quickest: Duration,
     slowest: Duration,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self {
-            batch: USUAL_BATCH,
-            largest_batch: LARGEST_FIRST_BATCH,
-            quickest: Duration::MAX,
-            slowest: Duration::ZERO,
-        }
+        Self { batch: USUAL_BATCH, depth: AT_FIRST, quickest: Duration::MAX, slowest: Duration::ZERO }
     }
 }
 
 impl Pace {
     /// For a seed whose last visit has ended with that batch. Other options may well be slower.
     pub fn after(last_batch: usize) -> Self {
-        Self { batch: (last_batch / 2).max(USUAL_BATCH), largest_batch: LARGEST_BATCH, ..Self::default() }
+        Self { batch: (last_batch / 2).max(USUAL_BATCH), depth: ON_RETURN, ..Self::default() }
+    }
+
+    pub fn least_iterations(&self) -> u64 {
+        self.depth.least_iterations
     }
 
     /// The batch grows while start-up is most of an exec's time, and shrinks when the questions are nearly all of it.
@@ -43,20 +53,23 @@ impl Pace {
             Reply::Answered(_) => {
                 let is_first = self.slowest.is_zero();
                 (self.quickest, self.slowest) = (self.quickest.min(wall), self.slowest.max(wall));
+                let may_grow = !is_first && assertions >= self.batch / 2;
                 match wall.div_duration_f64(self.quickest) {
-                    ..2.5 if !is_first && assertions >= self.batch / 2 => self.batch * 2,
-                    8.0.. => self.batch / 2,
+                    cost if cost < self.depth.grows_below && may_grow => self.batch * 2,
+                    cost if cost >= self.depth.shrinks_above => self.batch / 2,
                     _ => self.batch,
                 }
             }
             Reply::TimedOut | Reply::GaveUp if assertions > SMALLEST_BATCH => self.batch / 2,
             _ => self.batch,
         };
-        self.batch = batch.clamp(SMALLEST_BATCH, self.largest_batch);
+        self.batch = batch.clamp(SMALLEST_BATCH, self.depth.largest_batch);
     }
 
     pub fn limit(&self, most: Duration) -> Duration {
-        if self.slowest.is_zero() { most } else { (self.slowest * PATIENCE).max(LEAST_LIMIT).min(most) }
+        // A batch that has been carried over may take as long as it was let grow, though only the opening is answered.
+        let usual = self.slowest.max(self.quickest.min(most).mul_f64(self.depth.grows_below / AT_FIRST.grows_below));
+        if self.slowest.is_zero() { most } else { (usual * PATIENCE).max(LEAST_LIMIT).min(most) }
     }
 }
 
@@ -89,7 +102,7 @@ mod tests {
     #[test]
     fn a_seed_that_comes_again_begins_nearer_to_its_last_batch_and_may_go_beyond_it() {
         assert_eq!([4, 256].map(|last| Pace::after(last).batch), [USUAL_BATCH, 128]);
-        assert_eq!(settled_from(Pace::after(256), 3000.0, 0.5).batch, LARGEST_BATCH);
+        assert_eq!(settled_from(Pace::after(256), 3000.0, 0.5).batch, 1024);
     }
 
     #[test]

@@ -38,7 +38,7 @@ const MOST_ROUNDS: u64 = 4;
 pub struct VisitSeries {
     pub seed: SeedId,
     pub prepared: Prepared,
-    pass: u64,
+    pub pass: u64,
     round: u64,
     /// The options with which a program of the corpus has reached its blocks. Its first visit has them.
     first_options: Option<Vec<Vec<String>>>,
@@ -212,7 +212,7 @@ impl Visit {
             self.series.owed = Duration::ZERO;
             self.wind_up();
         }
-        let is_late = self.time_left.is_zero() && self.absorbed > 4;
+        let is_late = self.time_left.is_zero() && self.absorbed >= self.pace.least_iterations();
         if is_late
             || self.dry_runs >= VISIT_DRY_RUNS
             || self.suspicions >= VISIT_SUSPICIONS

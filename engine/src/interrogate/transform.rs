@@ -54,18 +54,26 @@ impl Batch {
 /// What an iteration sets out to do with a variant. Where that cannot be done, it strengthens it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
-    Weaken,
-    WeakenInvariants,
-    RewriteInvariants,
+    /// Each with the number of its mutations.
+    Weaken(usize),
+    WeakenInvariants(usize),
+    RewriteInvariants(usize),
     Strengthen,
 }
 
+/// 1, 2, 4 … 32.
+fn a_few(rng: &mut impl Rng) -> usize {
+    1 << rng.random_range(0..=5)
+}
+
 impl Intent {
-    pub fn draw(may_rewrite: bool, rng: &mut impl Rng) -> Self {
+    pub fn draw(batch: Batch, may_rewrite: bool, rng: &mut impl Rng) -> Self {
+        // Each weakened assertion is a test of its own.
+        let count = if rng.random_ratio(1, 3) { a_few(rng) } else { batch.size() };
         match rng.random_range(0..6) {
-            0 => Self::Weaken,
-            1 => Self::WeakenInvariants,
-            2 if may_rewrite => Self::RewriteInvariants,
+            0 => Self::Weaken(count),
+            1 => Self::WeakenInvariants(count),
+            2 if may_rewrite => Self::RewriteInvariants(batch.size()),
             _ => Self::Strengthen,
         }
     }
@@ -75,18 +83,20 @@ impl Intent {
         if self == Self::Strengthen { Size::Smaller } else { Size::Larger }
     }
 
-    /// A batch of those that it changes, and a sample of those that only show whether a verdict has changed with them.
-    pub fn inheritance(self, batch: Batch) -> Inheritance {
-        let (changed, sample) = (batch.size().max(INHERITED_SAMPLE), INHERITED_SAMPLE);
+    /// As many as it may change, and a sample of those that only show whether a verdict has changed with them.
+    pub fn inheritance(self) -> Inheritance {
+        let sample = Inheritance { proved: INHERITED_SAMPLE, others: INHERITED_SAMPLE };
         match self {
-            Self::Weaken => Inheritance { proved: sample, others: changed },
-            Self::WeakenInvariants | Self::RewriteInvariants => Inheritance { proved: changed, others: sample },
-            Self::Strengthen => Inheritance { proved: sample, others: sample },
+            Self::Weaken(count) => Inheritance { others: count.max(INHERITED_SAMPLE), ..sample },
+            Self::WeakenInvariants(count) | Self::RewriteInvariants(count) => {
+                Inheritance { proved: count.max(INHERITED_SAMPLE), ..sample }
+            }
+            Self::Strengthen => sample,
         }
     }
 }
 
-/// Applies 1, 2, 4 … 32 mutations or a batch of them. Without `answer`, it knows nothing of which assertions hold.
+/// Without `answer`, it knows nothing of which assertions hold.
 pub fn transform(
     parent: &Variant,
     answer: Option<&Answer>,
@@ -95,20 +105,17 @@ pub fn transform(
     asker: &mut Asker,
 ) -> (Transformation, Mutant) {
     let mut mutant = Mutant::of(parent.clone());
-    let count = 1 << asker.rng.random_range(0..=5);
-    // Each weakened assertion is a test of its own.
-    let weakened = if asker.rng.random_ratio(1, 3) { count } else { batch.size() };
     let transformation = match (intent, answer) {
-        (Intent::Weaken, _) => {
-            mutant.weaken(weakened, answer, asker);
+        (Intent::Weaken(count), _) => {
+            mutant.weaken(count, answer, asker);
             Transformation::Weaken
         }
-        (Intent::WeakenInvariants, Some(answer)) => {
-            mutant.weaken_invariants(weakened, answer, asker);
+        (Intent::WeakenInvariants(count), Some(answer)) => {
+            mutant.weaken_invariants(count, answer, asker);
             Transformation::WeakenInvariant
         }
-        (Intent::RewriteInvariants, Some(answer)) => {
-            mutant.rewrite_invariants(batch.size(), answer, asker);
+        (Intent::RewriteInvariants(count), Some(answer)) => {
+            mutant.rewrite_invariants(count, answer, asker);
             Transformation::WeakenInvariant
         }
         _ => Transformation::Strengthen,
@@ -117,7 +124,7 @@ pub fn transform(
         return (transformation, mutant);
     }
     // Start-up is most of an exec's cost, so new questions mostly come in full batches.
-    let most = if asker.rng.random_ratio(1, 6) { count } else { usize::MAX };
+    let most = if asker.rng.random_ratio(1, 6) { a_few(asker.rng) } else { usize::MAX };
     mutant.strengthen(batch.at_most(most), asker);
     (Transformation::Strengthen, mutant)
 }
@@ -232,10 +239,10 @@ impl Mutant {
         }
     }
 
-    /// At most half of them: the oracles judge the assertions that stay untouched.
+    /// All but half of them, or but a sample: the oracles judge the assertions that stay untouched.
     fn some_of(&self, mut indices: Vec<usize>, asker: &mut Asker) -> Vec<usize> {
         indices.shuffle(asker.rng);
-        indices.truncate(indices.len() / 2);
+        indices.truncate((indices.len() / 2).max(indices.len().saturating_sub(INHERITED_SAMPLE)));
         indices
     }
 

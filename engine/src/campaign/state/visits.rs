@@ -52,7 +52,8 @@ impl Campaign {
     pub(super) fn begin_visit(&mut self, series: VisitSeries) {
         let (seed, sites) = (series.seed, series.prepared.sites());
         let promise = self.queue.score(seed).map_or(1.0, |score| self.steering.promise(*score));
-        let last_batch = self.queue.last_batch(seed).filter(|_| !self.tools.setup.is_repeatable());
+        let returns = series.pass > 0 && !self.tools.setup.is_repeatable();
+        let last_batch = self.queue.last_batch(seed).filter(|_| returns);
         let pace = last_batch.map_or_else(Pace::default, Pace::after);
         let (visit, obstacle) =
             match catch_panic(|| Ok(Visit::new(&self.tools.setup, series, &self.steering, promise, pace))) {
@@ -131,8 +132,7 @@ impl Campaign {
         const HOPELESS: &str = "the analyzer keeps giving up or timing out on it";
         let Some(visit) = self.visits.remove(&id) else { return };
         let (seed, was_answered) = (visit.series.seed, visit.was_answered);
-        // The next generated program is worth more than deeper questions on this one.
-        *self.queue.last_batch(seed) = seed.is_a_file().then_some(visit.pace.batch);
+        *self.queue.last_batch(seed) = Some(visit.pace.batch);
         if let Some(refusal) = &visit.refusal {
             self.skip(seed, &format!("{} refuses it: {refusal}", self.tools.setup.analyzer.name()));
         }

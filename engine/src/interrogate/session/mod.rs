@@ -171,9 +171,10 @@ impl Session {
         // Some rewrites need a `long` that is wider than `int`.
         let may_rewrite =
             self.subject.seed.data_model == DataModel::Lp64 && (self.rules.goes_on || self.proposed >= FIRST_REWRITE);
-        let (intent, batch) = (Intent::draw(may_rewrite, &mut self.rng), self.batch());
+        let batch = self.batch();
+        let intent = Intent::draw(batch, may_rewrite, &mut self.rng);
         let parent = self.pool.draw(intent.size_of_parent(), &mut self.rng);
-        let parent = parent.thinned(intent.inheritance(batch), &mut self.rng);
+        let parent = parent.thinned(intent.inheritance(), &mut self.rng);
         let mut asker = Asker::new(&self.subject, &self.muted, &parent.variant, &mut self.rng);
         let answer = (self.rules.strategy != Strategy::Mt).then_some(&parent.answer);
         let (transformation, mutant) = transform(&parent.variant, answer, intent, batch, &mut asker);
