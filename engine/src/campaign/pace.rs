@@ -11,15 +11,12 @@ const LEAST_LIMIT: Duration = Duration::from_secs(1);
 const PATIENCE: u32 = 8;
 
 /// A seed's first questions mostly show what it has to show, and the next seed is waiting.
-const AT_FIRST: Depth = Depth { largest_batch: 256, grows_below: 2.5, shrinks_above: 8.0, least_iterations: 5 };
-const ON_RETURN: Depth = Depth { largest_batch: 1024, grows_below: 6.0, shrinks_above: 16.0, least_iterations: 10 };
+const AT_FIRST: Depth = Depth { largest_batch: 256, least_iterations: 5 };
+const ON_RETURN: Depth = Depth { largest_batch: 1024, least_iterations: 10 };
 
 /// How far a visit goes into its seed.
 struct Depth {
     largest_batch: usize,
-    /// Both are an exec's time, as a multiple of the visit's quickest.
-    grows_below: f64,
-    shrinks_above: f64,
     /// However slow they are, since the opening asks nothing new.
     least_iterations: u64,
 }
@@ -48,15 +45,16 @@ impl Pace {
     }
 
     /// The batch grows while start-up is most of an exec's time, and shrinks when the questions are nearly all of it.
+    ///
+    /// To grow it further does not pay: a solver's time for each assertion rises with their number.
     pub fn learn(&mut self, reply: &Reply, wall: Duration, assertions: usize) {
         let batch = match reply {
             Reply::Answered(_) => {
                 let is_first = self.slowest.is_zero();
                 (self.quickest, self.slowest) = (self.quickest.min(wall), self.slowest.max(wall));
-                let may_grow = !is_first && assertions >= self.batch / 2;
                 match wall.div_duration_f64(self.quickest) {
-                    cost if cost < self.depth.grows_below && may_grow => self.batch * 2,
-                    cost if cost >= self.depth.shrinks_above => self.batch / 2,
+                    ..2.5 if !is_first && assertions >= self.batch / 2 => self.batch * 2,
+                    8.0.. => self.batch / 2,
                     _ => self.batch,
                 }
             }
@@ -67,9 +65,7 @@ impl Pace {
     }
 
     pub fn limit(&self, most: Duration) -> Duration {
-        // A batch that has been carried over may take as long as it was let grow, though only the opening is answered.
-        let usual = self.slowest.max(self.quickest.min(most).mul_f64(self.depth.grows_below / AT_FIRST.grows_below));
-        if self.slowest.is_zero() { most } else { (usual * PATIENCE).max(LEAST_LIMIT).min(most) }
+        if self.slowest.is_zero() { most } else { (self.slowest * PATIENCE).max(LEAST_LIMIT).min(most) }
     }
 }
 
