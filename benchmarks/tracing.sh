@@ -19,6 +19,8 @@ campaign() {
 campaign 0 off &
 campaign 1 measure
 wait $!
+"$sherlock" whatsup --json --out "$work/measure" | jq -e '.campaigns[0].blocks_seen > 0' >/dev/null ||
+  { echo "$analyzer has no coverage here" >&2; exit 1; }
 
 # The columns are the file, the iteration, its failing assertions, its assertions, its time, its admission and its outcome.
 awk -F, -v cold=$((programs * 2 / 5)) '

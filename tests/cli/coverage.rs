@@ -73,6 +73,10 @@ fn blocks_are_counted_unasked_but_steer_only_on_request() {
     let folder = with_tiny_analyzer("gcc");
     folder.sherlock(&format!("{} -1 seed.c", RUN.replace("--coverage guide", ""))).exits(0);
     assert!(folder.count("tiny", "blocks_seen") > 0 && corpus(&folder, "tiny").is_empty());
+    // What has only been counted must not keep a program out of the corpus.
+    folder.write("copy.c", LOOP_SEED);
+    folder.sherlock(&format!("{RUN} -1 copy.c")).exits(0);
+    assert_eq!(corpus(&folder, "tiny").len(), 1);
 }
 
 #[test]
@@ -185,4 +189,32 @@ fn a_crash_on_a_mutant_becomes_a_finding() {
     assert!(hits[0]["transformation type"] == "mutate" && hits[0]["directory"] == "corpus", "{hits:?}");
     assert_eq!(folder.kinds(), ["crash"]);
     assert!(folder.sherlock("report 1").exits(0).stdout.contains("helper1("));
+}
+
+#[test]
+fn a_report_names_the_faulty_function_first() {
+    let folder = with_tiny_analyzer("gcc");
+    folder.write("tiny.c", TINY.replace("met--;", "__builtin_trap();"));
+    folder.shell("gcc tiny.c -o tiny").exits(0);
+    folder.write("union.c", UNION_SEED);
+    folder.sherlock(&format!("{RUN} -b 2 union.c")).exits(2);
+    let report = folder.sherlock("report 1").exits(0).stdout;
+    assert!(report.contains("## Suspects: a guess") && report.contains("\n1. `on_union`\n"), "{report}");
+}
+
+#[test]
+fn an_option_that_crashes_on_every_program_is_no_finding_when_a_mutant_has_it_first() {
+    let folder = with_tiny_analyzer("gcc");
+    folder.write("tiny.toml", format!("{ADAPTER}option = [{{ choices = ['--lacking'], chance = 1.0 }}]\n"));
+    folder.sherlock(&format!("{RUN} -1 seed.c")).exits(0);
+    assert_eq!(corpus(&folder, "tiny")[0]["options"][0][0], "--lacking");
+    // The next build first runs that program again, as a mutant.
+    folder.write("tiny.c", TINY.replace("main(void) {", "main(int count) {\n  if (count > 2) __builtin_trap();"));
+    folder.shell("gcc tiny.c -o tiny").exits(0);
+    let mut run = folder.start(&format!("{RUN} -c --generate --fuel 1 seed.c"));
+    wait_until("it mutates", || folder.status("tiny")["yields"]["mutate"]["iterations"].as_u64() > Some(0));
+    folder.sherlock("whatsup --stop").exits(0);
+    run.0.wait().unwrap();
+    assert!(folder.read("campaigns/tiny/log").contains("`--lacking` is dropped"));
+    assert!(folder.rows().iter().all(|row| row["outcome"] != "crashed"));
 }

@@ -9,9 +9,13 @@ use super::{Analyzer, BuildId, Exec, Replaced, Reply, Setting};
 use crate::coverage::{self, Block, BlockMap, Extent, Tracer};
 use crate::process::{Context, Stopped};
 
+const LEAST_PATIENCE: Duration = Duration::from_secs(20);
+
 impl Analyzer {
     /// The inner error says why this build has no coverage on this machine.
     pub fn tracer(&self, setting: &Setting, limit: Duration, context: &Context) -> Result<Result<Tracer, String>> {
+        // One slow start must not cost a whole run its coverage.
+        let limit = limit.max(LEAST_PATIENCE);
         match self.try_tracing(&|context| self.ask_trivially(setting, limit, context), context) {
             Err(error) if error.is::<Stopped>() => Err(error),
             outcome => Ok(outcome.map_err(|error| format!("{error:#}"))),
@@ -26,6 +30,11 @@ impl Analyzer {
             (ask(context)?, self.edge_tracer(&self.program, ask, context)?)
         } else {
             let (plain, mut files) = coverage::files_loaded_by(context, ask)?;
+            ensure!(
+                plain.reply.is_answer() || !files.is_empty(),
+                "it refuses a preloaded library: {}",
+                plain.complaint()
+            );
             ensure!(!files.is_empty(), "it loads no library, as when it is linked statically");
             files.retain(|file| self.holds_the_analysis(file));
             ensure!(!files.is_empty(), "it loads no file of its own name, nor one that `coverage.files` names");

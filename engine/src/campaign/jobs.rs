@@ -14,7 +14,7 @@ use super::profile::Profile;
 use super::queue::{SeedId, SeedText};
 use super::setup::Setup;
 use super::subjects::Subjects;
-use crate::analyzer::{self, Dropped, Outage, Reply};
+use crate::analyzer::{self, Dropped, Reply};
 use crate::cause::RoughFingerprint;
 use crate::coverage::Extent;
 use crate::interrogate::Suspicion;
@@ -116,6 +116,7 @@ pub enum Report {
     Scouted {
         parents: Vec<SeedId>,
         scouted: Vec<Scouted>,
+        dropped: Vec<Dropped>,
         took: Duration,
     },
     Borrowed(Saved),
@@ -261,23 +262,24 @@ impl Tools {
     fn scout(&self, recipes: &[Recipe]) -> Result<Report> {
         let (setup, started) = (&self.setup, Instant::now());
         let tracer = setup.working_tracer().context("mutants need coverage")?;
-        let (mut parents, mut scouted) = (Vec::new(), Vec::new());
-        for recipe in recipes {
-            match recipe.scout(setup, tracer, &self.store) {
+        let (mut parents, mut scouted, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, recipe) in recipes.iter().enumerate() {
+            let outcome = recipe.scout(setup, tracer, &self.store, &mut dropped).and_then(|mutant| {
+                // In an outage, an earlier build's programs would all seem to reach nothing.
+                let is_worth_a_probe = recipe.is_a_run_again() || index == 0;
+                if is_worth_a_probe && mutant.as_ref().is_some_and(|it| !it.exec.reply.is_answer()) {
+                    setup.analyzer.probe(&setup.users_setting(), setup.timeout, &setup.context)?;
+                }
+                Ok(mutant)
+            });
+            match outcome {
                 Ok(mutant) => scouted.extend(mutant),
                 Err(error) if parents.is_empty() => return Err(error),
                 Err(_) => break,
             }
             parents.push(recipe.parent.id());
         }
-        // In an outage, an earlier build's programs would all seem to reach nothing.
-        if scouted.last().is_some_and(|last| !last.exec.reply.is_answer())
-            && let Err(error) = setup.analyzer.probe(&setup.users_setting(), setup.timeout, &setup.context)
-            && error.is::<Outage>()
-        {
-            return Err(error);
-        }
-        Ok(Report::Scouted { parents, scouted, took: started.elapsed() })
+        Ok(Report::Scouted { parents, scouted, dropped, took: started.elapsed() })
     }
 
     fn bench(&self, context: &Context) -> Bench<'_> {

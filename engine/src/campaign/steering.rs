@@ -18,7 +18,7 @@ const PRIOR_SECONDS: f64 = 10.0;
 /// Old news fades: over so many seconds on one thing, to about a third.
 const MEMORY_SECONDS: f64 = 300.0;
 /// The share of mutants with new blocks at which they get about a quarter of the time.
-const USUAL_DISCOVERY_RATE: f64 = 0.15;
+const USUAL_DISCOVERY_RATE: f64 = 0.12;
 const REMEMBERED_MUTANTS: f64 = 64.0;
 const LEAST_FUEL: u32 = 4;
 const SEEDS_PER_FUEL: u32 = 8;
@@ -98,9 +98,11 @@ impl Steering {
             // Csmith's programs are long, and have no inputs.
             SeedSource::Generated(Generator::Csmith) => 0.15 * promise,
             SeedSource::Corpus => 2.0 * promise,
-            // Mutants show crashes but no wrong verdicts. So they get much time only while they keep breaking ground.
+            // Mutants show crashes but no wrong verdicts. So they get much time only while they keep breaking
+            // ground, and more if their crashes are news.
             SeedSource::Mutants => {
-                (3.0 * ((1.0 - self.barren_mutants) / USUAL_DISCOVERY_RATE).powi(2)).clamp(0.5, 12.0)
+                let discoveries = (1.0 - self.barren_mutants) / USUAL_DISCOVERY_RATE;
+                (3.0 * discoveries.powi(2)).clamp(0.5, 12.0) * promise.max(1.0)
             }
         }
     }

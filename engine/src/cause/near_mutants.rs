@@ -2,7 +2,7 @@
 //!
 //! Some still show its bug and some do not, and the analyzer does nearly the same with both.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bstr::BString;
 
 use crate::c::edit::{self, Edit};
@@ -13,6 +13,7 @@ use crate::c::syntax::{Node, Tree};
 use crate::trial::ProgramCase;
 use crate::trial::draft::{self, Draft};
 
+const LONGEST_PROGRAM: usize = 4 << 10;
 const OPERATORS: [&[&str]; 5] =
     [&["==", "!=", "<", ">", "<=", ">="], &["+", "-", "*", "/", "%"], &["&", "|", "^"], &["<<", ">>"], &["&&", "||"]];
 const TYPES: [&str; 5] = ["int", "unsigned", "long", "unsigned char", "double"];
@@ -32,27 +33,28 @@ const ORDINARY_BODIES: [&str; 12] = [
     "struct S { int m; int n; } a = {1, 2}; a.m = 3; @(a.n > 0);",
 ];
 
-/// The places take turns, so that any first few are spread over the program.
+/// The places take turns, so that any first few are spread over the options and the whole program.
 pub fn near_mutants(case: &ProgramCase) -> Result<Vec<ProgramCase>> {
     let draft = Draft::of(case);
-    let tree = Tree::parse(&draft.text)?;
+    ensure!(draft.text.len() <= LONGEST_PROGRAM, "the program is too long for its mutants to be near; reduce it first");
+    let (tree, tokens) = (Tree::parse(&draft.text)?, lexer::tokens(&draft.text));
+    let edited = |edit| draft.with_text(edit::apply(&draft.text, vec![edit]));
     let mut places: Vec<Vec<Draft>> = Vec::new();
-    for node in tree.root().descendants().filter(|node| !is_in_a_prototype(*node)) {
-        let mutant = |edit| draft.with_text(edit::apply(&draft.text, vec![edit]));
-        places.push(changes_of(node).into_iter().map(mutant).collect());
-    }
-    // The tree lacks attributes.
-    let tokens = lexer::tokens(&draft.text);
-    for index in (0..tokens.len()).filter(|&index| tokens[index].is("__attribute__")) {
-        let Some(close) = lexer::closing(&tokens, index + 1) else { continue };
-        let attribute = tokens[index].start..tokens[close].end();
-        places.push(vec![draft.with_text(edit::apply(&draft.text, vec![Edit::delete(attribute)]))]);
-    }
     for index in 0..draft.setting.options.len() {
         let mut mutant = draft.clone();
         mutant.setting.options.remove(index);
         places.push(vec![mutant]);
     }
+    // The tree lacks attributes.
+    for index in (0..tokens.len()).filter(|&index| tokens[index].is("__attribute__")) {
+        let Some(close) = lexer::closing(&tokens, index + 1) else { continue };
+        places.push(vec![edited(Edit::delete(tokens[index].start..tokens[close].end()))]);
+    }
+    let nodes = tree.root().descendants().filter(|node| !is_in_a_prototype(*node));
+    let mut changes = Vec::from_iter(nodes.map(changes_of).filter(|edits| !edits.is_empty()).enumerate());
+    // In this order, each place halves a gap between earlier ones.
+    changes.sort_by_key(|(index, _)| index.reverse_bits());
+    places.extend(changes.into_iter().map(|(_, edits)| edits.into_iter().map(edited).collect()));
     let turns = 0..places.iter().map(Vec::len).max().unwrap_or(0);
     let drafts = turns.flat_map(|turn| places.iter().filter_map(move |mutants| mutants.get(turn)));
     Ok(drafts.filter_map(|mutant| mutant.case(&case.claim)).filter(|mutant| mutant != case).collect())
@@ -145,4 +147,26 @@ fn nearby_numbers(literal: &str) -> Vec<BString> {
         distinct.extend((!distinct.contains(&number)).then_some(number));
     }
     distinct
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::interrogate::Claim;
+    use crate::stand_ins::program_case;
+
+    #[test]
+    fn the_first_few_change_the_options_and_the_end_of_the_program_and_a_long_one_has_none() {
+        let case_of = |statements: usize| {
+            let mut case =
+                program_case(Claim::WrongProof, &format!("int a = 1; {}@", "a += 2; ".repeat(statements)), "a != 7");
+            case.setting.options.push(vec!["--option".into()]);
+            case
+        };
+        let (case, mutants) = (case_of(40), near_mutants(&case_of(40)).unwrap());
+        assert!(mutants[0].setting.options.is_empty());
+        let is_changed_late = |mutant: &ProgramCase| mutant.pair.code.get(..250) == case.pair.code.get(..250);
+        assert!(mutants[1..9].iter().any(is_changed_late) && !mutants[1..9].iter().all(is_changed_late));
+        assert!(near_mutants(&case_of(1000)).unwrap_err().to_string().contains("reduce it first"));
+    }
 }

@@ -30,18 +30,39 @@ pub fn function_ranges(file: &Elf) -> Result<Vec<Range<u64>>> {
     Ok(ranges)
 }
 
-/// The addresses at which the blocks of one function begin, in their order.
+#[derive(Default)]
+struct Decoded {
+    /// The addresses at which its blocks begin, in their order.
+    block_starts: Vec<u64>,
+    /// The targets of its jumps that lie outside of it.
+    exits: Vec<u64>,
+}
+
+/// The starts of the blocks of each function, which is given by its address and its code. Their addresses must rise.
+pub fn blocks_of_each(functions: &[(u64, &[u8])]) -> Vec<Vec<u64>> {
+    let decoded = Vec::from_iter(functions.iter().map(|&(address, code)| function(code, address, &[])));
+    // A compiler moves what is seldom run into a function of its own, and jumps to the middle of that.
+    let mut entries = Vec::from_iter(decoded.iter().flat_map(|function| &function.exits).copied());
+    entries.sort_unstable();
+    let with_its_entries = |(&(address, code), alone): (&(u64, &[u8]), Decoded)| {
+        let [first, end] = [address + 1, address + code.len() as u64].map(|at| entries.partition_point(|it| *it < at));
+        if first >= end { alone.block_starts } else { function(code, address, &entries[first..end]).block_starts }
+    };
+    functions.iter().zip(decoded).map(with_its_entries).collect()
+}
+
+/// `entries` are the addresses in it that other functions jump to.
 ///
-/// There are none if it holds anything but instructions, since a breakpoint in data would change what it does.
-pub fn block_starts(code: &[u8], address: u64) -> Vec<u64> {
+/// It has no blocks if it holds anything but instructions, since a breakpoint in data would change what it does.
+fn function(code: &[u8], address: u64, entries: &[u64]) -> Decoded {
     let mut decoder = Decoder::with_ip(64, code, address, DecoderOptions::NONE);
-    let (mut instruction, mut starts, mut targets) = (Instruction::default(), Vec::new(), Vec::new());
+    let (mut instruction, mut starts, mut targets) = (Instruction::default(), Vec::new(), entries.to_vec());
     let mut is_an_instruction = vec![false; code.len()];
     let mut begins_a_block = true;
     while decoder.can_decode() {
         decoder.decode_out(&mut instruction);
         if instruction.is_invalid() {
-            return Vec::new();
+            return Decoded::default();
         }
         is_an_instruction[(instruction.ip() - address) as usize] = true;
         if matches!(instruction.mnemonic(), Mnemonic::Nop | Mnemonic::Int3) {
@@ -59,15 +80,17 @@ pub fn block_starts(code: &[u8], address: u64) -> Vec<u64> {
             _ => {}
         }
     }
+    let mut exits = Vec::new();
     for target in targets {
-        let Some(offset) = target.checked_sub(address).map(|offset| offset as usize) else { continue };
+        let offset = target.wrapping_sub(address) as usize;
         match is_an_instruction.get(offset) {
-            Some(true) if code[offset] != super::breakpoints::INT3 => starts.push(target),
-            Some(false) => return Vec::new(),
-            _ => {}
+            Some(true) if code[offset] == super::breakpoints::INT3 => {}
+            Some(true) => starts.push(target),
+            Some(false) => return Decoded::default(),
+            None => exits.push(target),
         }
     }
     starts.sort_unstable();
     starts.dedup();
-    starts
+    Decoded { block_starts: starts, exits }
 }

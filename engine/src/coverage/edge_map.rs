@@ -13,6 +13,8 @@ use crate::process::Context;
 const MAP_VARIABLE: &str = "__AFL_SHM_ID";
 /// A build that does not tell the size of its map has this one.
 const CLASSIC_SIZE: usize = 1 << 16;
+/// A driver tells its own size, and what it starts may write far beyond that. Untouched pages cost nothing.
+const LEAST_SEGMENT: usize = 1 << 23;
 const LARGEST_SIZE: usize = 1 << 28;
 
 pub struct EdgeMap {
@@ -44,7 +46,7 @@ impl EdgeMap {
 
     /// Also returns the edges that the execs in `work` have taken, in their order.
     pub fn record<T>(&self, context: &Context, work: impl FnOnce(&Context) -> Result<T>) -> Result<(T, Vec<Block>)> {
-        let segment = Segment::new(self.size.max(CLASSIC_SIZE).next_multiple_of(64))?;
+        let segment = Segment::new(self.size.max(LEAST_SEGMENT).next_multiple_of(64))?;
         let analyzer_environment =
             vec![(MAP_VARIABLE, segment.id.to_string()), ("AFL_MAP_SIZE", segment.size.to_string())];
         let outcome = work(&Context { analyzer_environment, ..context.clone() })?;

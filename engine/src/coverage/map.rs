@@ -53,7 +53,7 @@ impl Function {
 }
 
 impl BlockMap {
-    /// With `wanted`, only of the functions whose symbols match it, unless a file has none such.
+    /// With `wanted`, only of the functions whose symbols match it, unless no file has any such.
     pub fn of(paths: &[PathBuf], wanted: Option<&Regex>) -> Result<Self> {
         let mut map = Self { modules: Vec::new(), functions: Vec::new(), digest: String::new() };
         let mut hasher = blake3::Hasher::new();
@@ -82,16 +82,24 @@ impl BlockMap {
         let text = file.section_by_name(".text").context("it has no code")?;
         let bias = text.address().wrapping_sub(text.file_range().context("it has no code")?.0);
         let (first_block, mut offsets) = (self.len() as Block, Vec::new());
+        let (mut functions, mut wanted_symbols) = (Vec::new(), Vec::new());
         for ((range, symbol), _) in ranges.into_iter().zip(symbols).zip(is_wanted).filter(|(_, is_wanted)| *is_wanted) {
             let code = text.data_range(range.start, range.end - range.start)?.context("its code is cut short")?;
-            let first = first_block + offsets.len() as Block;
-            offsets.extend(decode::block_starts(code, range.start).iter().map(|start| start.wrapping_sub(bias)));
             hasher.update(code);
+            functions.push((range.start, code));
+            wanted_symbols.push(symbol.map(|symbol| symbol.name));
+        }
+        let starts_of_each = decode::blocks_of_each(&functions);
+        for (((address, code), symbol), starts) in functions.into_iter().zip(wanted_symbols).zip(starts_of_each) {
+            let first = first_block + offsets.len() as Block;
+            offsets.extend(starts.iter().map(|start| start.wrapping_sub(bias)));
             let blocks = first..first_block + offsets.len() as Block;
             if !blocks.is_empty() {
-                self.functions.push(Function { blocks, end: range.end, symbol: symbol.map(|symbol| symbol.name) });
+                self.functions.push(Function { blocks, end: address + code.len() as u64, symbol });
             }
         }
+        // Stored blocks are known by their numbers, which also depend on how the code is decoded.
+        hasher.update(&offsets.len().to_le_bytes());
         if !offsets.is_empty() {
             let (segments, debug_file) = (code_segments(&file), symbols::debug_file(&file));
             self.modules.push(Module {

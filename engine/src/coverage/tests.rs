@@ -7,7 +7,7 @@ use std::time::Duration;
 use regex::Regex;
 use tempfile::TempDir;
 
-use super::decode::block_starts;
+use super::decode::blocks_of_each;
 use super::symbols::readable;
 use super::*;
 use crate::process::{Child, Context, Ending, Finished, scratch};
@@ -167,11 +167,19 @@ fn a_pattern_picks_functions_with_the_private_ones_between_them_unless_it_matche
 
 #[test]
 fn a_function_with_data_in_it_gets_no_breakpoint() {
+    let block_starts = |code: &[u8], address| blocks_of_each(&[(address, code)]).concat();
     // test; je +2; ud2; nop; ret
     let code = [0x85, 0xff, 0x74, 0x02, 0x0f, 0x0b, 0x90, 0xc3];
     assert_eq!(block_starts(&code, 100), [100, 104, 106, 107]);
     let jumps_into_an_instruction = [0x74, 0x01, 0xb8, 0xc3, 0, 0, 0, 0xc3];
     assert!(block_starts(&jumps_into_an_instruction, 100).is_empty() && block_starts(&[0xc3, 0x06], 100).is_empty());
+}
+
+#[test]
+fn a_jump_from_another_function_begins_a_block() {
+    // Twice call +0, as before a function that never returns. Then jmp to the second of them.
+    let (cold, hot) = ([0xe8, 0, 0, 0, 0, 0xe8, 0, 0, 0, 0], [0xeb, 0xf9]);
+    assert_eq!(blocks_of_each(&[(100, &cold), (110, &hot)]), [vec![100, 105], vec![110]]);
 }
 
 #[test]

@@ -20,6 +20,8 @@ pub struct Answered {
     pub variant: Variant,
     pub setting: Setting,
     pub answer: Answer,
+    /// The variant that the analyzer has had, if this is only a part of it.
+    pub whole: Option<Variant>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +51,7 @@ pub enum Size {
 }
 
 impl Answered {
-    /// As if it had had only some of its assertions. None of them has a bearing on another's verdict.
+    /// As if it had had only some of its assertions. None of them should have a bearing on another's verdict.
     pub fn thinned(self: Arc<Self>, most: Inheritance, rng: &mut impl Rng) -> Arc<Self> {
         let ids = self.variant.with_role(Role::Assertion).map(|assertion| assertion.id);
         let (proved, others): (Vec<_>, Vec<_>) = ids.partition(|&id| self.answer.proves(id) == Some(true));
@@ -61,7 +63,13 @@ impl Answered {
         let mut answer = self.answer.clone();
         answer.verdicts.retain(|id, _| kept.contains(id));
         let variant = self.variant.keeping(|id| kept.contains(&id));
-        Arc::new(Self { id: self.id, variant, setting: self.setting.clone(), answer })
+        Arc::new(Self {
+            id: self.id,
+            variant,
+            setting: self.setting.clone(),
+            answer,
+            whole: Some(self.variant.clone()),
+        })
     }
 
     pub fn pattern(&self) -> Pattern {

@@ -104,7 +104,7 @@ fn only_a_new_pattern_joins_the_pool() {
     for (Iteration { id, variant, setting, .. }, ruling, answer) in
         history.iter().map(|(it, ruling)| (it.clone(), ruling, exact_answer(it)))
     {
-        let pattern = pool::Answered { id, variant, setting, answer }.pattern();
+        let pattern = pool::Answered { id, variant, setting, answer, whole: None }.pattern();
         let is_new = !patterns.contains(&pattern);
         assert_eq!(ruling.admission == Admission::Accepted, is_new);
         patterns.extend(is_new.then_some(pattern));
@@ -249,7 +249,9 @@ fn a_large_batch_is_inherited_only_in_part_and_with_its_verdicts() {
         let Some((_, parent)) = iteration.parent() else { continue };
         assert_eq!(parent.answer.verdicts.len(), size(&parent.variant));
         assert!(size(&parent.variant) <= 232);
-        thinned += usize::from(size(&parent.variant) < size(&history[parent.id as usize - 1].0.variant));
+        let answered = &history[parent.id as usize - 1].0.variant;
+        assert_eq!(parent.whole.as_ref().unwrap_or(&parent.variant), answered);
+        thinned += usize::from(size(&parent.variant) < size(answered));
     }
     assert!(thinned > 10, "{thinned}");
 }

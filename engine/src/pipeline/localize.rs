@@ -26,6 +26,7 @@ enum Outcome {
 /// The likeliest first. The error says why there are none.
 pub fn suspect_functions(case: &ProgramCase, bench: &Bench, tracer: &Tracer) -> Result<Vec<String>> {
     let map = tracer.map().filter(|map| map.has_names()).context("the analyzer's functions have no names")?;
+    let mutants = cause::near_mutants(case)?;
     let evidence = judge_program(case, bench, Standard::of(Rigor::Quick))?;
     let caveats = evidence.map_err(|why| anyhow!("the build does not show the bug: {why}"))?.caveats;
     let own = blocks_of(case, bench, tracer)?.context("the analyzer gives no answer when it is traced")?;
@@ -34,7 +35,7 @@ pub fn suspect_functions(case: &ProgramCase, bench: &Bench, tracer: &Tracer) -> 
         spectrum.ordinary.extend(blocks_of(&program, bench, tracer)?);
     }
     let deadline = Instant::now() + TIME_LIMIT;
-    for mutant in cause::near_mutants(case)?.into_iter().take(MOST_MUTANTS).take_while(|_| Instant::now() < deadline) {
+    for mutant in mutants.into_iter().take(MOST_MUTANTS).take_while(|_| Instant::now() < deadline) {
         match outcome_of(mutant, &caveats, bench)? {
             Outcome::Fails(mutant) => spectrum.failing.extend(blocks_of(&mutant, bench, tracer)?),
             Outcome::Passes(mutant) => spectrum.passing.extend(blocks_of(&mutant, bench, tracer)?),

@@ -85,8 +85,8 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], s
     if !suspects.is_empty() {
         let items = suspects.iter().zip(1..).map(|(suspect, rank)| format!("\n{rank}. {}", code(suspect)));
         parts.push(format!(
-            "## Suspects: a guess\n\nThese functions have code that near mutants of the program reach mostly when they \
-             show the bug, the likeliest first. Nobody has checked them.\n{}",
+            "## Suspects: a guess\n\nThese functions have code that this program reaches, and that programs with the \
+             right answer mostly do not. The likeliest comes first. Nobody has checked them.\n{}",
             items.collect::<String>()
         ));
     }

@@ -21,6 +21,9 @@ pub struct StoredCoverage {
     pub version: String,
     pub code: TracedCode,
     pub seen: Vec<Block>,
+    /// Whether the programs that reached those were offered to the corpus.
+    #[serde(default)]
+    pub is_guided: bool,
     pub corpus: Vec<StoredProgram>,
 }
 
@@ -60,8 +63,23 @@ pub enum Prospect {
 }
 
 impl StoredCoverage {
-    pub fn new(analyzer: &str, version: &str, code: TracedCode, seen: Vec<Block>, corpus: Vec<StoredProgram>) -> Self {
-        Self { format: FORMAT, analyzer: analyzer.to_owned(), version: version.to_owned(), code, seen, corpus }
+    pub fn new(
+        analyzer: &str,
+        version: &str,
+        code: TracedCode,
+        seen: Vec<Block>,
+        is_guided: bool,
+        corpus: Vec<StoredProgram>,
+    ) -> Self {
+        Self {
+            format: FORMAT,
+            analyzer: analyzer.to_owned(),
+            version: version.to_owned(),
+            code,
+            seen,
+            is_guided,
+            corpus,
+        }
     }
 }
 

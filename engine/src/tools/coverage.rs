@@ -97,7 +97,11 @@ impl BuildCoverage {
         let paths: Vec<PathBuf> = self.code.files.iter().map(PathBuf::from).collect();
         let wanted = self.code.functions.as_deref().map(Regex::new).transpose().context("coverage.json is damaged")?;
         let map = BlockMap::of(&paths, wanted.as_ref())?;
-        ensure!(map.digest == self.code.digest, "{} has been rebuilt since", self.code.files.join(" or "));
+        ensure!(
+            map.digest == self.code.digest,
+            "{} has been rebuilt since, or has other symbols now",
+            self.code.files.join(" or ")
+        );
         Ok(map)
     }
 }

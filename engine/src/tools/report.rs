@@ -64,8 +64,11 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
 /// In the build that it was found in, or in whatever has taken its place.
 fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<String>> {
     let (record, Case::Program(case)) = (&finding.record, case) else { return Ok(Vec::new()) };
-    let analyzer =
-        Analyzer::open(Adapter::find(&record.adapter_near(finding.root()))?, Some(&record.program), context)?;
+    let analyzer = Analyzer::open(
+        Adapter::find(&record.adapter_near(finding.root()))?,
+        Some(&record.program_near(finding.root())),
+        context,
+    )?;
     let limit = OPINION_TIME.max(analyzer.usual_timeout());
     let tracer = analyzer.tracer(&Setting::fixed(Vec::new()), limit, context)?.map_err(anyhow::Error::msg)?;
     let compilers = Compilers::default();

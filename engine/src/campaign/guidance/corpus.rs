@@ -79,7 +79,10 @@ impl Corpus {
         if size > LONGEST_PROGRAM {
             return false;
         }
-        self.entries.entry(key).and_modify(|known| known.discoveries += discoveries).or_insert(entry);
+        self.entries
+            .entry(key)
+            .and_modify(|known| known.discoveries += discoveries)
+            .or_insert(Entry { owned_blocks: 0, ..entry });
         let mut taken = 0;
         for &block in blocks {
             let owner = self.owners.get(&block).and_then(|owner| self.entries.get_mut(owner));

@@ -31,7 +31,11 @@ impl Saved {
             Some(_) => return Ok(Self::default()),
             None => store.corpus_without_its_list(campaign)?,
         };
-        let StoredCoverage { code, mut seen, corpus: listed, .. } = stored;
+        let StoredCoverage { code, mut seen, is_guided, corpus: listed, .. } = stored;
+        // No program could join the corpus for a block that has only been counted.
+        if setup.is_guided() && !is_guided {
+            seen.clear();
+        }
         let mut corpus = Vec::new();
         for stored in listed.into_iter().filter(|stored| wanted(&code.digest, stored)) {
             let Some(text) = store.corpus_text(campaign, &stored)? else {
@@ -91,7 +95,14 @@ impl Saved {
         let own = entries.iter().filter(|entry| entry.lender.is_none()).map(|entry| &entry.program);
         let texts: Vec<_> = own.map(|program| (StoredProgram::file_name(program.key), &program.text[..])).collect();
         task.write_coverage(
-            &StoredCoverage::new(analyzer.name(), &analyzer.version, code, self.seen, listed.collect()),
+            &StoredCoverage::new(
+                analyzer.name(),
+                &analyzer.version,
+                code,
+                self.seen,
+                setup.is_guided(),
+                listed.collect(),
+            ),
             &texts,
         )
     }

@@ -11,7 +11,7 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::corpus::{LONGEST_PROGRAM, Program};
-use crate::analyzer::{self, Exec, Reply, Setting};
+use crate::analyzer::{self, Dropped, Exec, Reply, Setting};
 use crate::campaign::generated::GeneratedSeed;
 use crate::campaign::queue::SeedId;
 use crate::campaign::random::generator;
@@ -106,8 +106,18 @@ impl Recipe {
         Self { parent: Parent::Kept(program), mutations: Vec::new(), donor: None, options, random_seed: 0, patience }
     }
 
-    /// `None` if no mutant comes of it.
-    pub fn scout(&self, setup: &Setup, tracer: &Tracer, store: &Store) -> Result<Option<Scouted>> {
+    pub fn is_a_run_again(&self) -> bool {
+        self.mutations.is_empty() && matches!(self.parent, Parent::Kept(_))
+    }
+
+    /// `None` if no mutant comes of it. The options that it shows the analyzer not to take join `dropped`.
+    pub fn scout(
+        &self,
+        setup: &Setup,
+        tracer: &Tracer,
+        store: &Store,
+        dropped: &mut Vec<Dropped>,
+    ) -> Result<Option<Scouted>> {
         let (analyzer, context) = (&setup.analyzer, &setup.context);
         let mut rng = generator(&[self.random_seed], b"mutate");
         let parent = self.parent.text(context)?;
@@ -122,10 +132,17 @@ impl Recipe {
         let (listing, limit) = (iteration.listing(), self.patience.max(LEAST_LIMIT).min(setup.timeout));
         let ask = |context: &Context| analyzer.ask(&listing, &iteration.setting, true, limit, context);
         // A program that is run again keeps its place for any block, whether or not another exec has seen that.
-        let is_run_again = self.mutations.is_empty() && matches!(self.parent, Parent::Kept(_));
+        let is_run_again = self.is_a_run_again();
         let extent = if is_run_again { Extent::All } else { Extent::Unseen };
         let (mut exec, reached) = analyzer::traced(tracer, extent, context, ask)?;
         let has_crashed = matches!(exec.reply, Reply::Crashed(_));
+        // An option that fails on every program is no bug, and no reason to give up a program of the corpus.
+        if (has_crashed || is_run_again && exec.reply.is_failure()) && setup.setting.is_none() {
+            dropped.extend(analyzer.drop_failing_options(&iteration.setting, setup.timeout, context)?);
+            if analyzer.without_dropped(&iteration.setting) != iteration.setting {
+                return self.scout(setup, tracer, store, dropped);
+            }
+        }
         let has_news = exec.reply.is_answer() && !reached.is_empty();
         let mut prospect = Prospect::NoWitnesses;
         if has_news || has_crashed {

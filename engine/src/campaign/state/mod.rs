@@ -146,7 +146,10 @@ impl Campaign {
                     Err(reason) => self.pass_over(seed, &reason),
                 }
             }
-            Report::Scouted { parents, scouted, took } => self.take_scouted(&parents, scouted, took),
+            Report::Scouted { parents, scouted, dropped, took } => {
+                dropped.iter().for_each(|dropped| self.warn(dropped.to_string()));
+                self.take_scouted(&parents, scouted, took);
+            }
             Report::Borrowed(saved) => self.take_saved(saved),
             Report::Renewed { setup, listed, earlier } => self.renew(*setup, &listed, *earlier),
             Report::Probed => self.end_outage(),

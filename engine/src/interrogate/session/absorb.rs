@@ -83,7 +83,7 @@ impl Session {
             .variant
             .keeping(|id| !self.rules.has_one_verdict || answer.proves(id) == Some(true) || Some(id) == last_unproved);
         answer.verdicts.retain(|id, _| variant.get(*id).is_some());
-        Answered { id: iteration.id, variant, setting: iteration.setting.clone(), answer }
+        Answered { id: iteration.id, variant, setting: iteration.setting.clone(), answer, whole: None }
     }
 
     fn suspect(&self, iteration: &Iteration, answer: &mut Answer) -> Option<Suspicion> {

@@ -28,7 +28,13 @@ pub struct Contradiction(pub Transformation);
 impl Oracle for Contradiction {
     fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, _: &Analyzer) -> Vec<ProgramCase> {
         let Some((_, parent)) = iteration.parent() else { return Vec::new() };
-        vec![case_of(iteration.pair(&iteration.variant, &parent.variant), true, iteration, suspicion)]
+        let case = |pair| case_of(pair, true, iteration, suspicion);
+        // It may be the assertions that were left out that have changed the verdict.
+        let with_the_rest = parent.whole.as_ref().map(|whole| ProgramCase {
+            claim: Claim::Contradiction(Transformation::Strengthen),
+            ..case(iteration.pair(whole, &parent.variant))
+        });
+        std::iter::once(case(iteration.pair(&iteration.variant, &parent.variant))).chain(with_the_rest).collect()
     }
 
     fn test_program(&self, case: &ProgramCase, bench: &Bench, standard: Standard) -> Result<Judgement> {
