@@ -1,0 +1,8 @@
+void __VERIFIER_assert(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  int b = 3;
+  a != 0 ? : ++b;
+
+}

@@ -1,0 +1,4 @@
+void __VERIFIER_assert(int);
+int main(void) {
+
+}

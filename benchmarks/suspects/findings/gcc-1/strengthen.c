@@ -1,0 +1,8 @@
+void __VERIFIER_assert(int);
+void __VERIFIER_assume(int);
+int __VERIFIER_nondet_int(void);
+int main(void) {
+  int a = __VERIFIER_nondet_int();
+  __VERIFIER_assume(a >= 1073741825); //sherlock
+  __VERIFIER_assert((unsigned char)a > 3); //sherlock
+}
