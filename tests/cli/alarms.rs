@@ -84,9 +84,12 @@ fn a_wrong_proof_behind_an_alarm_that_has_nothing_to_do_with_it_is_found() {
         cells[in - in] = 1;
         unsigned size = sizeof(L"a" "b");
         return size; }"#;
-    let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
-    folder.sherlock("-t eva -o '' -s 1 -b 12 -w 60 seed.c").exits(2);
-    assert!(folder.read("bug_files/1/strengthen.c").contains("sizeof"));
+    // In some of these runs a question names the array or the index, so that a slice keeps the alarm.
+    for random_seed in 1..=3 {
+        let folder = Folder::with_seed(&format!("{INPUT}{seed}"));
+        folder.sherlock(&format!("-t eva -o '' -s {random_seed} -b 12 -w 60 seed.c")).exits(2);
+        assert!(folder.read("bug_files/1/strengthen.c").contains("sizeof"));
+    }
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::bundling::{bundle_of, bundle_of_case, record_of};
+use crate::analyzer::Reply;
 use crate::native::Rigor;
-use crate::reduce::sliced;
+use crate::reduce::{sliced, without_statements_on};
 use crate::store::{Origin, Record, Task};
 use crate::trial::draft::Draft;
 use crate::trial::{
@@ -63,20 +64,28 @@ fn calibrate_for(case: &Case, bench: &Bench) -> Result<Result<(), Dismissal>> {
     }))
 }
 
-/// An alarm on the way to a wrong proof may have nothing to do with it, and is then gone from the case's slice.
+/// An alarm on the way to a wrong proof may have nothing to do with it, and can then be cut away.
 fn confirm_past_alarms(case: &Case, bench: &Bench) -> Result<Result<Confirmed, Dismissal>> {
     let as_a_hit = |case: &Case| confirm(case, bench, Rigor::Full, Some(Repetitions::ForAHit));
-    match (as_a_hit(case)?, case) {
-        (Err(dismissal), Case::Program(program)) if dismissal.why == Dismissal::PASSES_AN_ALARM => {
-            let draft = Draft::of(program);
-            let Some(slice) = draft.with_text(sliced(&draft.text)?).case(&program.claim) else {
-                return Ok(Err(dismissal));
-            };
-            let outcome = as_a_hit(&Case::Program(slice))?;
-            Ok(outcome.map_err(|why| if why.reason == Reason::Erratic { why } else { dismissal }))
-        }
-        (outcome, _) => Ok(outcome),
+    let (dismissal, program) = match (as_a_hit(case)?, case) {
+        (Err(dismissal), Case::Program(program)) if dismissal.why == Dismissal::PASSES_AN_ALARM => (dismissal, program),
+        (outcome, _) => return Ok(outcome),
+    };
+    let draft = Draft::of(program);
+    let mut texts = vec![sliced(&draft.text)?];
+    // A slice goes by names, so it keeps the alarm's statement if a question so much as mentions what that changes.
+    if let Reply::Answered(answer) = bench.ask_in_passing(program)?.reply {
+        let lines = Vec::from_iter(answer.alarms.iter().filter_map(|alarm| alarm.line));
+        texts.push(without_statements_on(&draft.text, &lines)?);
     }
+    for text in texts.into_iter().filter(|text| *text != draft.text) {
+        let Some(rest) = draft.with_text(text).case(&program.claim) else { continue };
+        match as_a_hit(&Case::Program(rest))? {
+            Err(why) if why.reason != Reason::Erratic => {}
+            outcome => return Ok(outcome),
+        }
+    }
+    Ok(Err(dismissal))
 }
 
 /// Tries the ways to show one suspicion. The first that stands becomes a pending hit, whose number is returned.

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::statements::is_deletable;
 use super::{Proposal, replace, without_unused};
@@ -22,6 +22,15 @@ pub fn irrelevant(view: &View) -> Vec<Proposal> {
 pub fn sliced(text: &[u8]) -> Result<BString> {
     let tree = Tree::parse(text)?;
     Ok(without_unused(&edit::apply(text, slice(&View::new(text, &tree), true))))
+}
+
+/// A draft's text, without the plain statements that begin on these lines. Lines count from 0.
+pub fn without_statements_on(text: &[u8], lines: &[usize]) -> Result<BString> {
+    let tree = Tree::parse(text)?;
+    let view = View::new(text, &tree);
+    let is_on_a_line = |node: &Node| lines.contains(&text[..node.start()].find_iter("\n").count());
+    let doomed = view.all(Construct::ExpressionStatement).filter(|node| is_deletable(*node)).filter(is_on_a_line);
+    Ok(edit::apply(text, doomed.flat_map(|node| replace(node, ";")).collect()))
 }
 
 /// A statement without others in it, or the head of one that has.
@@ -108,8 +117,6 @@ fn holds_any(node: Node, sorted: &[Node]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use bstr::ByteSlice;
-
     use super::*;
     use crate::interrogate::Claim;
     use crate::stand_ins::program_case;
