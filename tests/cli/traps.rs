@@ -275,7 +275,12 @@ fn widening_is_an_imprecision_which_is_kept_but_is_no_bug() {
     let folder = Folder::with_seed(&format!(
         "{INPUT}int main(void) {{ int x = 1; while (__VERIFIER_nondet_int()) x = 1; return x; }}"
     ));
-    folder.wrap("goto-analyzer", "if grep -q while input.c && grep -q 'assume(.*x' input.c; then real \"$@\" | sed 's/: SUCCESS.*/: UNKNOWN/'; else real \"$@\"; fi");
+    // The real one also crashes on an assumption that is false. The pipe and the lost error output hide that.
+    folder.wrap(
+        "goto-analyzer",
+        "if grep -q while input.c && grep -q 'assume(.*x' input.c; then edit='s/: SUCCESS.*/: UNKNOWN/'; fi
+         real \"$@\" 2>/dev/null | sed \"$edit\"",
+    );
     folder
         .sherlock("-t goto-analyzer --bin ./wrapper --skip-calibration -o --constants -s 1 -b 20 -w 60 seed.c")
         .exits(0);
@@ -317,7 +322,9 @@ fn an_annotation_that_only_the_analyzer_obeys_is_no_fact_and_hides_no_other_bug(
 
 #[test]
 fn the_rest_of_a_union_is_no_fact() {
-    let seed = "union u { char c; int i; }; int main(void) { union u v = {0}; int n = v.i; return n; }";
+    // Every native build agrees on this comparison, whether it leaves zeros or a pattern there.
+    let seed = "union u { char c; int i; }; int get(void) { union u v = {0}; return v.i <= 0; }
+                int main(void) { int n = get(); return n; }";
     finds_no_bug_because("bytes of a union", "cbmc", "", seed);
 }
 
@@ -329,7 +336,7 @@ fn a_limit_that_the_analyzer_declares_is_kept_as_doubted_and_is_no_bug() {
                 int main(void) { int a[2] = {0}; qsort(a, 2, 4, order); return seen; }";
     let ignored = "enum e { A }; int main(void) { enum e a = __VERIFIER_nondet_int(); int b = a == 0.0f; return b; }";
     for (analyzer, options, budget, seed, reason) in [
-        ("goto-analyzer", "--intervals", 2, write, "unsound for pointers"),
+        ("goto-analyzer", "--intervals", 4, write, "unsound for pointers"),
         ("eva", "", 8, sort, "the comparison function has effects"),
         ("cbmc", "", 6, ignored, "ignores an expression"),
     ] {
