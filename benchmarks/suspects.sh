@@ -22,6 +22,7 @@ while IFS=, read -r finding part build function _; do
   fi
   SECONDS=0
   report=$("$sherlock" report 1 --out "$work/$finding" </dev/null)
+  [[ $report == *'## Suspects'* ]] || echo "the report of $finding has no suspects at all: is $build as it was?" >&2
   rank=$(awk -F '`' -v name="$function" '/^[1-5]\. `/ && $2 == name { print $1 + 0 }' <<<"$report")
   echo "$finding | $function | ${rank:--} | $SECONDS"
 done <"$here/suspects/functions.csv" |

@@ -194,14 +194,15 @@ fn a_crash_on_a_mutant_becomes_a_finding() {
 #[test]
 fn a_report_names_the_faulty_function() {
     let folder = with_tiny_analyzer("gcc");
-    folder.write("tiny.c", TINY.replace("met--;", "__builtin_trap();"));
+    let tiny = TINY.replace("met--;", "__builtin_trap();").replace("int met;", "int met; void on_start(void) {}");
+    folder.write("tiny.c", tiny.replace("char line[", "on_start(); char line["));
     folder.shell("gcc tiny.c -o tiny").exits(0);
     folder.write("union.c", UNION_SEED);
     folder.sherlock(&format!("{RUN} -b 2 union.c")).exits(2);
     let report = folder.sherlock("report 1").exits(0).stdout;
     // The block that calls it is just as telling, so its caller may come first.
     assert!(report.contains("## Suspects: a guess") && report.contains(". `on_union`\n"), "{report}");
-    assert!(!report.contains("on_loop"), "{report}");
+    assert!(!report.contains("on_start"), "what every program runs is no suspect: {report}");
 }
 
 #[test]

@@ -66,6 +66,11 @@ impl Steering {
         options.iter().for_each(|option| self.options.entry(option.clone()).or_default().add(news, seconds));
     }
 
+    /// It stays out of the usual rate, or else everything that is visited would seem to promise more than usual.
+    pub fn note_time_on_mutants(&mut self, seconds: f64) {
+        self.origins.entry(SeedSource::Mutants).or_default().add(0.0, seconds);
+    }
+
     pub fn note_mutant(&mut self, has_new_blocks: bool) {
         self.barren_mutants += (f64::from(!has_new_blocks) - self.barren_mutants) / REMEMBERED_MUTANTS;
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::bundling::{bundle_of, bundle_of_case, record_of};
 use crate::analyzer::Reply;
 use crate::native::Rigor;
-use crate::reduce::{sliced, without_statements_on};
+use crate::reduce::{sliced, without_code_on};
 use crate::store::{Origin, Record, Task};
 use crate::trial::draft::Draft;
 use crate::trial::{
@@ -76,7 +76,7 @@ fn confirm_past_alarms(case: &Case, bench: &Bench) -> Result<Result<Confirmed, D
     // A slice goes by names, so it keeps the alarm's statement if a question so much as mentions what that changes.
     if let Reply::Answered(answer) = bench.ask_in_passing(program)?.reply {
         let lines = Vec::from_iter(answer.alarms.iter().filter_map(|alarm| alarm.line));
-        texts.push(without_statements_on(&draft.text, &lines)?);
+        texts.push(without_code_on(&draft.text, &lines)?);
     }
     for text in texts.into_iter().filter(|text| *text != draft.text) {
         let Some(rest) = draft.with_text(text).case(&program.claim) else { continue };
@@ -90,7 +90,8 @@ fn confirm_past_alarms(case: &Case, bench: &Bench) -> Result<Result<Confirmed, D
 
 /// Tries the ways to show one suspicion. The first that stands becomes a pending hit, whose number is returned.
 ///
-/// If none stands, the last is kept with its reason. `adapter` is the name or path by which the analyzer was chosen.
+/// If none stands, the last that was tried is kept with its reason. `adapter` is the name or path by which the
+/// analyzer was chosen.
 pub fn admit(
     cases: &[Case],
     adapter: &str,
@@ -99,7 +100,7 @@ pub fn admit(
     task: &Task,
 ) -> Result<Result<(u64, Record), Dismissal>> {
     let which = format!("iteration {} of {}", origin.iteration, origin.seed);
-    let mut dismissal = Dismissal::unfit("there is no way to show it");
+    let (mut kept, mut dismissal) = (None, Dismissal::unfit("there is no way to show it"));
     for case in cases {
         match confirm_past_alarms(case, bench)? {
             Ok(confirmed) => {
@@ -109,14 +110,16 @@ pub fn admit(
                 task.log.info(&format!("confirmed a {} hit in {which}, as hit {number}", record.kind.name()));
                 return Ok(Ok((number, record)));
             }
-            Err(why) => dismissal = why,
+            // That the analyzer is right about another claim tells nothing about the first.
+            Err(why) if why.reason == Reason::OracleHolds && case.claim() != cases[0].claim() => {}
+            Err(why) => (kept, dismissal) = (Some(case), why),
         }
         // No other way to show it can mend these.
         if matches!(dismissal.reason, Reason::Erratic | Reason::Uncalibrated) {
             break;
         }
     }
-    if let Some(case) = cases.last() {
+    if let Some(case) = kept {
         let record = record_of(case, Facts::of_case(case), bench.analyzer, adapter, origin);
         task.dismiss_suspicion(&dismissal, &bundle_of_case(case, record))?;
     }

@@ -11,7 +11,7 @@ mod sliding;
 pub use diagrams::reduce_diagram;
 pub use effort::{Aids, Effort, Reduction};
 pub use external::{ExternalReducer, run_as_interestingness_test};
-pub use passes::{sliced, without_statements_on};
+pub use passes::{sliced, without_code_on};
 pub use reducer::reduce_program;
 
 #[cfg(test)]

@@ -103,7 +103,7 @@ impl Campaign {
             }
         }
         self.guidance.iter_mut().for_each(|guidance| guidance.finish(parents));
-        self.steering.learn(SeedSource::Mutants, &[], 0.0, took.as_secs_f64());
+        self.steering.note_time_on_mutants(took.as_secs_f64());
         self.queue.supply.charge(SeedSource::Mutants, took.as_secs_f64(), &self.steering);
     }
 }

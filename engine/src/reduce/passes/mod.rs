@@ -22,7 +22,7 @@ use crate::trial::view::View;
 pub use beliefs::{Probes, Reach};
 pub use declarations::without_unused;
 pub use names::plain_names;
-pub use slice::{sliced, without_statements_on};
+pub use slice::{sliced, without_code_on};
 
 /// The edits of one proposal.
 pub type Proposal = Vec<Edit>;

@@ -24,13 +24,20 @@ pub fn sliced(text: &[u8]) -> Result<BString> {
     Ok(without_unused(&edit::apply(text, slice(&View::new(text, &tree), true))))
 }
 
-/// A draft's text, without the plain statements that begin on these lines. Lines count from 0.
-pub fn without_statements_on(text: &[u8], lines: &[usize]) -> Result<BString> {
+/// A draft's text that evaluates nothing on these lines, which count from 0. An initializer or a condition becomes 0.
+pub fn without_code_on(text: &[u8], lines: &[usize]) -> Result<BString> {
     let tree = Tree::parse(text)?;
+    let line_of = |offset: usize| text[..offset].find_iter("\n").count();
+    let is_on_a_line = |node: &Node| lines.iter().any(|it| (line_of(node.start())..=line_of(node.end())).contains(it));
     let view = View::new(text, &tree);
-    let is_on_a_line = |node: &Node| lines.contains(&text[..node.start()].find_iter("\n").count());
-    let doomed = view.all(Construct::ExpressionStatement).filter(|node| is_deletable(*node)).filter(is_on_a_line);
-    Ok(edit::apply(text, doomed.flat_map(|node| replace(node, ";")).collect()))
+    let parts = view.nodes.iter().filter_map(|&node| match node.kind() {
+        Construct::ExpressionStatement if is_deletable(node) => Some((node, ";")),
+        Construct::InitDeclarator => Some((node.field(Field::Value)?, "{0}")),
+        Construct::ReturnStatement => Some((*node.children().first()?, "0")),
+        _ => Some((node.field(Field::Condition)?, "(0)")),
+    });
+    let edits = parts.filter(|(part, _)| is_on_a_line(part)).flat_map(|(part, nothing)| replace(part, nothing));
+    Ok(edit::apply(text, edits.collect()))
 }
 
 /// A statement without others in it, or the head of one that has.
@@ -121,6 +128,13 @@ mod tests {
     use crate::interrogate::Claim;
     use crate::stand_ins::program_case;
     use crate::trial::draft::Draft;
+
+    #[test]
+    fn what_a_line_evaluates_goes_whatever_kind_of_statement_it_is_in() {
+        let text = "int f(int *p) {\nint a = *p;\nif (*p) a++;\na =\n*p;\na--;\nreturn *p; }";
+        let left = without_code_on(text.as_bytes(), &[1, 2, 4, 6]).unwrap();
+        assert_eq!(left, "int f(int *p) {\nint a = {0};\nif (0) ;\n;\na--;\nreturn 0; }");
+    }
 
     #[test]
     fn a_call_stays_if_a_question_depends_on_a_function_that_it_is_given() {

@@ -29,8 +29,9 @@ impl Oracle for Contradiction {
     fn cases(&self, iteration: &Iteration, suspicion: &Suspicion, _: &Analyzer) -> Vec<ProgramCase> {
         let Some((_, parent)) = iteration.parent() else { return Vec::new() };
         let case = |pair| case_of(pair, true, iteration, suspicion);
-        // It may be the assertions that were left out that have changed the verdict.
-        let with_the_rest = parent.whole.as_ref().map(|whole| ProgramCase {
+        // It may be the assertions that were left out that have cost the parent a proof.
+        let has_gained_a_proof = suspicion.culprits.iter().any(|&id| parent.answer.proves(id) == Some(false));
+        let with_the_rest = parent.whole.as_ref().filter(|_| has_gained_a_proof).map(|whole| ProgramCase {
             claim: Claim::Contradiction(Transformation::Strengthen),
             ..case(iteration.pair(whole, &parent.variant))
         });
