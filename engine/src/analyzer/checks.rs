@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 use regex::Captures;
 use sherlock_config::adapter::{Check, Purpose};
 
@@ -12,6 +11,7 @@ use super::answer::{FailedCheck, line_in};
 use super::input::Input;
 use super::{Analyzer, Exec, Reply, Setting};
 use crate::c::Outline;
+use crate::c::lexer::line_at;
 use crate::process::Context;
 use crate::property::{self, MEMORY_FAULTS, Property};
 use crate::question::Listing;
@@ -138,7 +138,7 @@ impl Analyzer {
     /// `first_line` is the number that the analyzer gives to the listing's line 0.
     fn failed_checks(&self, output: &str, listing: &Listing, first_line: usize) -> Vec<FailedCheck> {
         let outline = Outline::of(&listing.code);
-        let line_of = |offset: usize| listing.code[..offset].find_iter("\n").count();
+        let line_of = |offset: usize| line_at(&listing.code, offset);
         let main: Range<usize> = outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end) + 1);
         let failed = |property, found: Captures| {
             // A line in one of the analyzer's own models is not the program's.

@@ -9,6 +9,7 @@ use sherlock_config::Adapter;
 use crate::c::Outline;
 use crate::c::conventions::{define_checks, input_calls};
 use crate::c::edit::{self, Edit};
+use crate::c::lexer::line_at;
 use crate::c::library::lacking_headers;
 use crate::native::input_type;
 use crate::question::{Listing, QuestionId, Role};
@@ -69,7 +70,7 @@ impl Input {
         let unfollowed = &adapter.model.unfollowed;
         let skips_calls =
             !unfollowed.is_empty() && outline.features().iter().any(|feature| unfollowed.contains(feature));
-        let line_of = |offset: usize| listing.code[..offset].find_iter("\n").count();
+        let line_of = |offset: usize| line_at(&listing.code, offset);
         let main = || outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end));
         Self {
             text: bstr::concat([prelude.as_bytes(), &code]).into(),

@@ -199,6 +199,11 @@ pub enum Constant {
     Float(f64),
 }
 
+/// The line on which `offset` lies, counted from 0.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    text[..offset].find_iter("\n").count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::statements::is_deletable;
 use super::{Proposal, replace, without_unused};
@@ -27,8 +27,10 @@ pub fn sliced(text: &[u8]) -> Result<BString> {
 /// A draft's text that evaluates nothing on these lines, which count from 0. An initializer or a condition becomes 0.
 pub fn without_code_on(text: &[u8], lines: &[usize]) -> Result<BString> {
     let tree = Tree::parse(text)?;
-    let line_of = |offset: usize| text[..offset].find_iter("\n").count();
-    let is_on_a_line = |node: &Node| lines.iter().any(|it| (line_of(node.start())..=line_of(node.end())).contains(it));
+    let is_on_a_line = |node: &Node| {
+        let own = lexer::line_at(text, node.start())..=lexer::line_at(text, node.end());
+        lines.iter().any(|line| own.contains(line))
+    };
     let view = View::new(text, &tree);
     let parts = view.nodes.iter().filter_map(|&node| match node.kind() {
         Construct::ExpressionStatement if is_deletable(node) => Some((node, ";")),
@@ -124,6 +126,8 @@ fn holds_any(node: Node, sorted: &[Node]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use bstr::ByteSlice;
+
     use super::*;
     use crate::interrogate::Claim;
     use crate::stand_ins::program_case;

@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use bstr::ByteSlice;
-
 use crate::c::lexer::{self, Token};
 
 pub struct Packing {
@@ -67,7 +65,7 @@ impl Packing {
 }
 
 fn line_of(text: &[u8], token: &Token) -> u32 {
-    text[..token.start].find_iter("\n").count() as u32 + 1
+    lexer::line_at(text, token.start) as u32 + 1
 }
 
 /// Compilers ignore a pragma with any other number.
