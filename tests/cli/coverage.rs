@@ -192,16 +192,17 @@ fn a_crash_on_a_mutant_becomes_a_finding() {
 }
 
 #[test]
-fn a_report_names_the_faulty_function() {
+fn a_report_names_the_faulty_function_first() {
     let folder = with_tiny_analyzer("gcc");
-    let tiny = TINY.replace("met--;", "__builtin_trap();").replace("int met;", "int met; void on_start(void) {}");
+    // A function of one block would tie with the block that calls it.
+    let tiny = TINY.replace("met--;", "if (met >= 0) __builtin_trap();");
+    let tiny = tiny.replace("int met;", "int met; void on_start(void) {}");
     folder.write("tiny.c", tiny.replace("char line[", "on_start(); char line["));
     folder.shell("gcc tiny.c -o tiny").exits(0);
     folder.write("union.c", UNION_SEED);
     folder.sherlock(&format!("{RUN} -b 2 union.c")).exits(2);
     let report = folder.sherlock("report 1").exits(0).stdout;
-    // The block that calls it is just as telling, so its caller may come first.
-    assert!(report.contains("## Suspects: a guess") && report.contains(". `on_union`\n"), "{report}");
+    assert!(report.contains("## Suspects: a guess") && report.contains("\n1. `on_union`\n"), "{report}");
     assert!(!report.contains("on_start"), "what every program runs is no suspect: {report}");
 }
 
