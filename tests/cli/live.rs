@@ -21,7 +21,9 @@ fn saving_the_file_adds_changes_and_removes_campaigns_and_a_mistake_changes_noth
     let save = |tables: &[String]| folder.write("sherlock.toml", format!("jobs = 1\n{}", tables.concat()));
     save(&[table("kept", ""), table("changed", ""), table("removed", "")]);
     let mut run = folder.start("run");
-    wait_for(&folder, "removed", "state", "running");
+    for name in ["kept", "changed", "removed"] {
+        wait_for(&folder, name, "state", "running");
+    }
     let started = folder.status("kept")["started_at"].clone();
 
     for (mistake, words) in [("bugdet = 3", "line 7: unknown key `bugdet`"), ("bin = './none'", "none was not found")] {
