@@ -5,12 +5,14 @@ mod check;
 mod cover;
 mod coverage;
 mod doctor;
+mod export;
 mod generate;
 mod get;
 mod interrupt;
 mod manual;
 mod merge;
 mod min;
+mod report;
 mod run;
 mod seeds;
 mod show;
@@ -60,8 +62,10 @@ enum Command {
     Summary(summary::Args),
     /// Show a finding: its pair as a diff, the verdicts and the inputs
     Show(show::Args),
-    /// Print a finding as Markdown for a bug tracker
-    Report { id: u64 },
+    /// Print a finding as Markdown for a bug tracker, or write all findings as a web site
+    Report(report::Args),
+    /// Write a finding as a regression test for the analyzer's own suite
+    Export(export::Args),
     /// Label a finding. Its example then stays as it is
     Triage(triage::Args),
     /// Make a finding of its own of an example that has another cause than the rest
@@ -98,12 +102,13 @@ enum Command {
 
 impl Command {
     fn starts_children(&self) -> bool {
-        use Command::{Certify, Check, Doctor, Generate, Get, Merge, Min, Report, Run, Seeds, Submit};
+        use Command::{Certify, Check, Doctor, Export, Generate, Get, Merge, Min, Report, Run, Seeds, Submit};
         matches!(
             self,
             Run(_)
                 | Submit(_)
-                | Report { .. }
+                | Report(_)
+                | Export(_)
                 | Min(_)
                 | Merge(_)
                 | Check(_)
@@ -131,7 +136,6 @@ impl Cli {
         }
         // If it cannot start, neither can a child, and each command has its own way to say that.
         let _janitor = self.command.starts_children().then(Janitor::start);
-        let finding = |id| Store::existing(&self.out)?.finding(id);
         match self.command {
             Command::Check(args) => return check::main(&args),
             Command::Certify(args) => return certify::main(args),
@@ -151,9 +155,8 @@ impl Cli {
                 let new = Store::existing(&self.out)?.split(id, example)?;
                 terminal::print(&format!("Example {example} of finding {id} is now finding {new}."))
             }
-            Command::Report { id } => {
-                terminal::print(&sherlock_engine::report(&finding(id)?, &interrupt::stop_on_signals()?)?)
-            }
+            Command::Report(args) => report::main(&args, &self.out),
+            Command::Export(args) => export::main(&args, &self.out),
             Command::Triage(args) => triage::main(args, &self.out),
             Command::Min(args) => min::main(args, &self.out),
             Command::Merge(args) => merge::main(args, &self.out),

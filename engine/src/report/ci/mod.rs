@@ -1,0 +1,1 @@
+//! A run against a baseline, for a CI service to show.

@@ -1,0 +1,1 @@
+//! All findings as a static web site.

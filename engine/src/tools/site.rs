@@ -1,0 +1,1 @@
+//! `sherlock report --html`
