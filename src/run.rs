@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use sherlock_config::{Adapter, Campaign, Config, Coverage, Strategy, parse_duration};
-use sherlock_engine::{Plan, Share, Status, Store, Summary};
+use sherlock_config::{Adapter, Campaign, Config, Coverage, Setback, Strategy, parse_duration};
+use sherlock_engine::{Plan, RunReport, Share, Status, Store, Summary};
 
 use crate::terminal::{self, Progress, counted, seconds};
 
@@ -18,6 +18,12 @@ const FOUND_A_BUG: u8 = 2;
 pub struct Args {
     #[command(flatten)]
     pub settings: Settings,
+    /// Write the result as JUnit XML, also after an error
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a short summary in Markdown, also after an error
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
     /// Be task I of N, from 0: take every Nth seed, and exit 0 with a bug too. `submit` passes it
     #[arg(long, value_name = "I/N", value_parser = parse_task)]
     task: Option<(u32, u32)>,
@@ -52,7 +58,7 @@ pub struct Settings {
     /// The analyzer's options, in place of random ones
     #[arg(short, long, allow_hyphen_values = true)]
     options: Option<String>,
-    /// The limit for one run of the analyzer [default: 5]
+    /// The limit for one run of the analyzer [default: it adapts, up to the adapter's limit of 5 or more]
     #[arg(short = 'w', long, value_name = "SECONDS", value_parser = parse_duration)]
     timeout: Option<Duration>,
     /// How often a variant is used before it leaves the pool [default: for ever]
@@ -79,13 +85,19 @@ pub struct Settings {
     /// The analyzer's build, if not the usual one: a program, or NAME@VERSION
     #[arg(long, value_name = "BUILD")]
     bin: Option<PathBuf>,
-    /// interrogate (the default), or one of the baselines mt and mt-vr
+    /// An earlier build, named as for --bin. Only a bug that it does not have makes the exit code 2
+    #[arg(long, value_name = "BUILD")]
+    baseline: Option<PathBuf>,
+    /// With --baseline, also exit 2 for these: lost-proof, slowdown
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    fail_on: Vec<Setback>,
+    /// interrogate (the default), or the simpler mt or mt-vr to compare it with
     #[arg(long)]
     strategy: Option<Strategy>,
     /// What to do with the analyzer's own coverage: measure (the default), guide or off
     #[arg(long, value_name = "MODE")]
     coverage: Option<Coverage>,
-    /// Run no seed natively, as a baseline
+    /// Run no seed natively, to see what that loses
     #[arg(long)]
     no_witnesses: bool,
     /// Generate seeds beside those of PATH. Without PATH, -1 and -b, that is the default
@@ -109,12 +121,56 @@ pub struct Settings {
     /// Print only what the campaigns' logs do not hold
     #[arg(short, long)]
     pub quiet: bool,
-    /// C or .ttd files, or folders of them [default: the built-in seeds, and generated ones]
+    /// C files (.c, .i), SV-COMP tasks (.yml), diagrams (.ttd), or folders of them [default: the built-in seeds, and generated ones]
     #[arg(value_name = "PATH")]
     seeds: Vec<PathBuf>,
 }
 
-pub fn main(Args { settings: args, task, job }: Args, out: &Path) -> Result<ExitCode> {
+pub fn main(Args { settings, junit, markdown, task, job }: Args, out: &Path) -> Result<ExitCode> {
+    let files = ResultFiles { junit, markdown };
+    // A run that is killed then leaves no pass behind, and a mistyped path shows before the time is spent.
+    files.write(&RunReport::of_error("the run has not come to its end"))?;
+    let Summary { campaigns, has_found_a_bug, report, .. } = match run_campaigns(settings, task, job, out) {
+        Ok(summary) => summary,
+        Err(error) => return files.write(&RunReport::of_error(&format!("{error:#}"))).and(Err(error)),
+    };
+    if !campaigns.is_empty() {
+        files.write(&report)?;
+    }
+    let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
+    terminal::print(&progress_line(&campaigns))?;
+    let comparison = report.comparison();
+    if !comparison.is_empty() && task.is_none() {
+        terminal::print(&comparison)?;
+    }
+    if total(|status| status.bugs) > 0 {
+        terminal::print("`sherlock summary` lists the findings.")?;
+    }
+    if total(|status| status.pending) > 0 && comparison.is_empty() {
+        terminal::print("`sherlock min`, or the next run, reduces the pending hits.")?;
+    }
+    // A scheduler would take any other code for a failure.
+    Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
+}
+
+struct ResultFiles {
+    junit: Option<PathBuf>,
+    markdown: Option<PathBuf>,
+}
+
+impl ResultFiles {
+    fn write(&self, report: &RunReport) -> Result<()> {
+        for (path, text) in [(&self.junit, report.junit()?), (&self.markdown, report.markdown())] {
+            let Some(path) = path else { continue };
+            let written =
+                path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, text));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+}
+
+fn run_campaigns(args: Settings, task: Option<(u32, u32)>, job: Option<String>, out: &Path) -> Result<Summary> {
     let (mut plan, quiet) = (Plan::new(args.load_campaigns()?, crate::seeds::built_in(), Store::at(out)), args.quiet);
     if args.fresh {
         plan = plan.fresh();
@@ -132,18 +188,7 @@ pub fn main(Args { settings: args, task, job }: Args, out: &Path) -> Result<Exit
             progress.show(&progress_line(campaigns));
         }
     };
-    let Summary { campaigns, has_found_a_bug, .. } = sherlock_engine::run(plan, &stop, &mut show)?;
-    drop(progress);
-    let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
-    terminal::print(&progress_line(&campaigns))?;
-    if total(|status| status.bugs) > 0 {
-        terminal::print("`sherlock summary` lists the findings.")?;
-    }
-    if total(|status| status.pending) > 0 {
-        terminal::print("`sherlock min`, or the next run, reduces the pending hits.")?;
-    }
-    // A scheduler would take any other code for a failure.
-    Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
+    sherlock_engine::run(plan, &stop, &mut show)
 }
 
 fn progress_line(campaigns: &[Status]) -> String {
@@ -223,6 +268,10 @@ impl Settings {
             && Adapter::built_in_names().contains(&name)
         {
             campaign.analyzer = name.to_owned();
+        }
+        campaign.baseline = self.baseline.clone().or(campaign.baseline.take());
+        if !self.fail_on.is_empty() {
+            campaign.fail_on = self.fail_on.clone();
         }
         campaign.strategy = self.strategy.unwrap_or(campaign.strategy);
         campaign.coverage = self.coverage.unwrap_or(campaign.coverage);

@@ -29,6 +29,8 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         return terminal::print_json(&findings.iter().map(|it| as_json(it, relations)).collect::<Result<Vec<_>>>()?);
     }
     let pending = store.pending_count()?;
+    let is_open_setback = |it: &Finding| it.record.kind.is_a_setback() && it.record.is_regression();
+    let (setbacks, hidden): (Vec<_>, Vec<_>) = hidden.into_iter().partition(is_open_setback);
     let (duplicates, findings): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|it| !args.all && relations.original_of(it.id).is_some());
     let (doubted, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.record.doubt().is_some());
@@ -52,13 +54,18 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         )?;
         print_findings(&doubted)?;
     }
+    if !setbacks.is_empty() {
+        terminal::print("\nNo bugs, but worse than the baseline's answers.")?;
+        print_findings(&setbacks)?;
+    }
     if !folded.is_empty() {
         let (count, ids) = (counted(folded.len() as u64, "contradiction"), in_brief(folded.iter().map(|it| it.id)));
         terminal::print(&format!("{count} of an analyzer that is inexact by design, folded: {ids}; see --all."))?;
     }
     let doubted_count = hidden.iter().filter(|finding| finding.record.doubt().is_some()).count();
-    let counts = [duplicates.len(), hidden.len() - doubted_count, doubted_count];
-    for (count, noun) in counts.into_iter().zip(["duplicate", "imprecision", "doubted finding"]) {
+    let former_count = hidden.iter().filter(|it| it.record.kind.is_a_setback() && it.record.doubt().is_none()).count();
+    let counts = [duplicates.len(), hidden.len() - doubted_count - former_count, doubted_count, former_count];
+    for (count, noun) in counts.into_iter().zip(["duplicate", "imprecision", "doubted finding", "former setback"]) {
         if count > 0 {
             terminal::print(&format!("{} not shown; see --all.", counted(count as u64, noun)))?;
         }
@@ -76,8 +83,8 @@ fn in_brief(ids: impl ExactSizeIterator<Item = u64>) -> String {
 
 fn print_findings(findings: &[Finding], relations: &Relations) -> Result<()> {
     let rows = findings.iter().map(|Finding { id, record, hits, triage, .. }| {
-        let remarks = record.doubt().map(str::to_owned).into_iter().chain(relations.in_words(*id));
-        let what = remarks.fold(record.headline(), |what, remark| format!("{what} ({remark})"));
+        let remarks = [record.standing_in_words(), record.doubt().map(str::to_owned), relations.in_words(*id)];
+        let what = remarks.into_iter().flatten().fold(record.headline(), |what, remark| format!("{what} ({remark})"));
         let (kind, label) = (record.kind.name().to_owned(), triage.label.name().to_owned());
         [id.to_string(), kind, record.analyzer.clone(), record.lines.to_string(), hits.to_string(), label, what]
     });
@@ -113,6 +120,8 @@ fn as_json(finding: &Finding, relations: &Relations) -> Result<serde_json::Value
         "reduced": record.reduced,
         "certificate": record.certificate(),
         "doubted": record.doubt(),
+        "regression": record.is_regression(),
+        "baseline": record.standing().map(|(standing, version)| json!({"standing": standing, "version": version})),
         "label": finding.triage.label,
         "note": finding.triage.note,
         "examples": finding.examples()?,

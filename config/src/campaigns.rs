@@ -39,6 +39,11 @@ pub struct Campaign {
     pub name: Option<String>,
     /// A program, or `NAME@VERSION`.
     pub bin: Option<PathBuf>,
+    /// An earlier build, named as `bin` is. Only the bugs that it does not have make the run fail.
+    pub baseline: Option<PathBuf>,
+    /// What else makes a run with a baseline fail.
+    #[serde(default)]
+    pub fail_on: Vec<Setback>,
     /// Files and folders; empty means the built-in seeds.
     #[serde(default, deserialize_with = "paths")]
     pub seeds: Vec<PathBuf>,
@@ -83,6 +88,23 @@ pub struct Campaign {
     pub focus: Vec<String>,
     #[serde(default)]
     pub coverage: Coverage,
+}
+
+/// An answer that is not wrong, but worse than the baseline's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Setback {
+    LostProof,
+    Slowdown,
+}
+
+impl FromStr for Setback {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(serde::de::value::StrDeserializer::new(name))
+    }
 }
 
 /// What a campaign does with the blocks of the analyzer that its programs reach.
@@ -163,7 +185,8 @@ impl Config {
         self.campaigns = match (chosen.is_empty(), &others[..]) {
             (false, _) => chosen,
             (true, [only]) => {
-                vec![Campaign { analyzer: analyzer.to_owned(), name: None, bin: None, options: None, ..only.clone() }]
+                let (name, bin, baseline, fail_on, options) = Default::default();
+                vec![Campaign { analyzer: analyzer.to_owned(), name, bin, baseline, fail_on, options, ..only.clone() }]
             }
             (true, _) => vec![Campaign::of(analyzer)],
         };
@@ -190,7 +213,7 @@ impl Campaign {
 
     fn rebase(&mut self, folder: &Path) {
         // A bare program name is looked up in PATH.
-        let bin = self.bin.iter_mut().filter(|bin| bin.iter().count() > 1);
+        let bin = self.bin.iter_mut().chain(&mut self.baseline).filter(|bin| bin.iter().count() > 1);
         for path in self.seeds.iter_mut().chain(&mut self.include).chain(bin) {
             *path = folder.join(&path);
         }

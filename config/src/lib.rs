@@ -5,5 +5,5 @@ mod campaigns;
 mod document;
 
 pub use adapter::Adapter;
-pub use campaigns::{Campaign, Config, Coverage, Strategy, parse_duration};
+pub use campaigns::{Campaign, Config, Coverage, Setback, Strategy, parse_duration};
 pub use document::nearest;

@@ -54,6 +54,7 @@ pub use campaign::{Plan, Share, Summary, run};
 pub use pipeline::Regrouped;
 pub use process::{ALLOW_UNCONFINED, Janitor, STACK_SIZE, Stop, Stopped};
 pub use reduce::{ExternalReducer, run_as_interestingness_test};
+pub use report::ci::RunReport;
 pub use report::{Exhibit, ExhibitFile, show, show_example};
 pub use seed::SeedFile;
 pub use store::{
@@ -61,4 +62,4 @@ pub use store::{
     Totals, Triage, Yield,
 };
 pub use tools::*;
-pub use trial::Kind;
+pub use trial::{Kind, Standing};

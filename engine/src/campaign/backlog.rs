@@ -85,7 +85,8 @@ impl Hit {
     fn has_passed_its_whole_trial(&self) -> bool {
         let is_sure = self.record.evidence.doubts.is_empty() && self.vetting != Vetting::Failed;
         let is_current = self.is_of_this_build || self.has_passed_before_a_rebuild;
-        is_sure && is_current && self.record.kind.is_bug() && self.pending_number().is_some()
+        let is_news = self.record.is_regression() || self.record.comparison().is_none();
+        is_sure && is_current && is_news && self.record.kind.is_bug() && self.pending_number().is_some()
     }
 
     fn key(&self) -> Option<DuplicateKey> {
@@ -138,8 +139,8 @@ impl Backlog {
         self.waiting().next().is_some()
     }
 
-    pub fn has_a_true_bug(&self) -> bool {
-        self.hits.iter().any(Hit::has_passed_its_whole_trial)
+    pub fn true_bug_count(&self) -> usize {
+        self.hits.iter().filter(|hit| hit.has_passed_its_whole_trial()).count()
     }
 
     /// Keeps what the hits had passed in `earlier`, the backlog of a build that has just been replaced.
@@ -216,10 +217,11 @@ impl Backlog {
             let done = self.reductions.get(&hit.record.kind).copied().unwrap_or(0);
             // The lesser kinds get fewer turns.
             let turns = match hit.record.kind {
-                Kind::Crash => 0,
+                // A slowdown is only filed, which takes no time.
+                Kind::Crash | Kind::Slowdown => 0,
                 Kind::Soundness => done,
                 Kind::Precision => 2 * done + 1,
-                Kind::Imprecision => 4 * done + 2,
+                Kind::Imprecision | Kind::LostProof => 4 * done + 2,
             };
             let (is_sampled, earlier) = hit.profile.as_ref().map(|it| duplicates.staleness(it)).unwrap_or_default();
             // A cut counts as a duplicate, so that a stubborn hit lets others go first and still has its turn.

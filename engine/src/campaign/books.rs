@@ -121,6 +121,8 @@ impl Books {
 pub struct EarlierWork {
     /// The findings that this campaign has hit since its counts began.
     pub found: Vec<Finding>,
+    /// With a baseline, those that the last check has left as regressions.
+    pub regressions: Vec<Finding>,
     /// The examples of this version of the analyzer that are not doubted, each with its finding's id.
     pub examples: Vec<(u64, Record)>,
     pub hits: Vec<Hit>,
@@ -129,9 +131,18 @@ pub struct EarlierWork {
 impl EarlierWork {
     pub fn read(setup: &Setup, store: &Store, task: &Task) -> Result<Self> {
         let (analyzer, mut findings) = (&setup.analyzer, store.uncounted_findings()?);
-        findings.retain(|finding| finding.record.doubt().is_none());
+        let has_a_baseline = setup.baseline.is_some();
+        // Beside a baseline, an old bug neither explains a hit nor gets any time.
+        let is_of_interest =
+            |record: &Record| !has_a_baseline || record.is_regression() && record.analyzer == analyzer.name();
+        findings.retain(|finding| finding.record.doubt().is_none() && is_of_interest(&finding.record));
         // A build that has taken another's place may well have its bugs.
-        let is_ours = |record: &Record| record.is_from(analyzer) || record.is_superseded_by(analyzer);
+        let is_ours = |record: &Record| match has_a_baseline {
+            true => is_of_interest(record),
+            // Its reduction would lose the difference.
+            false if record.is_regression() => false,
+            false => record.is_from(analyzer) || record.is_superseded_by(analyzer),
+        };
         let mut stored: Vec<_> = task.pending()?.into_iter().map(|(number, it)| (HitId::Pending(number), it)).collect();
         if setup.run.share.as_ref().is_none_or(|share| share.index == 0) {
             let provisional = findings.iter().filter(|finding| finding.is_provisional());
@@ -146,9 +157,11 @@ impl EarlierWork {
             hits: hits.collect(),
             found: findings.iter().filter(|finding| finding.ids().any(|id| task.has_hit(id))).cloned().collect(),
             examples: store.in_every_example(|id, record| {
-                let is_ours = (&record.analyzer[..], &record.version) == (analyzer.name(), &analyzer.version);
+                let is_of_this_version = record.analyzer == analyzer.name() && record.version == analyzer.version;
+                let is_ours = if has_a_baseline { is_of_interest(record) } else { is_of_this_version };
                 (is_ours && record.doubt().is_none()).then(|| (id, record.clone()))
             })?,
+            regressions: if has_a_baseline { findings } else { Vec::new() },
         })
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use tracing::subscriber::NoSubscriber;
 
 use super::backlog::{HitId, Vetting};
+use super::baseline::Sought;
 use super::books::EarlierWork;
 use super::guidance::{Recipe, Saved, Scouted};
 use super::language::{Answered, AnyIteration, Prepared};
@@ -24,7 +25,7 @@ use crate::process::{Context, Stop};
 use crate::reduce::Effort;
 use crate::seed::SeedFile;
 use crate::store::{Origin, Record, Row, Store, StoredCase, Task};
-use crate::trial::{Bench, Reason, Repetitions};
+use crate::trial::{Bench, Dismissal, Reason, Repetitions};
 
 #[derive(strum::IntoStaticStr)]
 pub enum Job {
@@ -52,12 +53,15 @@ pub enum Job {
         visit: u64,
         iteration: Box<AnyIteration>,
         limit: Duration,
+        sought: Sought,
     },
     Scout(Vec<Recipe>),
     /// Reads the corpus of another task of the job array.
     Borrow {
         lender: String,
     },
+    /// Puts a suspicion to the baseline.
+    Compare(Box<Trial>),
     Confirm(Box<Trial>),
     /// Tries a pending hit as an example would be, so that it may be listed if the run ends before its reduction.
     Vet {
@@ -74,6 +78,7 @@ pub enum Job {
 }
 
 /// A suspicion, with what its campaign needs in order to go on afterwards.
+#[derive(Clone)]
 pub struct Trial {
     pub visit: u64,
     pub seed: SeedId,
@@ -120,6 +125,13 @@ pub enum Report {
         took: Duration,
     },
     Borrowed(Saved),
+    /// It has only the wrong answers that the baseline does not give.
+    Unshared(Box<Trial>),
+    Shared {
+        visit: u64,
+        seed: SeedId,
+        row: Box<Row>,
+    },
     /// `hit` is the number and the record of the pending hit, unless the suspicion was dismissed.
     Tried {
         visit: u64,
@@ -177,9 +189,13 @@ impl Job {
                 subjects.teach(*seed, inputs.clone());
                 Report::Taught
             }
-            Self::Ask { visit, iteration, limit } => {
+            Self::Ask { visit, iteration, limit, sought } => {
                 let mut iteration = iteration.clone();
-                let (answered, dropped) = ask_without_failing_options(&mut iteration, *limit, setup)?;
+                let (mut answered, dropped) = ask_without_failing_options(&mut iteration, *limit, setup)?;
+                if let Some(baseline) = &setup.baseline {
+                    answered.setback =
+                        baseline.setback(&iteration, &answered.exec, *sought, &tools.bench(&setup.context))?;
+                }
                 Report::Answered { visit: *visit, iteration, answered: answered.into(), dropped }
             }
             Self::Scout(recipes) => tools.scout(recipes)?,
@@ -187,6 +203,7 @@ impl Job {
                 // Another task's files may be in any state, and none is needed.
                 Report::Borrowed(Saved::borrow(&tools.store, lender, &tools.task.name(), setup).unwrap_or_default())
             }
+            Self::Compare(trial) => tools.compare(trial)?,
             Self::Confirm(trial) => tools.confirm(trial)?,
             Self::Vet { hit, rigor } => Report::Vetted { hit: *hit, outcome: tools.vet(*hit, *rigor)? },
             Self::Reduce { hit, workers, time, stop } => tools.reduce(*hit, *workers, *time, stop)?,
@@ -216,6 +233,12 @@ fn ask_without_failing_options(
     *iteration.setting_mut() = analyzer.without_dropped(iteration.setting());
     let answered = ask(iteration, limit, setup)?;
     if !answered.exec.reply.is_failure() {
+        return Ok((answered, Vec::new()));
+    }
+    // An option that has begun to crash is a regression, rather than one that this build lacks.
+    if let (Reply::Crashed(_), Some(baseline)) = (&answered.exec.reply, &setup.baseline)
+        && baseline.takes(iteration.setting(), setup.timeout, &setup.context)?
+    {
         return Ok((answered, Vec::new()));
     }
     let dropped = analyzer.drop_failing_options(iteration.setting(), setup.timeout, &setup.context)?;
@@ -282,11 +305,12 @@ impl Tools {
         Ok(Report::Scouted { parents, scouted, dropped, took: started.elapsed() })
     }
 
-    fn bench(&self, context: &Context) -> Bench<'_> {
+    pub fn bench(&self, context: &Context) -> Bench<'_> {
         let setup = &self.setup;
         // The exec that raised a suspicion may have only just made it in time.
         let limit = 2 * setup.timeout + Duration::from_secs(1);
-        Bench::new(&setup.analyzer, &*setup.run.compilers, limit, context).trusting(setup.config.skip_calibration)
+        let bench = Bench::new(&setup.analyzer, &*setup.run.compilers, limit, context);
+        bench.trusting(setup.config.skip_calibration).beside(setup.baseline.as_ref().map(|it| &it.analyzer))
     }
 
     fn renew(&self, vetted: &[u64]) -> Result<Report> {
@@ -301,16 +325,34 @@ impl Tools {
         Ok(Report::Renewed { setup: setup.into(), listed, earlier })
     }
 
-    fn confirm(&self, Trial { visit, seed, iteration, suspicion, rough, row }: &Trial) -> Result<Report> {
+    fn origin_of(&self, Trial { iteration, row, .. }: &Trial) -> Origin {
         let setup = &self.setup;
-        let origin = Origin {
+        Origin {
             campaign: setup.config.name.clone().unwrap_or_else(|| setup.analyzer.name().to_owned()),
             seed: row.seed.display().to_string(),
             random_seed: setup.random_seed.to_string(),
             iteration: iteration.id(),
             found_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             skip_calibration: setup.config.skip_calibration,
-        };
+        }
+    }
+
+    fn compare(&self, trial: &Trial) -> Result<Report> {
+        let (setup, bench) = (&self.setup, self.bench(&self.setup.context));
+        let baseline = setup.baseline.as_ref().context("there is no baseline")?;
+        if let Some(suspicion) = baseline.unshared(&trial.iteration, &trial.suspicion, &bench)? {
+            return Ok(Report::Unshared(Trial { suspicion, ..trial.clone() }.into()));
+        }
+        if let Some(case) = trial.iteration.cases(&trial.suspicion, &setup.analyzer).first() {
+            let (adapter, origin) = (&setup.config.analyzer, self.origin_of(trial));
+            pipeline::dismiss_suspicion(case, &Dismissal::in_baseline(), adapter, origin, &bench, &self.task)?;
+        }
+        Ok(Report::Shared { visit: trial.visit, seed: trial.seed, row: trial.row.clone().into() })
+    }
+
+    fn confirm(&self, trial: &Trial) -> Result<Report> {
+        let (Trial { visit, seed, iteration, suspicion, rough, row }, setup) = (trial, &self.setup);
+        let origin = self.origin_of(trial);
         let profile = iteration.profile(&suspicion.claim, suspicion.culprits.first().copied());
         let profile = Profile { rough: rough.clone(), ..profile }.into();
         let cases = iteration.cases(suspicion, &setup.analyzer);

@@ -54,6 +54,8 @@ pub struct Answered {
     pub exec: Exec,
     /// Those of the analyzer that no earlier iteration has reached.
     pub new_blocks: Vec<Block>,
+    /// The suspicion of a lost proof or of a slowdown.
+    pub setback: Option<Suspicion>,
     runs: Runs,
     /// For a diagram, unless that is too hard to tell.
     is_reachable: Option<bool>,
@@ -288,7 +290,7 @@ impl AnyIteration {
                 (_, listing) => analyzer.ask(&listing, setting, true, limit, context)?,
             },
         };
-        Ok(Answered { exec, new_blocks: Vec::new(), runs, is_reachable })
+        Ok(Answered { exec, new_blocks: Vec::new(), setback: None, runs, is_reachable })
     }
 
     pub fn profile(&self, claim: &Claim, culprit: Option<QuestionId>) -> Profile {

@@ -1,6 +1,7 @@
 //! Campaigns: one loop hands jobs to a pool of workers, which take seeds to suspicions and those down the pipeline.
 
 mod backlog;
+mod baseline;
 mod books;
 mod duplicates;
 mod focus;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::plan::{Plan, Revision};
 use super::scheduler::{Scheduler, Summary};
@@ -62,6 +62,7 @@ fn schedule(mut plan: Plan, stop: &Stop, terminal: Terminal) -> Result<Summary> 
 /// Opens and calibrates the analyzers, within the run's time. Nothing is written before that has succeeded.
 async fn check_campaigns(plan: &mut Plan, ending: &Stop) -> Result<Revision> {
     let (time, config) = (plan.config.time.unwrap_or(Duration::MAX), std::mem::take(&mut plan.config));
+    let is_a_gate = config.campaigns.iter().any(|campaign| campaign.baseline.is_some());
     let (settings, store, stop) = (plan.settings.clone(), plan.store.clone(), ending.clone());
     let checks = tokio::task::spawn_blocking(move || {
         let revision = Revision::first(config, &settings, &stop)?;
@@ -75,6 +76,10 @@ async fn check_campaigns(plan: &mut Plan, ending: &Stop) -> Result<Revision> {
         if plan.settings.answers.get() == 0 {
             bail!("the analyzer never answered, so nothing was tested: the time was up first");
         }
+        ensure!(
+            !is_a_gate,
+            "nothing was compared with the baseline: the time was up before both builds were calibrated"
+        );
         return Err(Stopped.into());
     };
     checked?

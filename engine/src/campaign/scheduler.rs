@@ -19,6 +19,7 @@ use super::terminal::{Notice, Terminal};
 use super::watch::Watch;
 use super::workers::{Lane, Lanes, Workers, thread_cpu};
 use crate::process::{Stop, give_back_free_memory, worker_count};
+use crate::report::ci::RunReport;
 use crate::store::{Order, State, Status, Store};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -35,7 +36,10 @@ pub struct Summary {
     /// With the counts of their earlier runs.
     pub campaigns: Vec<Status>,
     /// Whether this run has hit a bug, new or known, or leaves one pending that has passed its whole trial.
+    ///
+    /// With a baseline, only a regression counts.
     pub has_found_a_bug: bool,
+    pub report: RunReport,
 }
 
 /// What a chore brings back. Chores take no worker, so that no reduction can hold up a heartbeat.
@@ -233,9 +237,10 @@ impl Scheduler {
         }
     }
 
-    fn take_ended(&mut self, Ended { status, has_found_a_bug, failure, fatal }: Ended, is_latecomer: bool) {
+    fn take_ended(&mut self, Ended { status, has_found_a_bug, report, failure, fatal }: Ended, is_latecomer: bool) {
         self.summary.has_found_a_bug |= has_found_a_bug;
         self.summary.campaigns.push(status);
+        self.summary.report.campaigns.extend(report);
         self.failure = self.failure.take().or(failure);
         match fatal {
             Some(error) if is_latecomer => self.terminal.send(Notice::Warning(format!("{error:#}"))),

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign, Coverage};
 
+use super::baseline::Baseline;
 use super::focus::Focus;
 use super::generated::{GeneratedSeed, Generator};
 use super::random::digest;
@@ -28,6 +29,7 @@ const SETTLING_TIME: Duration = Duration::from_millis(200);
 pub struct Setup {
     pub config: Campaign,
     pub analyzer: Arc<Analyzer>,
+    pub baseline: Option<Arc<Baseline>>,
     /// The seeds that were there at the start.
     pub seeds: Arc<[SeedFile]>,
     /// Whether the seeds are files named one by one, rather than folders to loop over.
@@ -73,7 +75,7 @@ fn calibrate(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Resul
         return Ok(None);
     }
     match analyzer.calibrate_once(config.timeout.unwrap_or(analyzer.usual_timeout()), context)? {
-        Err(flaw) if flaw.is_misreading => Err(refusal(&flaw, analyzer)),
+        Err(flaw) if flaw.is_misreading => Err(refusal(&flaw, analyzer, config)),
         // It has only crashed or timed out.
         calibration => Ok(calibration.err().map(|flaw| flaw.problem)),
     }
@@ -95,19 +97,23 @@ fn try_options(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Res
         let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
         analyzer.try_options(&setting, is_strict, limit, context)?.map_err(|flaw| anyhow!(flaw.problem))?;
         if is_strict && analyzer.adapter.bug_finder {
-            analyzer.calibrate_limits(&setting, limit, context)?.map_err(|flaw| refusal(&flaw, analyzer))?;
+            analyzer.calibrate_limits(&setting, limit, context)?.map_err(|flaw| refusal(&flaw, analyzer, config))?;
         }
     }
     Ok(())
 }
 
-fn refusal(flaw: &Flaw, analyzer: &Analyzer) -> anyhow::Error {
+fn refusal(flaw: &Flaw, analyzer: &Analyzer, config: &Campaign) -> anyhow::Error {
+    let advice = match config.baseline {
+        Some(_) => "The baseline passes. So this build has a new bug, or words its output in a new way.",
+        None => "Mend the adapter.",
+    };
     anyhow!(
         "{} failed its calibration, so its reports could be false: {}\n{}{}\n--skip-calibration leaves out every check.",
         analyzer.name(),
         flaw.problem,
         flaw.evidence,
-        flaw.advice(analyzer).unwrap_or("Mend the adapter.".into())
+        flaw.advice(analyzer).unwrap_or(advice.into())
     )
 }
 
@@ -115,6 +121,9 @@ impl Setup {
     /// `None` for an optional campaign whose analyzer is not installed, or fails its calibration.
     pub fn new(mut config: Campaign, run: &RunSettings, random_seed: u64, stop: &Stop) -> Result<Option<Self>> {
         let context = Context { answers: run.answers.part(), ..Context::until(&stop.child()) };
+        ensure!(config.fail_on.is_empty() || config.baseline.is_some(), "--fail-on needs a --baseline to compare with");
+        // A gate that is left out would pass.
+        config.optional &= config.baseline.is_none();
         let build = match Build::choose(&config.analyzer, config.bin.as_deref(), &context) {
             Err(error) if config.optional && error.is::<NotInstalled>() => {
                 tracing::info!("leaving out a campaign, since {error}");
@@ -156,6 +165,8 @@ impl Setup {
             ensure!(folder.is_dir(), "the include folder {} does not exist", folder.display());
         }
         let fuel = GeneratedSeed::checked_fuel(config.fuel)?;
+        let baseline =
+            config.baseline.as_deref().map(|build| Baseline::open(build, &config, run, &context)).transpose()?;
         let opened = (run.open_analyzer)(adapter, config.bin.as_deref(), &context).and_then(|analyzer| {
             warn_unless_calibrated(&analyzer, calibrate(&analyzer, &config, &context)?);
             Ok(analyzer)
@@ -194,6 +205,7 @@ impl Setup {
             random_seed,
             tracer: tracer(&analyzer, &config, &context)?,
             analyzer: Arc::new(analyzer),
+            baseline: baseline.map(Arc::new),
             config,
             seeds: seeds.into(),
             setting,
@@ -295,6 +307,7 @@ impl Setup {
         let mut settings =
             format!("{questions:?} {order:?} {:?}", (&self.analyzer.program, &self.analyzer.version, file));
         settings.extend(self.config.focus.iter().map(|word| format!(" {word:?}")));
+        settings.extend(self.baseline.iter().map(|baseline| format!(" beside {}", baseline.analyzer.build)));
         format!("{:016x}", digest(&[], settings.as_bytes()))
     }
 

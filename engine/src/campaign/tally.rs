@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+use sherlock_config::Setback;
+
 use super::guidance::Guidance;
 use super::queue::SeedQueue;
 use super::setup::Setup;
@@ -21,6 +23,9 @@ pub struct Tally {
     /// The findings that this run has hit.
     pub found: BTreeSet<(Kind, u64)>,
     pub found_by_earlier_runs: BTreeSet<(Kind, u64)>,
+    /// The regressions that the user has labelled as ignored.
+    pub ignored: BTreeSet<u64>,
+    fail_on: Vec<Setback>,
     /// The status as this run began.
     earlier: Status,
     started: Instant,
@@ -41,6 +46,8 @@ impl Tally {
         Self {
             found: BTreeSet::new(),
             found_by_earlier_runs: BTreeSet::new(),
+            ignored: BTreeSet::new(),
+            fail_on: setup.config.fail_on.clone(),
             started: Instant::now(),
             sampled: (0, status.execs, status.verdicts),
             earlier: status.clone(),
@@ -53,9 +60,24 @@ impl Tally {
         self.status.elapsed_s() - self.earlier.elapsed_s()
     }
 
+    /// Those of this run.
+    pub fn verdicts(&self) -> u64 {
+        self.status.verdicts - self.earlier.verdicts
+    }
+
+    /// Whether a hit of this finding makes the run fail.
+    pub fn fails(&self, kind: Kind, id: u64) -> bool {
+        let counts = match kind {
+            Kind::LostProof => self.fail_on.contains(&Setback::LostProof),
+            Kind::Slowdown => self.fail_on.contains(&Setback::Slowdown),
+            _ => kind.is_bug(),
+        };
+        counts && !self.ignored.contains(&id)
+    }
+
     /// Whether this run has yet to hit a finding that is a bug of this kind.
     pub fn lacks(&self, kind: Kind) -> bool {
-        kind.is_bug() && self.found.iter().all(|found| found.0 != kind)
+        kind.is_bug() && self.found.iter().all(|found| found.0 != kind || self.ignored.contains(&found.1))
     }
 
     /// Whether this run has hit the finding.
@@ -72,7 +94,7 @@ impl Tally {
     }
 
     pub fn has_found_a_bug(&self) -> bool {
-        self.found.iter().any(|(kind, _)| kind.is_bug())
+        self.found.iter().any(|(kind, id)| self.fails(*kind, *id))
     }
 
     /// The ids of the findings that its counts rest on.
@@ -171,7 +193,7 @@ impl Tally {
             *status.bugs_by_kind.entry(*kind).or_default() += 1;
         }
         status.bugs = status.bugs_by_kind.values().sum();
-        status.imprecisions = found.len() as u64 - status.bugs;
+        status.imprecisions = found.iter().filter(|(kind, _)| *kind == Kind::Imprecision).count() as u64;
         status.pending = pending as u64;
         let SeedCounts { seeds, visited, sites, sites_asked } = queue.counts();
         (status.seeds_total, status.seeds_visited, status.seeds_skipped) = (seeds, visited, queue.skipped);

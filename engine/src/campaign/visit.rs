@@ -167,7 +167,8 @@ impl Visit {
         // To be repeatable, an answer is taken only when the next iteration cannot do without it.
         let may_absorb = !(self.is_waiting || self.is_repeatable && may_propose);
         if may_absorb && let Some((iteration, mut answered)) = self.arrived.remove(&(self.absorbed + 1)) {
-            let ruling = self.absorb(&iteration, &mut answered);
+            let mut ruling = self.absorb(&iteration, &mut answered);
+            ruling.suspicion = ruling.suspicion.or(answered.setback.take().filter(|_| ruling.repeated_crash.is_none()));
             return Turn::Ruled(iteration, answered.exec.into(), ruling);
         }
         if may_propose {

@@ -63,6 +63,8 @@ pub enum Symptom {
     OtherQuestion,
     /// A verdict turns with options that must not matter.
     OtherOptions,
+    LostProof,
+    Slowdown,
     /// A wrong answer for a diagram with this feature.
     Target {
         is_reachable: bool,
@@ -105,6 +107,8 @@ impl Fingerprint {
             Symptom::Rewrite(_) => analyzer.only_exposes(option) || analyzer.picks_an_analysis(option),
             // How far the analyzer gets is just what is in question.
             Symptom::OtherQuestion | Symptom::OtherOptions => false,
+            // It is not reduced, so nothing tells which of them it needs.
+            Symptom::Slowdown => true,
             _ => analyzer.only_exposes(option),
         };
         let options = case.setting().options.iter().filter(|option| !exposes(option));
@@ -198,6 +202,8 @@ impl Fingerprint {
             Symptom::WeakerAssertion => format!("a weaker assertion, {construct}"),
             Symptom::OtherQuestion => format!("another question, {construct}"),
             Symptom::OtherOptions => format!("other options, {construct}"),
+            Symptom::LostProof => format!("a lost proof, {construct}"),
+            Symptom::Slowdown => return "a slowdown".into(),
             Symptom::Target { feature, .. } => feature.clone(),
         };
         match case.setting().options.first() {
@@ -223,6 +229,8 @@ fn symptom_of(claim: &Claim, view: &View) -> Symptom {
             Rewrite::between(old.text(), new.text()).map_or(Symptom::WeakerAssertion, |it| Symptom::Rewrite(it.0))
         }
         (Claim::Contradiction(_), None) => Symptom::OtherQuestion,
+        (Claim::LostProof, _) => Symptom::LostProof,
+        (Claim::Slowdown, _) => Symptom::Slowdown,
         (Claim::Disagreement, _) => Symptom::OtherOptions,
         _ => Symptom::WrongValue,
     }

@@ -29,7 +29,7 @@ pub fn suspects<'a>(symptom: &Symptom, needs: &Triggers, view: &View<'a>, scanne
     };
     match (symptom, view.lone_assertion()) {
         // An analyzer that does not follow a form fails on it in every program.
-        (Symptom::Rewrite(_), _) => return Triggers::new(),
+        (Symptom::Rewrite(_) | Symptom::Slowdown, _) => return Triggers::new(),
         // Most of the program only makes the first proof possible.
         (Symptom::WeakerAssertion, _) => return needs.iter().filter_map(kind_of_data).min().into_iter().collect(),
         // Reduction has asked about each operand, and the analyzer is right about those.

@@ -76,6 +76,8 @@ pub fn title(case: &Case, fingerprint: &Fingerprint) -> Result<String> {
         Symptom::WeakerAssertion => format!("an assertion{} is proved, but not a weaker one", after("about")),
         Symptom::OtherQuestion => format!("a proof comes and goes with another question{}", after("about")),
         Symptom::OtherOptions => format!("a verdict{} turns with the options", after("about")),
+        Symptom::LostProof => format!("an assertion{} is no longer proved", after("about")),
+        Symptom::Slowdown => "some programs take over ten times as long".into(),
         Symptom::Target { is_reachable: true, feature } => format!("a target that is reached by {feature} is missed"),
         Symptom::Target { is_reachable: false, feature } => format!("a target is wrongly reached by {feature}"),
     })

@@ -34,6 +34,10 @@ pub enum Claim {
     MissedTarget,
     /// It calls a diagram's unreachable target reachable.
     FalseTarget,
+    /// It leaves open an assertion that the baseline proves.
+    LostProof,
+    /// It takes over ten times as long as the baseline.
+    Slowdown,
 }
 
 impl Claim {
@@ -95,6 +99,15 @@ impl Suspicion {
         if let Some(witness) = self.witnesses.get(index) {
             self.inputs = witness.inputs.spelled();
             self.witnesses.swap(0, index);
+        }
+    }
+
+    pub fn retain_culprits(&mut self, is_kept: impl Fn(QuestionId) -> bool) {
+        let mut culprits = self.culprits.iter();
+        self.witnesses.retain(|_| culprits.next().is_some_and(|id| is_kept(*id)));
+        self.culprits.retain(|id| is_kept(*id));
+        if let Some(witness) = self.witnesses.first() {
+            self.inputs = witness.inputs.spelled();
         }
     }
 

@@ -6,12 +6,14 @@ use anyhow::Result;
 
 use super::bundling::{bundle_of, bundle_of_case, record_of};
 use crate::analyzer::Reply;
+use crate::interrogate::Claim;
 use crate::native::Rigor;
 use crate::reduce::{sliced, without_code_on};
 use crate::store::{Origin, Record, Task};
 use crate::trial::draft::Draft;
 use crate::trial::{
-    Bench, Case, Confirmed, Dismissal, Facts, Reason, Repetitions, Standard, judge, oracle_of, repeat, require,
+    Bench, Case, Confirmed, Dismissal, Facts, Kind, Reason, Repetitions, Standard, Standing, judge, oracle_of, repeat,
+    require,
 };
 
 /// An analyzer that was too slow for calibration at the start of a campaign gets this long.
@@ -28,12 +30,37 @@ pub fn confirm(
 ) -> Result<Result<Confirmed, Dismissal>> {
     despite_a_hiccup(case, bench, || {
         require!(calibrate_for(case, bench)?);
-        let confirmed = Confirmed { evidence: require!(judge(case, bench, Standard::of(rigor))?), case: case.clone() };
+        if bench.is_in_baseline(case)? {
+            return Ok(Err(Dismissal::in_baseline()));
+        }
+        let evidence = require!(judge(case, bench, Standard::of(rigor))?);
+        let mut confirmed = Confirmed { evidence, case: case.clone() };
         if let Some(repetitions) = repetitions {
             require!(repeat(&confirmed, bench, repetitions)?);
         }
-        Ok(Ok(confirmed))
+        // A hit can fail a run before it is reduced, so a baseline that has the bug only at times must show it now.
+        let in_baseline = repetitions.map_or(Repetitions::ForAHit, |_| Repetitions::ForAnExample);
+        require!(compare(&mut confirmed, bench, false, in_baseline)?);
+        let is_shared = confirmed.evidence.baseline.as_ref().is_some_and(|it| it.standing == Standing::Shared);
+        Ok(if is_shared { Err(Dismissal::in_baseline()) } else { Ok(confirmed) })
     })
+}
+
+/// Adds what the baseline makes of the case, if there is one. A proof is lost only if the baseline has it.
+pub(super) fn compare(
+    Confirmed { case, evidence }: &mut Confirmed,
+    bench: &Bench,
+    is_reduced: bool,
+    repetitions: Repetitions,
+) -> Result<Result<(), Dismissal>> {
+    if oracle_of(case.claim()).rests_on_timing() {
+        return Ok(Ok(()));
+    }
+    let is_a_lost_proof = *case.claim() == Claim::LostProof;
+    evidence.baseline = bench.compare(case, is_reduced && !is_a_lost_proof, repetitions)?;
+    let was_never_there =
+        is_a_lost_proof && evidence.baseline.as_ref().is_some_and(|it| it.standing != Standing::Regression);
+    Ok(if was_never_there { Err(Dismissal::holds("the baseline does not prove it either")) } else { Ok(()) })
 }
 
 /// If `trial` gets no answer while the analyzer does answer, it has one more try.
@@ -107,7 +134,9 @@ pub fn admit(
                 let case = &confirmed.case;
                 let record = record_of(case, Facts::of(case, &confirmed.evidence), bench.analyzer, adapter, origin);
                 let number = task.add_pending(&bundle_of(&confirmed, record.clone(), bench.analyzer))?;
-                task.log.info(&format!("confirmed a {} hit in {which}, as hit {number}", record.kind.name()));
+                let kind = record.kind.name();
+                let article = if record.kind == Kind::Imprecision { "an" } else { "a" };
+                task.log.info(&format!("confirmed {article} {kind} hit in {which}, as hit {number}"));
                 return Ok(Ok((number, record)));
             }
             // That the analyzer is right about another claim tells nothing about the first.
@@ -115,14 +144,26 @@ pub fn admit(
             Err(why) => (kept, dismissal) = (Some(case), why),
         }
         // No other way to show it can mend these.
-        if matches!(dismissal.reason, Reason::Erratic | Reason::Uncalibrated) {
+        if matches!(dismissal.reason, Reason::Erratic | Reason::Uncalibrated | Reason::InBaseline) {
             break;
         }
     }
     if let Some(case) = kept {
-        let record = record_of(case, Facts::of_case(case), bench.analyzer, adapter, origin);
-        task.dismiss_suspicion(&dismissal, &bundle_of_case(case, record))?;
+        dismiss_suspicion(case, &dismissal, adapter, origin, bench, task)?;
     }
     task.log.info(&format!("dismissed the suspicion of {which}: {dismissal}"));
     Ok(Err(dismissal))
+}
+
+/// Counts a suspicion for its reason, and keeps its case if that is among the first.
+pub fn dismiss_suspicion(
+    case: &Case,
+    dismissal: &Dismissal,
+    adapter: &str,
+    origin: Origin,
+    bench: &Bench,
+    task: &Task,
+) -> Result<()> {
+    let record = record_of(case, Facts::of_case(case), bench.analyzer, adapter, origin);
+    task.dismiss_suspicion(dismissal, &bundle_of_case(case, record))
 }

@@ -117,8 +117,11 @@ impl Pipeline<'_> {
             (self.effort.on_progress)(case, pass);
             self.show(Some(case));
         };
-        let shrunk =
-            self.shrink(confirmed, &hit.bundle.record.origin, Effort { on_progress: &on_progress, ..self.effort })?;
+        let effort = Effort { on_progress: &on_progress, ..self.effort };
+        let shrunk = match self.shrink(confirmed, &hit.bundle.record.origin, effort)? {
+            Ok(shrunk) => shrunk,
+            Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
+        };
         self.show(shrunk.best.case.program());
         if let Some(disagreement) = self.bench.take_disagreement() {
             self.note(&format!("took back a step in the reduction of {place}: {disagreement}"));

@@ -30,6 +30,8 @@ impl OtherBug {
         let (analyzer, rough) = (bench.analyzer, RoughFingerprint::of(&self.case, bench.analyzer)?);
         let explains_it = |_, known: &Record| {
             let is_ours = known.analyzer == analyzer.name() && known.version == analyzer.version;
+            // An old bug explains no regression.
+            let is_ours = is_ours && (known.is_regression() || bench.baseline().is_none());
             let by_message = matches!(known.claim, Claim::Crash(_)) && known.claim == *self.case.claim();
             (is_ours && (by_message || known.cause.as_ref().is_some_and(|cause| cause.may_explain(&rough))))
                 .then_some(())

@@ -13,8 +13,8 @@ impl Pipeline<'_> {
     pub fn reexamine(&self, finding: &Finding, number: u64, earlier: &Record) -> Result<Result<Record, Dismissal>> {
         let folder = finding.folder_of_example(number);
         let (case, original) = (StoredCase::read(&folder)?.case, read_original(&folder)?);
-        let shrunk =
-            self.shrink(require!(confirm(&case, self.bench, Rigor::Full, None)?), &earlier.origin, self.effort)?;
+        let confirmed = require!(confirm(&case, self.bench, Rigor::Full, None)?);
+        let shrunk = require!(self.shrink(confirmed, &earlier.origin, self.effort)?);
         let (caveats, stands) = (&shrunk.best.evidence.caveats, earlier.reduced && !earlier.is_uncertified());
         let is_refused = caveats.certainty() == Some(Certainty::Refused);
         if let Some(doubt) = caveats.all_doubts().next().filter(|_| is_refused || !caveats.doubts.is_empty()) {

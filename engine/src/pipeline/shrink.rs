@@ -2,15 +2,17 @@
 
 use anyhow::Result;
 
+use super::confirm::compare;
 use super::diagnose::diagnose;
 use super::hit::Pipeline;
 use super::other_bugs::OtherBug;
-use crate::cause::Fingerprint;
-use crate::reduce::{Aids, Effort, ExternalReducer, Reduction, reduce_diagram, reduce_program};
+use crate::cause::{self, Fingerprint};
+use crate::native::Rigor;
+use crate::reduce::{Aids, Effort, ExternalReducer, Predicate, Reduction, reduce_diagram, reduce_program};
 use crate::store::Origin;
 use crate::trial::{
-    Bench, Case, Confirmed, DiagramCase, Judgement, ProgramCase, Standard, judge_diagram, judge_program,
-    wrong_proof_behind,
+    Bench, Case, Confirmed, DiagramCase, Dismissal, Judgement, ProgramCase, Repetitions, Showing, Standard, Standing,
+    TestOrder, judge, oracle_of, require, wrong_proof_behind,
 };
 
 /// How often a reduction in which execs have timed out goes over its result again.
@@ -40,13 +42,31 @@ impl Pipeline<'_> {
         Confirmed { case, evidence }: Confirmed,
         origin: &Origin,
         effort: Effort,
-    ) -> Result<Shrunk> {
+    ) -> Result<Result<Shrunk, Dismissal>> {
         let bench = self.bench;
+        if oracle_of(case.claim()).rests_on_timing() {
+            let mut fingerprint = Fingerprint::of(&case, bench.analyzer)?;
+            fingerprint.title = cause::title(&case, &fingerprint)?;
+            return Ok(Ok(Shrunk { best: Confirmed { case, evidence }, fingerprint: Some(fingerprint) }));
+        }
+        // Where the baseline gives no answer, only a smaller program can tell whether there is a difference to keep.
+        let keeps_the_difference = evidence.baseline.as_ref().is_some_and(|it| it.standing == Standing::Regression);
+        let predicate = |case: Case, standard: Standard| {
+            let evidence = require!(judge(&case, bench, standard)?);
+            if keeps_the_difference {
+                require!(differs_from_the_baseline(&case, bench, standard)?);
+            }
+            Ok(Ok(evidence))
+        };
         bench.wait_no_longer_than_for(&evidence);
         let shrunk = match case {
-            Case::Program(case) => self.shrink_program(Confirmed { case, evidence }, origin, effort),
+            Case::Program(case) => {
+                let predicate =
+                    |case: &ProgramCase, standard: Standard| predicate(Case::Program(case.clone()), standard);
+                self.shrink_program(Confirmed { case, evidence }, &predicate, origin, effort)
+            }
             Case::Diagram(case) => {
-                let predicate = |case: &DiagramCase| judge_diagram(case, bench);
+                let predicate = |case: &DiagramCase| predicate(Case::Diagram(case.clone()), Standard::FULL);
                 let reduce = |start| reduce_diagram(start, &predicate, effort);
                 self.diagnosed(
                     despite_a_slow_spell(Confirmed { case, evidence }, bench, predicate, reduce)?,
@@ -55,7 +75,9 @@ impl Pipeline<'_> {
             }
         };
         bench.wait_in_full();
-        shrunk
+        let mut shrunk = shrunk?;
+        require!(compare(&mut shrunk.best, bench, shrunk.fingerprint.is_some(), Repetitions::ForAnExample)?);
+        Ok(Ok(shrunk))
     }
 
     fn diagnosed<C>(&self, reduction: Reduction<C>, as_case: fn(C) -> Case) -> Result<Shrunk> {
@@ -64,9 +86,14 @@ impl Pipeline<'_> {
         Ok(Shrunk { fingerprint, best })
     }
 
-    fn shrink_program(&self, start: Confirmed<ProgramCase>, origin: &Origin, effort: Effort) -> Result<Shrunk> {
+    fn shrink_program(
+        &self,
+        start: Confirmed<ProgramCase>,
+        predicate: Predicate,
+        origin: &Origin,
+        effort: Effort,
+    ) -> Result<Shrunk> {
         let bench = self.bench;
-        let predicate = |case: &ProgramCase, standard: Standard| judge_program(case, bench, standard);
         let aids = Aids {
             native: bench.native,
             data_model_of: &|setting| bench.analyzer.data_model(setting),
@@ -79,7 +106,7 @@ impl Pipeline<'_> {
         let mut reduction = Reduction { best: start, is_at_fixed_point: true };
         if self.reducers.built_in {
             let judge_in_full = |case: &ProgramCase| predicate(case, Standard::FULL);
-            let once = |start| reduce_program(start, &predicate, aids, effort);
+            let once = |start| reduce_program(start, predicate, aids, effort);
             let reduce = |start| despite_a_slow_spell(start, bench, judge_in_full, once);
             reduction = reduce(reduction.best)?;
             if let Some(case) = wrong_proof_behind(&reduction.best, bench)?
@@ -92,9 +119,18 @@ impl Pipeline<'_> {
         // Its fingerprint is taken first, since the external reducer may be stopped, and keeps to no normal form.
         let start = reduction.best.clone();
         let Shrunk { fingerprint, .. } = self.diagnosed(reduction, Case::Program)?;
-        let Confirmed { case, evidence } = external.reduce(start, &predicate, effort, &bench.context)?;
+        let Confirmed { case, evidence } = external.reduce(start, predicate, effort, &bench.context)?;
         Ok(Shrunk { best: Confirmed { case: Case::Program(case), evidence }, fingerprint })
     }
+}
+
+/// A step must leave the baseline's answer right, or the reduction would slide to any older bug that is near.
+fn differs_from_the_baseline(case: &Case, bench: &Bench, standard: Standard) -> Result<Result<(), Dismissal>> {
+    let standard = Standard { rigor: Rigor::Quick, order: TestOrder::AnalyzerFirst, ..standard };
+    Ok(match bench.in_baseline(case, |case, baseline| Showing::of(case, baseline, standard))? {
+        Some(Showing::AnswersRightly(_)) | None => Ok(()),
+        Some(_) => Err(Dismissal::in_baseline()),
+    })
 }
 
 /// A step that timed out may only have met a slow spell. So the result is timed anew, and reduced with that patience.

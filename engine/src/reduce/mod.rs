@@ -9,7 +9,7 @@ mod reducer;
 mod sliding;
 
 pub use diagrams::reduce_diagram;
-pub use effort::{Aids, Effort, Reduction};
+pub use effort::{Aids, Effort, Predicate, Reduction};
 pub use external::{ExternalReducer, run_as_interestingness_test};
 pub use passes::{sliced, without_code_on};
 pub use reducer::reduce_program;

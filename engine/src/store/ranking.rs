@@ -7,7 +7,7 @@ use sherlock_config::Adapter;
 
 use super::findings::Finding;
 use crate::interrogate::Claim;
-use crate::trial::Kind;
+use crate::trial::{Kind, Standing};
 
 /// An adapter that cannot be found is given the benefit of the doubt, so that nothing is folded by mistake.
 fn is_exact(adapter: String) -> bool {
@@ -19,7 +19,8 @@ fn is_exact(adapter: String) -> bool {
 impl Finding {
     /// Whether it is a contradiction of an analyzer that is inexact by design, which a list shows as one group.
     pub fn is_folded(&self) -> bool {
-        matches!(self.record.claim, Claim::Contradiction(_)) && !is_exact(self.record.adapter_near(self.root()))
+        let is_old_contradiction = matches!(self.record.claim, Claim::Contradiction(_)) && !self.record.is_regression();
+        is_old_contradiction && !is_exact(self.record.adapter_near(self.root()))
     }
 
     /// It is the lower, the likelier a maintainer is to act on the finding.
@@ -27,7 +28,16 @@ impl Finding {
         let record = &self.record;
         let is_a_contradiction = matches!(record.claim, Claim::Contradiction(_));
         let gravity = (!record.is_bug(), self.is_folded(), is_a_contradiction, record.kind > Kind::Crash);
-        let is_mended = record.cause.as_ref().is_some_and(|cause| !cause.mending_releases.is_empty());
-        (gravity, record.options.len(), is_mended, record.kind, record.lines, self.id)
+        let is_mended = record.cause.as_ref().is_some_and(|cause| !cause.mending_releases.is_empty())
+            || record.standing().is_some_and(|(standing, _)| standing == Standing::Mended);
+        (
+            !(record.is_regression() && record.is_bug()),
+            gravity,
+            record.options.len(),
+            is_mended,
+            record.kind,
+            record.lines,
+            self.id,
+        )
     }
 }

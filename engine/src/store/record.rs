@@ -8,7 +8,7 @@ use crate::analyzer::{Analyzer, BuildId, Setting};
 use crate::cause::{Fingerprint, Key};
 use crate::interrogate::Claim;
 use crate::question::Transformation;
-use crate::trial::{Certainty, Dismissal, Facts, Kind};
+use crate::trial::{Certainty, Comparison, Dismissal, Facts, Kind, Standing};
 
 /// The contents of `finding.toml`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -92,8 +92,35 @@ impl Record {
     }
 
     /// Builds with one version string share their findings, so that labels outlast a rebuild.
-    pub(crate) fn scope(&self) -> (&str, &str, bool, bool) {
-        (&self.analyzer, &self.version, self.kind.is_bug(), self.doubt().is_some())
+    ///
+    /// A regression is followed from version to version, and must never pass for an old bug that looks like it.
+    pub(crate) fn scope(&self) -> (&str, Option<&str>, bool, bool) {
+        let version = (!self.is_regression()).then_some(&self.version[..]);
+        (&self.analyzer, version, self.kind.is_bug(), self.doubt().is_some())
+    }
+
+    pub(crate) fn comparison(&self) -> Option<&Comparison> {
+        self.evidence.baseline.as_ref()
+    }
+
+    /// How it stood when a run last put it to a baseline, and that one's version. `None` if none has.
+    pub fn standing(&self) -> Option<(Standing, &str)> {
+        self.comparison().map(|comparison| (comparison.standing, &comparison.version[..]))
+    }
+
+    /// Whether the build under test had it and the baseline did not, when a run last asked them.
+    pub fn is_regression(&self) -> bool {
+        self.comparison().is_some_and(|comparison| comparison.standing == Standing::Regression)
+    }
+
+    /// Such as "not in the baseline, 21.1.8".
+    pub fn standing_in_words(&self) -> Option<String> {
+        self.standing().map(|(standing, version)| match standing {
+            Standing::Regression => format!("not in the baseline, {version}"),
+            Standing::Mended => "mended since".to_owned(),
+            Standing::Shared => format!("also in the baseline, {version}"),
+            Standing::Unclear => format!("the baseline, {version}, gives no answer"),
+        })
     }
 
     pub(crate) fn keys(&self) -> Vec<Key> {

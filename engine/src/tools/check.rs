@@ -123,9 +123,12 @@ fn examples_in(folder: &Path, analyzer: &str) -> Result<Vec<Stored>> {
     let all = Store::examples_in(folder)?;
     let is_empty = all.is_empty() && Store::is_place_for_findings(folder);
     let is_others = |example: &StoredCase| example.record.as_ref().is_some_and(|record| record.analyzer != analyzer);
+    let is_a_slowdown = |example: &StoredCase| *example.case.claim() == Claim::Slowdown;
     let all = all.into_iter().map(|(id, folder)| read(Some(id), folder));
-    let own: Vec<Stored> = all.filter(|stored| !stored.example.as_ref().is_ok_and(is_others)).collect();
+    let mut own: Vec<Stored> = all.filter(|stored| !stored.example.as_ref().is_ok_and(is_others)).collect();
     // A mistyped path or analyzer must not pass for a build without bugs.
     ensure!(is_empty || !own.is_empty(), "{} holds no initial.c, and no findings for {analyzer}", folder.display());
+    // One build alone cannot show it.
+    own.retain(|stored| !stored.example.as_ref().is_ok_and(is_a_slowdown));
     Ok(own)
 }

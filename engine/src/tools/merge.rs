@@ -12,7 +12,7 @@ use super::import::import;
 use super::minimize::FIRST_EXEC_LIMIT;
 use crate::analyzer::{Analyzer, Build};
 use crate::native::Compilers;
-use crate::pipeline::{Fate, OtherBug, Pipeline, Reducers, Regrouped, StoredHit, regroup};
+use crate::pipeline::{Fate, OtherBug, Pipeline, Reducers, Regrouped, StoredHit, baseline_of, regroup};
 use crate::process::{Context, Stop, Stopped, catch_panic, in_parallel, worker_count};
 use crate::reduce::Effort;
 use crate::store::{Finding, Incoming, Record, Store, Task};
@@ -203,9 +203,11 @@ impl Merger<'_> {
         let outcome = catch_panic(|| {
             let analyzer = self.open(record)?;
             let is_trusted = self.plan.skip_calibration || record.trusts(&analyzer);
+            let baseline = baseline_of(record, self.store.root(), &self.context)?;
+            let bench = Bench::new(&analyzer, &self.compilers, FIRST_EXEC_LIMIT, &self.context);
             work(&Pipeline {
                 store: self.store,
-                bench: &Bench::new(&analyzer, &self.compilers, FIRST_EXEC_LIMIT, &self.context).trusting(is_trusted),
+                bench: &bench.trusting(is_trusted).beside(baseline.as_ref()),
                 adapter: &record.adapter_near(self.store.root()),
                 log: None,
                 reducers: Reducers::BUILT_IN,

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::analyzer::{Analyzer, Build};
 use crate::native::Compilers;
-use crate::pipeline::{Fate, OtherBug, Pipeline, Reducers, StoredHit};
+use crate::pipeline::{Fate, OtherBug, Pipeline, Reducers, StoredHit, baseline_of};
 use crate::process::{Context, Stop, Stopped, catch_panic, worker_count};
 use crate::reduce::{Effort, ExternalReducer};
 use crate::store::{Finding, Label, Log, Record, Store, Task};
@@ -182,7 +182,9 @@ impl Minimizer<'_> {
         let bin = self.plan.bin.clone().unwrap_or_else(|| record.program_near(self.store.root()));
         let analyzer = self.open(adapter.clone(), bin)?;
         let is_trusted = self.plan.skip_calibration || record.trusts(&analyzer);
-        let bench = Bench::new(&analyzer, &self.compilers, FIRST_EXEC_LIMIT, &self.context).trusting(is_trusted);
+        let baseline = baseline_of(record, self.store.root(), &self.context)?;
+        let bench = Bench::new(&analyzer, &self.compilers, FIRST_EXEC_LIMIT, &self.context);
+        let bench = bench.trusting(is_trusted).beside(baseline.as_ref());
         let tell = self.on_progress;
         let on_progress = |case: &ProgramCase, pass: &str| {
             tell(&format!("{hit}: {} of {} lines left ({pass})", case.lines(), record.lines))

@@ -29,6 +29,7 @@ pub struct Bench<'a> {
     pub trusts_the_adapter: bool,
     /// The limit for one exec.
     pub full_limit: Duration,
+    baseline: Option<Box<Bench<'a>>>,
     /// A lower one while a case is reduced.
     limit: Mutex<Duration>,
     was_last_answered: AtomicBool,
@@ -54,6 +55,7 @@ impl<'a> Bench<'a> {
             context: Context { execs: context.execs.part(), ..context.clone() },
             trusts_the_adapter: false,
             full_limit: limit,
+            baseline: None,
             limit: limit.into(),
             was_last_answered: true.into(),
             has_timed_out: false.into(),
@@ -64,6 +66,23 @@ impl<'a> Bench<'a> {
 
     pub fn trusting(self, trusts_the_adapter: bool) -> Self {
         Self { trusts_the_adapter, ..self }
+    }
+
+    /// The same, with an earlier build to compare with.
+    pub fn beside(self, baseline: Option<&'a Analyzer>) -> Self {
+        // Whoever opens a baseline calibrates it.
+        let bench = |baseline| Self::new(baseline, self.native, self.full_limit, &self.context).trusting(true).into();
+        Self { baseline: baseline.map(bench), ..self }
+    }
+
+    pub fn baseline(&self) -> Option<&Self> {
+        self.baseline.as_deref()
+    }
+
+    /// The same, but it remembers no answer.
+    pub(super) fn without_memory(&self) -> Self {
+        let bench = Self::new(self.analyzer, self.native, self.full_limit, &self.context);
+        bench.trusting(self.trusts_the_adapter).beside(self.baseline().map(|baseline| baseline.analyzer))
     }
 
     /// How often it has run the analyzer.

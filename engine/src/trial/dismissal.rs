@@ -27,6 +27,8 @@ pub enum Reason {
     /// The case is not one that this oracle can judge with this analyzer.
     Unfit,
     Uncalibrated,
+    /// It may be a bug, but it is no regression.
+    InBaseline,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +42,7 @@ pub struct Dismissal {
 
 impl Dismissal {
     pub const PASSES_AN_ALARM: &str = "the witness passes through one of the analyzer's own alarms";
+    pub const TIMED_OUT: &str = "the analyzer timed out";
 
     pub fn new(reason: Reason, why: &'static str) -> Self {
         Self { reason, why: why.to_owned(), detail: None }
@@ -55,6 +58,10 @@ impl Dismissal {
 
     pub fn erratic() -> Self {
         Self::new(Reason::Erratic, "the analyzer gives different answers to the same input")
+    }
+
+    pub fn in_baseline() -> Self {
+        Self::new(Reason::InBaseline, "the baseline gives the same answer")
     }
 
     pub fn with_detail(self, detail: impl Into<String>) -> Self {
@@ -91,7 +98,7 @@ pub fn answer_of(exec: &Exec) -> Result<&Answer, Dismissal> {
         Reply::Answered(answer) => return Ok(answer),
         Reply::Crashed(crash) => Dismissal::new(Reason::OtherCrash, "the analyzer crashed").with_detail(crash),
         Reply::GaveUp => Dismissal::new(Reason::GaveUp, "the analyzer gave up"),
-        Reply::TimedOut => Dismissal::new(Reason::NoAnswer, "the analyzer timed out"),
+        Reply::TimedOut => Dismissal::new(Reason::NoAnswer, Dismissal::TIMED_OUT),
         Reply::Refused => Dismissal::new(Reason::NoAnswer, "the analyzer failed").with_detail(exec.complaint()),
     })
 }

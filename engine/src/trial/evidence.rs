@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use bstr::BString;
 
+use super::baseline::Comparison;
 use super::case::Case;
 use super::certificate::{Certainty, Certificate};
 use super::dismissal::{Dismissal, unfit_if};
@@ -35,6 +36,8 @@ pub struct Evidence {
     /// An execution that covers a diagram's target.
     pub schedule: Option<Schedule>,
     pub caveats: Caveats,
+    /// The pipeline adds it, if there is a baseline.
+    pub baseline: Option<Comparison>,
 }
 
 /// `reproduce.c`, and the builds in which it showed what the analyzer denies.
@@ -91,7 +94,7 @@ impl Caveats {
 
 impl Evidence {
     pub fn of(transformed: Exec, caveats: Caveats) -> Self {
-        Self { culprit: None, transformed, initial: None, reproduction: None, schedule: None, caveats }
+        Self { culprit: None, transformed, initial: None, reproduction: None, schedule: None, caveats, baseline: None }
     }
 }
 

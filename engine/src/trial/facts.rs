@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Comparison;
 use super::case::Case;
 use super::certificate::{Certificate, StoredCertificate};
 use super::evidence::Evidence;
@@ -41,6 +42,8 @@ pub struct Facts {
     pub closed: bool,
     /// What the interpreter has said of `reproduce.c`. A finding from before there was one has none.
     pub certificate: Option<StoredCertificate>,
+    /// Only what was found in a run with a baseline has it.
+    pub baseline: Option<Comparison>,
 }
 
 impl Facts {
@@ -71,6 +74,7 @@ impl Facts {
             data_model: evidence.reproduction.as_ref().map(|run| run.data_model).filter(|it| *it != DataModel::Lp64),
             doubts: evidence.caveats.all_doubts().map(str::to_owned).collect(),
             certificate: evidence.caveats.certificate.as_ref().map(Certificate::stored),
+            baseline: evidence.baseline.clone(),
             ..Self::of_case(case)
         };
         if let (Claim::FalseCheck(property), Reply::Answered(answer)) = (case.claim(), &evidence.transformed.reply) {

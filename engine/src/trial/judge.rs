@@ -42,7 +42,7 @@ pub fn judge_program(case: &ProgramCase, bench: &Bench, standard: Standard) -> R
     Ok(standard.admits(&evidence.caveats).map(|()| evidence))
 }
 
-pub fn judge_diagram(case: &DiagramCase, bench: &Bench) -> Result<Judgement> {
+fn judge_diagram(case: &DiagramCase, bench: &Bench) -> Result<Judgement> {
     let Some(known) = &bench.analyzer.adapter.diagrams else {
         return Ok(Err(Dismissal::unfit("the analyzer reads no diagrams")));
     };
@@ -53,6 +53,9 @@ pub fn judge_diagram(case: &DiagramCase, bench: &Bench) -> Result<Judgement> {
 /// Evidence counts only if the analyzer gives it every time, and is still the build that it was.
 pub fn repeat(confirmed: &Confirmed, bench: &Bench, repetitions: Repetitions) -> Result<Result<(), Dismissal>> {
     let Confirmed { case, evidence } = confirmed;
+    if oracle_of(case.claim()).rests_on_timing() {
+        return Ok(Ok(()));
+    }
     let initial = evidence.initial.iter().map(|exec| (Side::Initial, exec));
     for (side, exec) in initial.chain([(Side::Transformed, &evidence.transformed)]) {
         // A crash that our limit on memory has caused must not repeat.

@@ -14,6 +14,10 @@ pub enum Kind {
     Precision,
     /// Such a contradiction that widening may explain. It is kept, but is no bug.
     Imprecision,
+    /// The baseline proves an assertion that this build leaves open.
+    LostProof,
+    /// An exec takes over ten times as long as the baseline's.
+    Slowdown,
 }
 
 impl Kind {
@@ -23,10 +27,17 @@ impl Kind {
             Self::Crash => "crash",
             Self::Precision => "precision",
             Self::Imprecision => "imprecision",
+            Self::LostProof => "lost-proof",
+            Self::Slowdown => "slowdown",
         }
     }
 
     pub fn is_bug(self) -> bool {
-        self != Self::Imprecision
+        self != Self::Imprecision && !self.is_a_setback()
+    }
+
+    /// Whether it is no wrong answer, but a worse one than the baseline's.
+    pub fn is_a_setback(self) -> bool {
+        matches!(self, Self::LostProof | Self::Slowdown)
     }
 }

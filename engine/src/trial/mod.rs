@@ -10,9 +10,11 @@ macro_rules! require {
     };
 }
 
+mod baseline;
 mod bench;
 mod case;
 mod certificate;
+mod counterexample;
 mod dismissal;
 mod doubts;
 pub mod draft;
@@ -30,6 +32,7 @@ pub mod triggers;
 pub mod typing;
 pub mod view;
 
+pub use baseline::{Comparison, Showing, Standing, blaming_the_baseline, setting_for_the_baseline};
 pub use bench::Bench;
 pub use case::{Case, DiagramCase, ProgramCase};
 pub use certificate::{Certainty, Certificate, StoredCertificate};
@@ -39,10 +42,10 @@ pub use equalize::padded;
 pub use evidence::Evidence;
 pub use evidence::{Caveats, Confirmed, Judgement, Standard, TestOrder};
 pub use facts::Facts;
-pub use judge::{Repetitions, judge, judge_diagram, judge_program, repeat};
+pub use judge::{Repetitions, judge, judge_program, repeat};
 pub use kind::Kind;
 pub use oracle::Sentences;
-pub use oracles::{oracle_of, wrong_proof_behind};
+pub use oracles::{SLOWDOWN, oracle_of, slow_from, wrong_proof_behind};
 pub(crate) use require;
 
 #[cfg(test)]

@@ -32,6 +32,11 @@ pub trait Oracle {
         true
     }
 
+    /// If it does, its trial asks both builds and repeats itself, and no reduction could keep to what it has seen.
+    fn rests_on_timing(&self) -> bool {
+        false
+    }
+
     fn kind(&self, case: &Case, analyzer: &Analyzer) -> Kind;
 
     fn sentences(&self, facts: &Facts) -> Sentences;

@@ -32,8 +32,9 @@ enum Screened {
 }
 
 impl Campaign {
-    pub(super) fn take_over(&mut self, EarlierWork { found, examples, hits }: EarlierWork) {
+    pub(super) fn take_over(&mut self, EarlierWork { found, regressions, examples, hits }: EarlierWork) {
         self.tally.found_by_earlier_runs = found.iter().map(|finding| (finding.record.kind, finding.id)).collect();
+        self.take_kept_regressions(&regressions);
         for (id, record) in &examples {
             let is_of_this_build = record.is_from(&self.tools.setup.analyzer);
             if let Some(key) = DuplicateKey::of_crash(&record.claim).filter(|_| is_of_this_build) {
@@ -78,8 +79,25 @@ impl Campaign {
         Some(Job::Teach { seed: visit.series.prepared.key(), inputs: witness.inputs.clone() })
     }
 
-    /// Returns its trial, if it needs one.
+    /// Returns its next job, if it needs one.
     pub(super) fn take_suspicion(
+        &mut self,
+        visit: u64,
+        seed: SeedId,
+        iteration: Box<AnyIteration>,
+        suspicion: Suspicion,
+        row: Row,
+    ) -> Option<Job> {
+        self.setback_pace.note(&suspicion.claim, self.tally.status.iterations);
+        let is_compared_already = matches!(suspicion.claim, Claim::LostProof | Claim::Slowdown);
+        if self.tools.setup.baseline.is_some() && !is_compared_already {
+            return Some(self.comparison_of(Trial { visit, seed, iteration, suspicion, rough: None, row }));
+        }
+        self.screen_suspicion(visit, seed, iteration, suspicion, row)
+    }
+
+    /// Returns its trial, if it needs one.
+    pub(super) fn screen_suspicion(
         &mut self,
         visit: u64,
         seed: SeedId,
@@ -137,7 +155,9 @@ impl Campaign {
         let is_explained =
             explanation.is_some() || iteration.is_scouting() && self.duplicates.explanation(profile).is_some();
         let admits = |rough| self.screening.admits(rough, is_explained, self.tally.status.iterations);
-        if self.backlog.has_room_for(profile) && profile.rough.as_ref().is_none_or(admits) {
+        // One more hit of what the user ignores would fail the run, if the time ended before its reduction.
+        let is_ignored = explanation.is_some_and(|id| self.tally.ignored.contains(&id));
+        if !is_ignored && self.backlog.has_room_for(profile) && profile.rough.as_ref().is_none_or(admits) {
             return Screened::ToBeTried;
         }
         // A guess must not be all that makes a run exit with a bug.
@@ -255,6 +275,12 @@ impl Campaign {
                 }
                 None
             }
+            // Nor may an old bug, which only its reduction has shown to be one, explain any later hit.
+            Fate::Filed { id, record, .. } if self.tools.setup.baseline.is_some() && !record.is_regression() => {
+                self.tally.forget_finding(id);
+                self.log(format!("finding {id} is no regression: {}", record.standing_in_words().unwrap_or_default()));
+                None
+            }
             Fate::Filed { id, is_new, record } => Some((id, is_new, record)),
         };
         let Some(hit) = self.backlog.remove(id) else { return };
@@ -308,8 +334,9 @@ impl Campaign {
         }
         let folder = self.tools.store.folder_of(id);
         let caveat = if record.is_uncertified() { ", uncertified," } else { "" };
-        let message = format!("new {} finding{caveat} in {}, {lines} lines: {title}", kind.name(), folder.display());
-        if kind.is_bug() {
+        let noun = if record.is_regression() && kind.is_bug() { "regression" } else { "finding" };
+        let message = format!("new {} {noun}{caveat} in {}, {lines} lines: {title}", kind.name(), folder.display());
+        if kind.is_bug() || kind.is_a_setback() {
             self.tally.status.last_find_at = Some(Status::now());
             self.tell(message);
         } else {

@@ -1,6 +1,6 @@
 //! The start and the end of a campaign. Both read and write its files, so the scheduler has other threads call them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -18,6 +18,7 @@ use crate::campaign::steering::Steering;
 use crate::campaign::tally::Tally;
 use crate::campaign::terminal::Terminal;
 use crate::pipeline::list_unreduced;
+use crate::report::ci::CampaignReport;
 use crate::store::{State, Status, Store};
 
 /// What is left of a campaign.
@@ -25,6 +26,8 @@ pub struct Ended {
     pub status: Status,
     /// Whether this run has hit a finding that is a bug, or leaves a hit pending that has passed its whole trial.
     pub has_found_a_bug: bool,
+    /// `None` if its findings cannot be read.
+    pub report: Option<CampaignReport>,
     /// Why it failed. That ends no other campaign, but makes the run fail in the end.
     pub failure: Option<anyhow::Error>,
     /// An error that ends the run: it had no usable seed, or its files could not be written.
@@ -61,6 +64,8 @@ impl Campaign {
             // The programs stay, and are run again.
             saved.digest.clear();
         }
+        let tools = Tools { setup: setup.into(), store: store.clone(), task: task.clone() };
+        let (setup, rechecked) = (tools.setup.clone(), tools.recheck_regressions()?);
         let earlier_work = EarlierWork::read(&setup, store, &task)?;
         let (seeds, random_seed) = (queue.len(), setup.random_seed);
         let more = if setup.generators.is_empty() { "" } else { " and on generated ones" };
@@ -81,6 +86,9 @@ impl Campaign {
             borrowing: (Instant::now(), 0),
             duplicates: Duplicates::default(),
             screening: Default::default(),
+            setback_pace: Default::default(),
+            mended: BTreeSet::new(),
+            shared_suspicions: 0,
             seed_folders: setup.watch_seed_folders(on_new_seeds),
             visits: BTreeMap::new(),
             last_visit: 0,
@@ -94,11 +102,14 @@ impl Campaign {
             has_left_a_true_bug: false,
             last_silence: None,
             complaint: None,
-            tools: Tools { setup: setup.into(), store: store.clone(), task },
+            tools,
         };
         campaign.take_over(earlier_work);
         let (name, version, noun) = (analyzer.name(), &analyzer.version, if seeds == 1 { "seed" } else { "seeds" });
-        campaign.tell(format!("testing {name} {version} on {seeds} {noun}{more}, with -s {random_seed}"));
+        let against = setup.baseline.as_ref().map(|it| format!(" against the baseline {}", it.analyzer.version));
+        let against = against.unwrap_or_default();
+        campaign.tell(format!("testing {name} {version}{against} on {seeds} {noun}{more}, with -s {random_seed}"));
+        campaign.take_rechecked(rechecked);
         campaign.tools.setup.clone().focus.descriptions.iter().for_each(|sentence| campaign.tell(sentence.clone()));
         if let Some(execs) = earlier_execs {
             campaign.tell(format!("going on from {execs} execs; --fresh starts the counts again"));
@@ -128,8 +139,18 @@ impl Campaign {
             None => Entry::Info(status.state.name().into()),
         });
         fatal = fatal.or(self.write_now().err());
-        let has_found_a_bug = self.tally.has_found_a_bug() || self.backlog.has_a_true_bug() || self.has_left_a_true_bug;
-        Ended { status: self.tally.status, has_found_a_bug, failure: self.failure, fatal }
+        let report = self.report().map_err(|error| fatal.get_or_insert(error)).ok();
+        Ended {
+            has_found_a_bug: self.has_found_a_bug(),
+            status: self.tally.status,
+            report,
+            failure: self.failure,
+            fatal,
+        }
+    }
+
+    fn has_found_a_bug(&self) -> bool {
+        self.tally.has_found_a_bug() || self.backlog.true_bug_count() > 0 || self.has_left_a_true_bug
     }
 
     fn write_now(&mut self) -> Result<()> {
@@ -170,9 +191,9 @@ impl Campaign {
             return Some(anyhow!(outage.describe(now)));
         }
         let cause = match &self.last_silence {
-            _ if self.was_answered => return None,
+            _ if self.was_answered || setup.baseline.is_some() && self.has_found_a_bug() => return None,
             Some(cause) => cause,
-            None if setup.context.answers.get() == 0 => "the time was up first",
+            None if setup.context.answers.get() == 0 || setup.baseline.is_some() => "the time was up first",
             None => return None,
         };
         Some(anyhow!("{} never answered, so nothing was tested: {cause}", setup.analyzer.name()))

@@ -2,18 +2,20 @@
 //!
 //! Only `lifecycle` touches the disk. The rest notes what is to be written, so that the scheduler never waits.
 
+mod gate;
 mod hits;
 mod lifecycle;
 mod recovery;
 mod scouting;
 mod visits;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
 pub use lifecycle::Ended;
 
 use super::backlog::{Backlog, Hit, HitId};
+use super::baseline::SetbackPace;
 use super::books::{Books, Entry, Page, UserChanges};
 use super::duplicates::Duplicates;
 use super::guidance::{Guidance, Saved};
@@ -55,6 +57,11 @@ pub struct Campaign {
     borrowing: (Instant, u32),
     duplicates: Duplicates,
     screening: Screening,
+    setback_pace: SetbackPace,
+    /// The regressions of earlier runs that this build no longer has.
+    mended: BTreeSet<u64>,
+    /// How many of this run's suspicions the baseline has shared.
+    shared_suspicions: u64,
     seed_folders: Option<Watch>,
     visits: BTreeMap<u64, Visit>,
     last_visit: u64,
@@ -63,7 +70,7 @@ pub struct Campaign {
     /// Whether its analyzer was replaced, and has yet to be opened again.
     is_outdated: bool,
     outage: Option<OutageWait>,
-    /// They come first: those that an outage has cut off, and the trials of mutants that crash.
+    /// They come first: those that an outage has cut off, and the trials that no visit hands out.
     held_jobs: VecDeque<Job>,
     was_told_to_stop: bool,
     failure: Option<anyhow::Error>,
@@ -160,6 +167,8 @@ impl Campaign {
                 }
                 self.take_answer(visit, iteration, answered);
             }
+            Report::Unshared(trial) => self.take_unshared(*trial),
+            Report::Shared { visit, seed, row } => self.take_shared(visit, seed, *row),
             Report::Tried { visit, seed, row, profile, hit } => self.take_trial(visit, seed, *row, *profile, hit),
             Report::Vetted { hit, outcome } => self.backlog.end_vetting(hit, outcome),
             Report::Reduced { hit, fate, other_bugs, execs } => {

@@ -71,7 +71,7 @@ impl Campaign {
             Some(_) => {}
         }
         match job {
-            Job::Ask { .. } | Job::Scout(_) | Job::Confirm(_) => self.held_jobs.push_back(job),
+            Job::Ask { .. } | Job::Scout(_) | Job::Compare(_) | Job::Confirm(_) => self.held_jobs.push_back(job),
             _ => self.give_up(job),
         }
     }
@@ -87,7 +87,7 @@ impl Campaign {
         match job {
             Job::Reduce { hit, .. } => self.backlog.put_back(hit),
             Job::Vet { hit, .. } => self.backlog.end_vetting(hit, Vetting::NotYet),
-            Job::Confirm(trial) => self.leave_untried(*trial),
+            Job::Compare(trial) | Job::Confirm(trial) => self.leave_untried(*trial),
             _ => {}
         }
     }
@@ -106,7 +106,7 @@ impl Campaign {
                 self.pass_over(seed, &error.to_string());
             }
             Job::Ask { visit, .. } => self.abandon_visit(visit, error),
-            Job::Confirm(trial) => {
+            Job::Compare(trial) | Job::Confirm(trial) => {
                 self.warn(format!("left a suspicion in {} untried, for {error}", self.path_of(trial.seed)));
                 self.leave_untried(*trial);
             }
@@ -142,7 +142,7 @@ impl Campaign {
         }
         self.queue.pardon_all();
         // The new build takes up the hits of the same version, and no others.
-        self.has_left_a_true_bug |= is_another_version && self.backlog.has_a_true_bug();
+        self.has_left_a_true_bug |= is_another_version && self.backlog.true_bug_count() > 0;
         let old_backlog = std::mem::take(&mut self.backlog);
         (self.duplicates, self.screening, self.steering.known) =
             (Duplicates::default(), Default::default(), Default::default());

@@ -3,9 +3,6 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use bstr::ByteSlice;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
 
 use crate::analyzer::{Analyzer, Reply};
 use crate::c::{DataModel, Outline};
@@ -16,6 +13,7 @@ use crate::question::{QuestionId, Rewrite, Role, Side, Slot, Transformation};
 use crate::semantics::Rule;
 use crate::trial::bench::Bench;
 use crate::trial::case::{Case, ProgramCase};
+use crate::trial::counterexample::{Search, search_for_failing_inputs};
 use crate::trial::dismissal::{Dismissal, Reason, answer_of, unfit_if};
 use crate::trial::doubts;
 use crate::trial::evidence::{Confirmed, Evidence, Judgement, Standard};
@@ -138,10 +136,7 @@ fn is_the_analyzers_own_proof(
 }
 
 /// One side of a contradiction or a disagreement proves the assertion. If some inputs fail it, returns that graver case, untried.
-///
-/// On a small program, such inputs are easily found.
 pub fn wrong_proof_behind(reduced: &Confirmed<ProgramCase>, bench: &Bench) -> Result<Option<ProgramCase>> {
-    const TARGET: &str = "{ (void)\"fails\"; }";
     let (Claim::Contradiction(_) | Claim::Disagreement, Some(culprit)) =
         (&reduced.case.claim, reduced.evidence.culprit)
     else {
@@ -157,16 +152,8 @@ pub fn wrong_proof_behind(reduced: &Confirmed<ProgramCase>, bench: &Bench) -> Re
     let setting = bench.setting_of(&reduced.case, side);
     let mut case = ProgramCase { claim: Claim::WrongProof, setting, isolated: false, ..reduced.case.clone() };
     case.pair.slots = slots.collect();
-    let text = case.pair.fill(|_, slot| {
-        let on_failure = if slot.is_touched() { TARGET } else { "__builtin_trap();" };
-        format!("if (!({})) {on_failure}", slot.transformed.condition)
-    });
-    let Ok(subject) = bench.native_for(&case).prepare(text, &mut ChaCha8Rng::seed_from_u64(0), &bench.context)? else {
-        return Ok(None);
-    };
-    let seed = &subject.seed;
-    let target = seed.text.find(TARGET).and_then(|at| seed.sites.iter().position(|site| site.statement.start > at));
-    let failing =
-        subject.witnesses().iter().find(|witness| target.is_some_and(|site| witness.sites.contains_key(&site)));
-    Ok(failing.map(|witness| ProgramCase { inputs: witness.inputs.spelled(), ..case }))
+    Ok(match search_for_failing_inputs(&case, bench)? {
+        Search::Fails(inputs) => Some(ProgramCase { inputs, ..case }),
+        Search::NoneFails | Search::NoRun => None,
+    })
 }

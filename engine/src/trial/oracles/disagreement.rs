@@ -98,7 +98,7 @@ fn is_called_defined(case: &ProgramCase, bench: &Bench) -> Result<Result<bool, D
     Ok(match &exec.reply {
         Reply::Answered(answer) => Ok(answer.calls_safe()),
         // A doubt ends a hit for good, which a time-out must not.
-        Reply::TimedOut => Err(Dismissal::new(Reason::NoAnswer, "the analyzer timed out")),
+        Reply::TimedOut => Err(Dismissal::new(Reason::NoAnswer, Dismissal::TIMED_OUT)),
         _ => Ok(false),
     })
 }

@@ -5,11 +5,14 @@ mod crash;
 mod disagreement;
 mod false_alarm;
 mod false_check;
+mod lost_proof;
 mod missed_alarm;
 mod reachability;
+mod slowdown;
 mod wrong_proof;
 
 pub use contradiction::wrong_proof_behind;
+pub use slowdown::{SLOWDOWN, slow_from};
 
 use super::oracle::Oracle;
 use crate::interrogate::Claim;
@@ -23,6 +26,8 @@ pub fn oracle_of(claim: &Claim) -> Box<dyn Oracle + '_> {
         Claim::FalseAlarm => Box::new(false_alarm::FalseAlarm),
         Claim::MissedFault(property) => Box::new(missed_alarm::MissedAlarm(*property)),
         Claim::FalseCheck(property) => Box::new(false_check::FalseCheck(*property)),
+        Claim::LostProof => Box::new(lost_proof::LostProof),
+        Claim::Slowdown => Box::new(slowdown::Slowdown),
         Claim::MissedTarget => Box::new(reachability::Reachability { is_reachable: true }),
         Claim::FalseTarget => Box::new(reachability::Reachability { is_reachable: false }),
     }
