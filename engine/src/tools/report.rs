@@ -62,7 +62,7 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
 }
 
 /// In the build that it was found in, or in whatever has taken its place.
-fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<String>> {
+pub(super) fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<String>> {
     let (record, Case::Program(case)) = (&finding.record, case) else { return Ok(Vec::new()) };
     let analyzer = Analyzer::open(
         Adapter::find(&record.adapter_near(finding.root()))?,
@@ -89,7 +89,7 @@ fn certificate_of_stored(case: &ProgramCase, bundle: &Bundle, context: &Context)
 }
 
 /// Checks the finding against each installed release and the system's own build, the newest first.
-fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
+pub(super) fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
     let (record, adapter_name) = (&finding.record, finding.record.adapter_near(finding.root()));
     // An adapter's file may be gone, and the report is of use without it.
     let Ok(adapter) = Adapter::find(&adapter_name) else { return Ok(Vec::new()) };
