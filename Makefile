@@ -4,6 +4,7 @@ SHERLOCK := $(TARGET)/release/sherlock
 # Those of -t or of sherlock.toml, or else one for each analyzer that is installed.
 CAMPAIGNS := --all $(ARGS)
 BENCH_SEEDS := testfiles/casts/sign_extend.c testfiles/arrays/prefix_sums.c testfiles/integers/days_in_month.c
+SITE_SCRIPT := engine/src/report/site/assets/sherlock.js
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 
@@ -60,11 +61,14 @@ test-install: tools
 test-released:
 	scripts/test-released.sh
 
+# NODE_PATH lets a Node that is not Debian's find the modules of Debian's eslint.
 lint:
 	@scripts/install-tools.sh lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	shellcheck -x sherlock.sh scripts/*.sh benchmarks/*.sh .ci/run
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix $(SITE_SCRIPT)
+	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable --typeRoots /dev/null $(SITE_SCRIPT)
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/harness.c -o /dev/null
 	$(if $(filter x86_64,$(shell uname -m)),gcc -m32 -std=gnu11 -Wall -Wextra -Werror -c engine/src/native/harness.c -o /dev/null)
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/leaks.c -o /dev/null
