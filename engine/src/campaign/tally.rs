@@ -24,8 +24,8 @@ pub struct Tally {
     /// The status as this run began.
     earlier: Status,
     started: Instant,
-    /// The whole seconds that are in the history, and the execs and verdicts at the end of the last.
-    sampled: (u64, u64, u64),
+    /// The whole seconds that are in the history, and the execs, iterations and verdicts at the end of the last.
+    sampled: (u64, u64, u64, u64),
 }
 
 impl Tally {
@@ -33,6 +33,8 @@ impl Tally {
         let mut status = earlier.map_or_else(Status::starting, Status::resumed);
         status.name = name;
         status.analyzer = setup.analyzer.name().to_owned();
+        status.adapter = Some(setup.config.analyzer.clone());
+        status.bin = setup.config.bin.as_ref().map(|_| setup.analyzer.program.display().to_string());
         status.random_seed = setup.random_seed;
         status.job = setup.run.share.as_ref().and_then(|share| share.job.clone());
         (status.task, status.tasks) = setup.run.share.as_ref().map(|share| (share.index, share.count)).unzip();
@@ -42,7 +44,7 @@ impl Tally {
             found: BTreeSet::new(),
             found_by_earlier_runs: BTreeSet::new(),
             started: Instant::now(),
-            sampled: (0, status.execs, status.verdicts),
+            sampled: (0, status.execs, status.iterations, status.verdicts),
             earlier: status.clone(),
             status,
         }
@@ -127,10 +129,11 @@ impl Tally {
         }
         (status.heartbeat_at, status.execs) = (now, execs);
         while self.sampled.0 < self.started.elapsed().as_secs() {
-            let (seconds, execs, verdicts) = self.sampled;
-            self.sampled = (seconds + 1, status.execs, status.verdicts);
+            let (seconds, execs, iterations, verdicts) = self.sampled;
+            self.sampled = (seconds + 1, status.execs, status.iterations, status.verdicts);
             for (history, count) in [
                 (&mut status.recent_execs, status.execs - execs),
+                (&mut status.recent_iterations, status.iterations - iterations),
                 (&mut status.recent_verdicts, status.verdicts - verdicts),
             ] {
                 history.push(count);

@@ -17,6 +17,8 @@ const HEARTBEAT_LIMIT_S: f64 = 15.0;
 const TASK_HEARTBEAT_LIMIT_S: f64 = 90.0;
 /// The speed of the moment is that of so many seconds.
 const RECENT_S: usize = 10;
+/// A shorter time without an iteration is most often the trial of one suspicion.
+const SHORTEST_REDUCTION_S: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -60,6 +62,10 @@ pub struct Status {
     pub name: String,
     pub analyzer: String,
     pub version: String,
+    /// What `-t` takes for it: the adapter's name or file. Earlier releases did not store it.
+    pub adapter: Option<String>,
+    /// What `--bin` takes for it, unless it tests the adapter's usual program.
+    pub bin: Option<String>,
     pub state: State,
     pub random_seed: u64,
     /// For a task of a job array: the job's id, and which of how many tasks it is.
@@ -117,6 +123,7 @@ pub struct Status {
     pub yields: BTreeMap<String, Yield>,
     /// For each of the last seconds, the oldest first.
     pub recent_execs: Vec<u64>,
+    pub recent_iterations: Vec<u64>,
     pub recent_verdicts: Vec<u64>,
     /// The configuration file that its run follows.
     pub config: Option<String>,
@@ -201,7 +208,7 @@ impl Status {
     pub(crate) fn resumed(self) -> Self {
         let Self { format, state, heartbeat_at: now, .. } = Self::starting();
         let paused_s = now - self.started_at - self.elapsed_s();
-        let (recent_execs, recent_verdicts, config, problem) = Default::default();
+        let (recent_execs, recent_iterations, recent_verdicts, config, problem) = Default::default();
         let (resumed_at, heartbeat_at, active_at) = (Some(now), now, now);
         Self {
             format,
@@ -211,6 +218,7 @@ impl Status {
             active_at,
             paused_s,
             recent_execs,
+            recent_iterations,
             recent_verdicts,
             config,
             problem,
@@ -239,6 +247,13 @@ impl Status {
             recent => recent.iter().sum::<u64>() as f64 / recent.len() as f64,
         };
         (rate(&self.recent_execs), rate(&self.recent_verdicts))
+    }
+
+    /// Whether all its latest execs have gone into confirming and reducing hits, which brings no verdicts.
+    pub fn is_reducing(&self) -> bool {
+        let seconds = self.recent_iterations.iter().rev().take_while(|count| **count == 0).count();
+        let has_had_execs = self.recent_execs.iter().rev().take(seconds).any(|count| *count > 0);
+        self.state == State::Running && self.waiting.is_none() && seconds >= SHORTEST_REDUCTION_S && has_had_execs
     }
 
     /// What its user should know at a glance, if anything.

@@ -58,6 +58,11 @@ pub fn diagnose(name: &str, bin: Option<&Path>, stop: &Stop) -> Result<Diagnosis
 }
 
 impl Diagnosis {
+    /// Whether [`diagnose`] would find a program for this adapter. It starts none.
+    pub fn is_found(name: &str) -> bool {
+        Build::choose(name, None, &Context::default()).is_ok_and(|build| build.locate().is_some())
+    }
+
     fn examine(&mut self, analyzer: &Analyzer, context: &Context) -> Result<()> {
         self.version = Some(analyzer.version.clone());
         let limit = analyzer.usual_timeout().max(LEAST_PATIENCE);
