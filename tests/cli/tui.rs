@@ -68,7 +68,7 @@ fn a_mistake_in_the_file_or_the_form_is_shown_and_can_be_mended() {
     tui.shows("Going on unchanged: unknown analyzer `gcx`").shows("1 running");
 
     tui.press("n\tseed\t\t\t5m\t\tsecond\r").shows("cannot read the seed path seed");
-    tui.press("\t\t.c\r").shows("2 running").shows("second: gcc");
+    tui.press("\t\t\t\t.c\r").shows("2 running").shows("second: gcc");
     tui.press("x").shows("Stop second? (y/n)").press("y").shows("stopped");
     assert_eq!(folder.status("gcc")["state"], "running");
     tui.press("qy").ends_saying("bug");
@@ -82,7 +82,30 @@ fn the_form_offers_an_installed_release_after_its_analyzer() {
     let mut tui = open_with(&folder, (120, 40), &[], &[]);
     tui.shows("1 running").press("n\x1b[C").shows(&format!("gcc@{major}."));
     tui.press("\tseed.c\t\t\t5m\t\tnewest\r").shows("2 running").shows(&format!("newest: gcc {major}."));
-    tui.press("qy").ends_saying("bug");
+    tui.press("xy").shows("stopped").press("n").shows(&format!("releases/gcc/{major}.")).press("\x03");
+    tui.shows("q quit").press("qy").ends_saying("bug");
+    let history = |name: &str| folder.status("gcc")[name].as_array().unwrap().len();
+    assert_eq!(history("recent_iterations"), history("recent_execs"));
+}
+
+#[test]
+fn the_form_opens_on_an_analyzer_that_is_installed() {
+    let folder = Folder::new();
+    folder.write("frama-c", "");
+    folder.shell("chmod +x frama-c").exits(0);
+    std::fs::create_dir(folder.path("data")).unwrap();
+    let mut tui = open_with(&folder, (80, 24), &["--attach"], &[("PATH", folder.path("").to_str().unwrap())]);
+    tui.shows("0 running").press("n").shows("Analyzer  eva ").press("gcc").shows("Analyzer  gcc ");
+}
+
+#[test]
+fn a_key_writes_the_site_and_says_where_it_is() {
+    let folder = Folder::new();
+    let mut tui = open_with(&folder, (200, 24), &["--attach"], &[]);
+    tui.shows("0 running").press("W").shows("into: ./site").press("\r");
+    tui.shows(&format!("Wrote {}", folder.path("site/index.html").display()));
+    assert!(folder.read("site/index.html").contains("No bugs found"));
+    tui.press("Wsite/index.html\r").shows("! cannot make the folder").press("q").ends_saying("No bug");
 }
 
 #[test]

@@ -93,6 +93,7 @@ const HELP: [&[Hint]; 2] = [
         ("s", "sort"),
         ("z", "zoom"),
         ("Esc", "back; end a search"),
+        ("W", "write the web site"),
         ("d", "detach: campaigns go on"),
         ("q", "stop them and quit"),
         ("", ""),
@@ -121,6 +122,7 @@ const HELP: [&[Hint]; 2] = [
         ("w", "write the report"),
         ("y", "copy the report"),
         ("e", "open the report in $EDITOR"),
+        ("E", "export a regression test"),
     ],
 ];
 

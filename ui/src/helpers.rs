@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
@@ -23,6 +24,9 @@ pub enum Purpose {
     Recheck(Arc<Finding>),
     Reduce(Arc<Finding>),
     Report(Arc<Finding>),
+    /// With the folder that the test goes into.
+    Export(Arc<Finding>, PathBuf),
+    Site,
 }
 
 pub struct Helper {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crossterm::event::KeyCode;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
-use sherlock_engine::{Finding, Label, Order};
+use sherlock_engine::{Finding, Label, Order, Status};
 
 use crate::widgets::Menu;
 
@@ -18,8 +18,8 @@ pub enum Intent {
     Sort(usize),
     Filter(usize),
     Order(Vec<String>, Order),
-    /// Opens the form, with this analyzer.
-    NewCampaign(Option<String>),
+    /// Opens the form, with the build that this campaign tests.
+    NewCampaign(Option<Box<Status>>),
     RunConfiguration,
     Label(Arc<Finding>, Label),
     Note(Arc<Finding>),
@@ -34,6 +34,11 @@ pub enum Intent {
     WriteReport(Arc<Finding>),
     Copy(Arc<Finding>),
     Edit(Arc<Finding>),
+    /// These two ask for a folder first.
+    Export(Arc<Finding>),
+    WriteSite,
+    /// Ends the examinations, so that the site is written with what is known.
+    FinishSite,
     /// With the tasks of job arrays that have yet to start.
     StopAll,
     StopAndQuit,
@@ -44,6 +49,8 @@ pub type Hint = (&'static str, &'static str);
 
 pub trait Window {
     fn draw(&mut self, frame: &mut Frame, area: Rect);
+    /// The user has switched to it.
+    fn enter(&mut self) {}
     fn hints(&self) -> Vec<Hint>;
     /// `hjkl` arrive as arrows.
     fn key(&mut self, key: KeyCode) -> Option<Intent>;

@@ -1,17 +1,19 @@
 //! Carries out what the user wants.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use sherlock_engine::{Exhibit, Finding, Label, Order};
 
-use super::{App, Dialog, Effect, Exit};
-use crate::campaigns::Form;
+use super::{App, Dialog, Effect, Exit, Product};
+use crate::campaigns::{Form, installed_analyzers};
 use crate::helpers::{Helper, Purpose, option};
 use crate::intent::Intent;
 use crate::text;
+use crate::widgets::Field;
 
 impl App {
     pub(super) fn act(&mut self, intent: Intent) -> Result<Option<Effect>> {
@@ -21,7 +23,9 @@ impl App {
             Intent::Sort(column) => self.window().sort_by(column),
             Intent::Filter(choice) => self.window().filter_by(choice),
             Intent::Order(campaigns, order) => self.give_orders(&campaigns, order)?,
-            Intent::NewCampaign(analyzer) => self.dialog = Some(Dialog::Form(Form::new(analyzer).into())),
+            Intent::NewCampaign(like) => {
+                self.dialog = Some(Dialog::Form(Form::new(like.as_deref(), installed_analyzers()).into()))
+            }
             Intent::RunConfiguration => self.run_configuration()?,
             Intent::Label(finding, label) => self.triage(finding, Some(label), None)?,
             Intent::Note(finding) => {
@@ -61,6 +65,16 @@ impl App {
                 }
                 return Ok(Some(Effect::Edit(finding.draft())));
             }
+            Intent::Export(finding) => {
+                let folder = format!("exports/{}", finding.id);
+                self.ask_for_folder(Product::RegressionTest(finding), &folder);
+            }
+            Intent::WriteSite if self.site_writer().is_some() => {
+                let question = "Finish the site now, without the remaining releases and suspects?";
+                self.dialog = Some(Dialog::Confirm(question.into(), Intent::FinishSite));
+            }
+            Intent::WriteSite => self.ask_for_folder(Product::Site, "site"),
+            Intent::FinishSite => self.site_writer().into_iter().for_each(Helper::interrupt),
             Intent::StopAll => self.stop_all()?,
             Intent::StopAndQuit => {
                 self.stop_all()?;
@@ -146,6 +160,30 @@ impl App {
     fn start(&mut self, arguments: &[&str], purpose: Purpose) -> Result<()> {
         self.helpers.push(Helper::start(&self.options, arguments.iter().map(OsString::from).collect(), purpose)?);
         Ok(())
+    }
+
+    /// `offer` is relative to the output folder.
+    fn ask_for_folder(&mut self, product: Product, offer: &str) {
+        let offer = Field::offering(&self.options.out.join(offer).to_string_lossy());
+        self.dialog = Some(Dialog::Folder(product, offer));
+    }
+
+    pub(super) fn write_into(&mut self, product: &Product, folder: &Path) -> Result<()> {
+        // The user is told a path that a browser or another terminal can open.
+        let folder = std::path::absolute(folder).context("that needs the name of a folder")?;
+        let (arguments, purpose) = match product {
+            Product::Site => (vec!["report".into(), option("--html", folder)], Purpose::Site),
+            Product::RegressionTest(finding) => {
+                let arguments = vec!["export".into(), finding.id.to_string().into(), option("--to", &folder)];
+                (arguments, Purpose::Export(finding.clone(), folder))
+            }
+        };
+        self.helpers.push(Helper::start(&self.options, arguments, purpose)?);
+        Ok(())
+    }
+
+    fn site_writer(&self) -> Option<&Helper> {
+        self.helpers.iter().find(|helper| matches!(helper.purpose, Purpose::Site))
     }
 
     /// There is one at a time, since it takes every core.

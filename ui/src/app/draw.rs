@@ -7,7 +7,7 @@ use ratatui::widgets::Paragraph;
 use sherlock_engine::Totals;
 use unicode_width::UnicodeWidthStr;
 
-use super::{App, Dialog, Exit};
+use super::{App, Dialog, Exit, Product};
 use crate::helpers::{Helper, Purpose};
 use crate::intent::{Hint, Intent};
 use crate::{chrome, text, theme, widgets};
@@ -23,6 +23,11 @@ fn progress(helper: &Helper) -> Option<String> {
             format!("Reducing finding {}; m stops it", finding.id)
         }
         Purpose::Reduce(_) => format!("Reducing {}; m stops it", helper.progress),
+        Purpose::Export(finding, _) => format!("Exporting finding {}", finding.id),
+        Purpose::Site => match helper.progress.strip_prefix("Examining: ") {
+            Some(done) => format!("Site: {done}; W finishes it now"),
+            None => "Writing the site; W finishes it now".into(),
+        },
         Purpose::RunConfiguration | Purpose::RunForm(_) => return None,
     };
     Some(format!("[{}] {doing}", text::duration(helper.started.elapsed().as_secs_f64())))
@@ -62,7 +67,9 @@ impl App {
         let (notices, keys) = (self.notices(), self.keys());
         let has_prompt = matches!(
             self.dialog,
-            Some(Dialog::Confirm(..) | Dialog::Search(_) | Dialog::Note(..) | Dialog::Original(..))
+            Some(
+                Dialog::Confirm(..) | Dialog::Search(_) | Dialog::Note(..) | Dialog::Original(..) | Dialog::Folder(..)
+            )
         );
         let below = [notices.len(), has_prompt.into(), keys.len(), 1].map(|height| Constraint::Length(height as u16));
         let areas = Layout::vertical([Constraint::Fill(1)].into_iter().chain(below)).split(self.area);
@@ -86,6 +93,14 @@ impl App {
             Some(Dialog::Note(finding, input)) => Some((prompt(&format!("Note on finding {}:", finding.id)), input)),
             Some(Dialog::Original(finding, input)) => {
                 Some((prompt(&format!("Finding {} is a duplicate of finding:", finding.id)), input))
+            }
+            Some(Dialog::Folder(product, field)) => {
+                let area = prompt(&match product {
+                    Product::RegressionTest(finding) => format!("Export finding {} as a test into:", finding.id),
+                    Product::Site => "Write the web site into:".into(),
+                });
+                field.draw(frame, area);
+                None
             }
             _ => None,
         };
@@ -131,6 +146,7 @@ impl App {
             Some(Dialog::Confirm(..)) => &[("y", "yes"), ("n", "no")],
             Some(Dialog::Search(_)) => &[("Enter", "keep the search"), ("Esc", "end it")],
             Some(Dialog::Note(..) | Dialog::Original(..)) => &[("Enter", "save"), ("Esc", "cancel")],
+            Some(Dialog::Folder(..)) => &[("Enter", "write"), ("Esc", "cancel")],
         };
         chrome::keys(own, &[], width)
     }

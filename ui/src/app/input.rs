@@ -27,6 +27,12 @@ fn plain(key: KeyEvent) -> KeyCode {
     }
 }
 
+impl Dialog {
+    fn takes_text(&self) -> bool {
+        matches!(self, Self::Form(_) | Self::Search(_) | Self::Note(..) | Self::Original(..) | Self::Folder(..))
+    }
+}
+
 impl App {
     pub fn take(&mut self, event: &Event) -> Option<Effect> {
         let result = match event {
@@ -37,12 +43,7 @@ impl App {
                     None => self.key(plain(*key)),
                 }
             }
-            Event::Paste(pasted)
-                if matches!(
-                    self.dialog,
-                    Some(Dialog::Form(_) | Dialog::Search(_) | Dialog::Note(..) | Dialog::Original(..))
-                ) =>
-            {
+            Event::Paste(pasted) if self.dialog.as_ref().is_some_and(Dialog::takes_text) => {
                 let typed = pasted.trim().chars().map(|character| if character.is_control() { ' ' } else { character });
                 typed.for_each(|character| drop(self.take(&Event::Key(KeyCode::Char(character).into()))));
                 Ok(None)
@@ -70,6 +71,7 @@ impl App {
             KeyCode::Tab => self.switch_to(self.window + 1),
             KeyCode::BackTab => self.switch_to(self.window + WINDOWS.len() - 1),
             KeyCode::Char('?') => self.dialog = Some(Dialog::Help),
+            KeyCode::Char('W') => return self.act(Intent::WriteSite),
             KeyCode::Char('/') => self.dialog = Some(Dialog::Search(self.window().search().into())),
             other => return self.window().key(other).map_or(Ok(None), |intent| self.act(intent)),
         }
@@ -79,6 +81,7 @@ impl App {
     fn switch_to(&mut self, window: usize) {
         self.window = window % WINDOWS.len();
         self.refresh();
+        self.window().enter();
     }
 
     fn key_in_dialog(&mut self, mut dialog: Dialog, key: KeyEvent) -> Result<Option<Effect>> {
@@ -102,6 +105,10 @@ impl App {
             (Dialog::Original(finding, input), KeyCode::Enter) => {
                 return self.mark_duplicate(&finding.clone(), input.value()).map(|()| None);
             }
+            (Dialog::Folder(product, field), KeyCode::Enter) => {
+                return self.write_into(product, &field.expanded()).map(|()| None);
+            }
+            (Dialog::Folder(_, field), _) => field.take(&Event::Key(key)),
             (Dialog::Note(_, input) | Dialog::Original(_, input), _) => drop(input.handle_event(&Event::Key(key))),
             (Dialog::Search(_), KeyCode::Up | KeyCode::Down) => drop(self.window().key(key.code)),
             (Dialog::Search(input), _) => {

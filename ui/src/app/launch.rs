@@ -105,6 +105,18 @@ impl App {
             (Purpose::Report(finding), Some(0)) => finding
                 .write_draft(&output)
                 .map(|()| format!("Wrote {}. y copies it, and e edits it.", finding.draft().display())),
+            (Purpose::Export(finding, folder), Some(0)) => {
+                return self.announce(format!(
+                    "Finding {} is now a regression test in {}",
+                    finding.id,
+                    folder.display()
+                ));
+            }
+            (Purpose::Site, Some(0)) => {
+                // Its first line says where the site is, and any other what that lacks.
+                let news = said.split_once('\n').map(|(wrote, _)| format!("{wrote} It says what it leaves out."));
+                return self.announce(news.unwrap_or(said.to_owned()));
+            }
             _ => Err(failure()),
         };
         self.report(result);

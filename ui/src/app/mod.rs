@@ -16,12 +16,12 @@ use sherlock_engine::{Finding, Label, Monitor, Status, Store};
 use tui_input::Input;
 
 use crate::campaigns::{Campaigns, Form};
-use crate::helpers::Helper;
+use crate::helpers::{Helper, Purpose};
 use crate::intent::{Intent, Window};
 use crate::log::{Entry, Log, OwnLog};
 use crate::seeds::Seeds;
 use crate::triage::Triage;
-use crate::widgets::Menu;
+use crate::widgets::{Field, Menu};
 use crate::{Options, text};
 
 const REFRESH_INTERVAL: Duration = Duration::from_secs(1);
@@ -48,13 +48,21 @@ enum Dialog {
     Note(Arc<Finding>, Input),
     /// Asks for the id of the finding that this one repeats.
     Original(Arc<Finding>, Input),
+    /// Asks where to write something.
+    Folder(Product, Field),
+}
+
+/// What the user takes away.
+enum Product {
+    RegressionTest(Arc<Finding>),
+    Site,
 }
 
 struct Message {
     text: String,
-    /// An error stays until a key is pressed.
     is_error: bool,
-    since: Instant,
+    /// `None` for one that stays until a key is pressed.
+    until: Option<Instant>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -150,7 +158,7 @@ impl App {
         let has_ended = self.hear_helpers();
         let is_due = has_ended || self.refreshed.elapsed() >= REFRESH_INTERVAL || Instant::now() < self.eager_until;
         if is_due {
-            self.message.take_if(|message| !message.is_error && message.since.elapsed() > MESSAGE_TIME);
+            self.message.take_if(|message| message.until.is_some_and(|until| until < Instant::now()));
             self.refresh();
             self.follow_config();
         }
@@ -176,7 +184,7 @@ impl App {
             _ => {}
         }
         for entry in self.own_log.take_lines().iter().map(|line| Entry::of("", line)) {
-            if entry.is_warning && self.message.as_ref().is_none_or(|message| !message.is_error) {
+            if entry.is_warning && self.message.as_ref().is_none_or(|message| message.until.is_some()) {
                 self.show(entry.message.clone(), false);
             }
             self.log.add_own(entry);
@@ -188,7 +196,13 @@ impl App {
     }
 
     fn show(&mut self, text: String, is_error: bool) {
-        self.message = Some(Message { text, is_error, since: Instant::now() });
+        self.message = Some(Message { text, is_error, until: (!is_error).then(|| Instant::now() + MESSAGE_TIME) });
+    }
+
+    /// For the end of a long wait, when the user may be looking elsewhere.
+    fn announce(&mut self, news: String) {
+        self.report(Ok(news));
+        self.message.iter_mut().for_each(|message| message.until = None);
     }
 
     /// Tells the user how something went, on the screen and in the log.
@@ -226,10 +240,9 @@ impl App {
         for helper in self.helpers.extract_if(.., |helper| !helper.purpose.is_run()) {
             helper.interrupt();
             let ended = helper.wait();
-            words.extend(
-                matches!(ended.purpose, crate::helpers::Purpose::Reduce(_))
-                    .then(|| text::printable(ended.output.trim())),
-            );
+            if matches!(ended.purpose, Purpose::Reduce(_) | Purpose::Site) {
+                words.extend(ended.output.lines().map(text::printable));
+            }
         }
         words.push(match self.bugs {
             (0, _) => match self.store.pending_count().unwrap_or(0) {

@@ -12,7 +12,7 @@ use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::widgets::Paragraph;
 use sherlock_engine::{Finding, Order, State, Status};
 
-pub use form::Form;
+pub use form::{Form, installed_analyzers};
 
 use crate::intent::{Hint, Intent, Window};
 use crate::theme;
@@ -173,7 +173,7 @@ impl Window for Campaigns {
             KeyCode::Esc if self.table.search().is_empty() => self.is_table = false,
             KeyCode::Char('t') => (self.is_table, self.is_zoomed) = (!self.shows_table(), false),
             KeyCode::Char('n') => {
-                return Some(Intent::NewCampaign(self.selected().map(|status| status.analyzer.clone())));
+                return Some(Intent::NewCampaign(self.selected().cloned().map(Box::new)));
             }
             KeyCode::Char('R') => return Some(Intent::RunConfiguration),
             KeyCode::Char('p') => return Self::toggle(self.selected().into_iter()),

@@ -32,9 +32,19 @@ pub fn state_style(state: State) -> Style {
     }
 }
 
+/// Its state, or else what keeps a running campaign from asking new questions.
+pub fn activity(status: &Status) -> &'static str {
+    if status.is_reducing() { "reducing" } else { status.state.name() }
+}
+
+/// A speed of zero would look like a fault.
+fn verdict_speed(status: &Status) -> String {
+    if status.is_reducing() { "reducing hits".into() } else { format!("{} verdicts/s", text::rate(status.speed().1)) }
+}
+
 pub fn draw(frame: &mut Frame, area: Rect, seen: &Seen, bugs: &[Arc<Finding>], has_focus: bool) {
     let status = &seen.status;
-    let state = format!("{} {}", status.state.name(), text::duration(status.elapsed_s()));
+    let state = format!("{} {}", activity(status), text::duration(status.elapsed_s()));
     let analyzer = if status.name == status.analyzer { String::new() } else { format!(": {}", status.analyzer) };
     let (title, room) = (format!("{}{analyzer} {}", status.name, status.version), usize::from(area.width) - 2);
     let room_for_title = room.saturating_sub(state.len() + 5);
@@ -111,13 +121,13 @@ fn current(status: &Status, width: usize) -> [Line<'static>; 2] {
 
 fn dense(frame: &mut Frame, area: Rect, seen: &Seen) {
     let (status, width) = (&seen.status, usize::from(area.width));
-    let (execs, verdicts) = status.speed();
+    let (execs, _) = status.speed();
     let yields = main_transformations(status).into_iter().map(|(name, short)| {
         let yielded = status.yields.get(name).copied().unwrap_or_default();
         format!("{short} {}/{} ", text::count(yielded.hits), text::count(yielded.iterations))
     });
     let mut lines = vec![
-        Line::raw(format!("{:>5} verdicts/s, {}", text::rate(verdicts), text::counted(status.timeouts, "time-out"))),
+        Line::raw(format!("{:>16}, {}", verdict_speed(status), text::counted(status.timeouts, "time-out"))),
         bugs_by_kind(status, width),
         last_bug(seen),
     ];
@@ -150,13 +160,13 @@ fn roomy(frame: &mut Frame, area: Rect, seen: &Seen, bugs: &[Arc<Finding>]) {
     let chart = (spare / 3).clamp(1, 8);
     let heights = [1, chart, 1, chart.div_ceil(2), lines.len() as u16].map(Constraint::Length);
     let areas = Layout::vertical(heights.into_iter().chain([Constraint::Fill(1)])).split(area);
-    let (execs, verdicts) = status.speed();
-    for (areas, rate, noun, total, history, style) in [
-        (&areas[0..2], execs, "exec/s", status.execs, &status.recent_execs, theme::GOOD),
-        (&areas[2..4], verdicts, "verdicts/s", status.verdicts, &status.recent_verdicts, theme::ACCENT),
+    let exec_speed = format!("{} exec/s", text::rate(status.speed().0));
+    for (areas, speed, total, history, style) in [
+        (&areas[0..2], exec_speed, status.execs, &status.recent_execs, theme::GOOD),
+        (&areas[2..4], verdict_speed(status), status.verdicts, &status.recent_verdicts, theme::ACCENT),
     ] {
         let peak = text::count(history.iter().copied().max().unwrap_or(0));
-        frame.render_widget(Line::styled(format!("{} {noun}", text::rate(rate)), theme::STRONG), areas[0]);
+        frame.render_widget(Line::styled(speed, theme::STRONG), areas[0]);
         frame.render_widget(Line::raw(format!("peak {peak}, {} in all", text::count(total))).right_aligned(), areas[0]);
         sparkline(frame, areas[1], history, style);
     }

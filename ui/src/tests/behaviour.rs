@@ -168,3 +168,62 @@ fn the_contradictions_of_an_inexact_analyzer_are_folded_at_the_end() {
     fixture.press("2").shows("1 contradiction folded").lacks("a weaker assertion");
     fixture.press("oG").shows("3/3").shows("a weaker assertion").lacks("folded");
 }
+
+#[test]
+fn a_campaign_that_only_reduces_says_so_in_place_of_its_verdicts() {
+    for (iterations, execs, is_reducing) in
+        [([9, 0, 0], [9, 5, 5], true), ([0, 0, 9], [5, 5, 9], false), ([9, 0, 0], [9, 0, 0], false)]
+    {
+        let history = json!({"recent_iterations": iterations, "recent_execs": execs, "recent_verdicts": [0, 0, 0]});
+        let mut fixture = Fixture::with(80, 24, |out| campaign(out, "cbmc", history));
+        for (keys, words) in [("", "reducing hits, 900"), ("z", "reducing hits  "), ("t", "reducing  1h06m")] {
+            let screen = fixture.press(keys).screen();
+            assert_eq!(screen.contains(words), is_reducing, "{screen}");
+        }
+    }
+}
+
+#[test]
+fn triage_opens_on_the_top_row_until_the_user_has_chosen_a_finding() {
+    let mut fixture = Fixture::new(80, 24);
+    let out = fixture.folder.path().to_owned();
+    fixture.press("2").shows(">    2").press("1");
+    wrong_proof(&out, 5, "a shorter one", "a;\n@\n");
+    fixture.press("2").shows(">    5").press("j1");
+    wrong_proof(&out, 6, "the shortest", "@\n");
+    fixture.press("2").shows("the shortest").shows(">    2");
+}
+
+#[test]
+fn a_notice_says_when_the_example_that_is_being_read_changes() {
+    let mut fixture = Fixture::new(80, 24);
+    let out = fixture.folder.path().to_owned();
+    fixture.press("2c ").lacks("you were reading");
+    wrong_proof(&out, 2, "an integer conversion", "int smaller;\n@\n");
+    Store::at(&out).triage(2, Label::New, None).unwrap();
+    fixture.app.refresh();
+    fixture.shows("int smaller;").press(" ").shows("of 2 lines, has replaced the one of 8");
+    fixture.press("JK").lacks("you were reading");
+
+    wrong_proof(&out, 5, "the same cause", &"a;\n".repeat(20));
+    wrong_proof(&out, 6, "another cause", &"a;\n".repeat(10));
+    write(&out, "bug_files/5/duplicates/2/.joined", "");
+    std::fs::remove_dir_all(out.join("bug_files/2")).unwrap();
+    fixture.app.refresh();
+    fixture.shows(">    5").shows("Finding 2, which you were reading, has become part of this one.");
+    std::fs::remove_dir_all(out.join("bug_files/5")).unwrap();
+    fixture.app.refresh();
+    fixture.shows("Finding 5, which you were reading, is no longer listed.");
+}
+
+/// `echo` stands in for `sherlock`, and the site's message is what that has printed.
+#[test]
+fn the_site_and_a_regression_test_go_into_the_folder_that_is_named() {
+    let mut fixture = Fixture::new(200, 24);
+    let out = fixture.folder.path().display().to_string();
+    fixture.press("W").shows(&format!("Write the web site into: {out}/site")).press("\n");
+    fixture.comes_to_show(&format!("report --html={out}/site"));
+    fixture.press("2E").shows(&format!("Export finding 2 as a test into: {out}/exports/2")).press("/my tests\n");
+    fixture.comes_to_show("Finding 2 is now a regression test in /my tests");
+    fixture.press("E \n").shows("needs the name of a folder");
+}

@@ -172,7 +172,7 @@ impl Fixture {
         let folder = tempfile::tempdir().unwrap();
         fill(folder.path());
         add(folder.path());
-        let options = Options { out: folder.path().into(), only_attach: true, ..Options::new("sherlock".into()) };
+        let options = Options { out: folder.path().into(), only_attach: true, ..Options::new("echo".into()) };
         let app = App::open(options, OwnLog::default(), || NOW).unwrap();
         Self { folder, app, terminal: Terminal::new(TestBackend::new(width, height)).unwrap() }
     }
@@ -238,6 +238,18 @@ impl Fixture {
         let screen = self.screen();
         assert!(screen.contains(words), "no `{words}` in:\n{screen}");
         self
+    }
+
+    /// Waits for a helper to end.
+    #[track_caller]
+    pub fn comes_to_show(&mut self, words: &str) -> &mut Self {
+        for _ in 0..6000 {
+            if self.app.tick() && self.screen().contains(words) {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        self.shows(words)
     }
 
     #[track_caller]

@@ -21,6 +21,8 @@ pub struct Detail {
     examples: Vec<u64>,
     example: u64,
     exhibit: Result<Exhibit, String>,
+    /// Says that what the user was reading has changed. It stays until they turn to something else.
+    notice: Option<String>,
     /// `None` until the user scrolls; the wrong verdict is then kept in sight.
     offset: Option<usize>,
     drawn_offset: usize,
@@ -53,21 +55,40 @@ fn numbers_of_examples(finding: &Finding) -> Vec<u64> {
 impl Detail {
     /// Reads the files again only if the finding has changed since `earlier` showed it.
     pub fn of(finding: Arc<Finding>, earlier: Option<Self>) -> Self {
-        let earlier =
-            earlier.filter(|earlier| earlier.finding.id == finding.id && earlier.finding.record == finding.record);
         match earlier {
             Some(earlier) if Arc::ptr_eq(&earlier.finding, &finding) => earlier,
-            Some(earlier) => match numbers_of_examples(&finding) {
-                examples if examples.contains(&earlier.example) => Self { finding, examples, ..earlier },
-                _ => Self::of_example(finding, 0),
-            },
-            None => Self::of_example(finding, 0),
+            Some(earlier) if earlier.id() == finding.id => earlier.read_again(finding),
+            _ => Self::of_example(finding, 0),
+        }
+    }
+
+    /// For the finding that the cursor has come to because the one with the id `gone` is no longer listed.
+    pub fn in_place_of(gone: u64, finding: Arc<Finding>) -> Self {
+        let notice = match finding.ids().any(|id| id == gone) {
+            true => format!("Finding {gone}, which you were reading, has become part of this one."),
+            false => format!("Finding {gone}, which you were reading, is no longer listed."),
+        };
+        Self { notice: Some(notice), ..Self::of_example(finding, 0) }
+    }
+
+    fn read_again(self, finding: Arc<Finding>) -> Self {
+        let is_still_there = numbers_of_examples(&finding).contains(&self.example);
+        let fresh = Self::of_example(finding, if is_still_there { self.example } else { 0 });
+        match (&self.exhibit, &fresh.exhibit) {
+            (Ok(old), Ok(new)) if old.transformed.text != new.transformed.text || old.command != new.command => {
+                let (lines, before) = (text::counted(new.record.lines as u64, "line"), old.record.lines);
+                let notice =
+                    format!("This example, of {lines}, has replaced the one of {before} that you were reading.");
+                Self { notice: Some(notice), ..fresh }
+            }
+            _ => Self { notice: self.notice, offset: self.offset, drawn_offset: self.drawn_offset, ..fresh },
         }
     }
 
     fn of_example(finding: Arc<Finding>, example: u64) -> Self {
         let exhibit = Exhibit::of_example(&finding, example).map_err(|error| format!("{error:#}"));
-        Self { examples: numbers_of_examples(&finding), finding, example, exhibit, offset: None, drawn_offset: 0 }
+        let examples = numbers_of_examples(&finding);
+        Self { examples, finding, example, exhibit, notice: None, offset: None, drawn_offset: 0 }
     }
 
     pub fn example(&self) -> u64 {
@@ -123,7 +144,13 @@ impl Detail {
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, remarks: &[(&str, String)], has_focus: bool) {
-        let (width, height) = (area.width.saturating_sub(2), usize::from(area.height.saturating_sub(2)));
+        let width = area.width.saturating_sub(2);
+        // The notice does not scroll away.
+        let notice = self
+            .notice
+            .as_ref()
+            .map_or(Vec::new(), |notice| widgets::lines(&format!("! {notice}"), width, theme::ALARM));
+        let height = usize::from(area.height.saturating_sub(2)).saturating_sub(notice.len());
         let (title, (lines, marked)) = match &self.exhibit {
             Ok(exhibit) => (&exhibit.title[..], self.page(exhibit, remarks, width.into())),
             Err(error) => ("cannot be shown", (widgets::lines(error, width, theme::ALARM), 0)),
@@ -143,9 +170,7 @@ impl Detail {
             block = block
                 .title_bottom(widgets::aside(&format!("{} more lines: {how}", last - self.drawn_offset), theme::PLAIN));
         }
-        frame.render_widget(
-            Paragraph::new(Vec::from_iter(lines.into_iter().skip(self.drawn_offset).take(height))).block(block),
-            area,
-        );
+        let in_sight = lines.into_iter().skip(self.drawn_offset).take(height);
+        frame.render_widget(Paragraph::new(Vec::from_iter(notice.into_iter().chain(in_sight))).block(block), area);
     }
 }

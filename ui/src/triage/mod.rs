@@ -113,6 +113,8 @@ pub struct Triage {
     detail: Option<Detail>,
     /// By id, what the latest re-check said.
     pub rechecks: HashMap<u64, String>,
+    /// Whether the user has done anything with a finding. Until then, the window opens on its top row.
+    has_chosen: bool,
     is_reading: bool,
     is_zoomed: bool,
     detail_area: Rect,
@@ -129,6 +131,7 @@ impl Triage {
             table: Table::new(COLUMNS, |one, other| one.id == other.id),
             detail: None,
             rechecks: HashMap::new(),
+            has_chosen: false,
             is_reading: false,
             is_zoomed: false,
             detail_area: Rect::ZERO,
@@ -137,10 +140,15 @@ impl Triage {
 
     /// `findings` come by id.
     pub fn update(&mut self, findings: Vec<Arc<Finding>>) {
+        let selected = self.table.selected().map(|finding| finding.id);
         self.findings = findings;
         self.findings.sort_by_cached_key(|finding| finding.rank());
         self.relations = Relations::among(self.findings.iter().map(Arc::as_ref));
         self.apply_filter();
+        // A finding that has become part of another is followed there.
+        if let Some(holder) = self.findings.iter().find(|finding| finding.ids().any(|id| Some(id) == selected)) {
+            self.table.select(holder);
+        }
     }
 
     pub fn select(&mut self, finding: &Finding) {
@@ -157,6 +165,10 @@ impl Triage {
             self.folded = count - rows.len();
         }
         self.table.set_rows(rows);
+    }
+
+    fn has_lost(&self, id: u64) -> bool {
+        self.table.selected().is_some_and(|selected| selected.id != id) && self.findings.iter().all(|it| it.id != id)
     }
 
     fn filter_menu(&self) -> Menu {
@@ -195,6 +207,7 @@ impl Triage {
             'w' => Intent::WriteReport(finding),
             'y' => Intent::Copy(finding),
             'e' => Intent::Edit(finding),
+            'E' => Intent::Export(finding),
             _ => return None,
         })
     }
@@ -221,7 +234,11 @@ impl Window for Triage {
         }
         self.table.draw(frame, list, pane, nothing);
         self.detail_area = detail;
-        self.detail = selected.map(|finding| Detail::of(finding, self.detail.take()));
+        let gone = self.detail.as_ref().map(Detail::id).filter(|id| self.has_lost(*id));
+        self.detail = selected.map(|finding| match gone {
+            Some(gone) => Detail::in_place_of(gone, finding),
+            None => Detail::of(finding, self.detail.take()),
+        });
         if let Some(shown) = &mut self.detail {
             let recheck = self.rechecks.get(&shown.id()).map(|said| ("Re-check", said.clone()));
             let related = self.relations.in_words(shown.id()).map(|words| ("Related", words));
@@ -234,6 +251,12 @@ impl Window for Triage {
         }
     }
 
+    fn enter(&mut self) {
+        if !self.has_chosen {
+            self.table.move_to(0);
+        }
+    }
+
     fn hints(&self) -> Vec<Hint> {
         let acting = [
             ("c", "confirmed"),
@@ -243,10 +266,12 @@ impl Window for Triage {
             ("n", "note"),
             ("u", "undo"),
             ("v", "re-check"),
-            ("m", "reduce"),
             ("w", "report"),
             ("y", "copy"),
             ("e", "edit"),
+            ("E", "export"),
+            ("W", "site"),
+            ("m", "reduce"),
         ];
         let zoom = ("z", if self.is_zoomed { "unzoom" } else { "zoom" });
         let acting = acting.into_iter().filter(|(key, _)| self.table.selected().is_some() || *key == "u");
@@ -256,6 +281,7 @@ impl Window for Triage {
     }
 
     fn key(&mut self, key: KeyCode) -> Option<Intent> {
+        self.has_chosen |= self.table.selected().is_some();
         let (is_reading, page) =
             (self.is_reading || self.is_zoomed, self.detail_area.height.saturating_sub(3) as isize);
         let steps = match key {
@@ -290,11 +316,13 @@ impl Window for Triage {
     }
 
     fn click(&mut self, at: Position) {
+        self.has_chosen |= self.table.selected().is_some();
         self.is_reading = self.detail_area.contains(at);
         self.table.click(at);
     }
 
     fn scroll(&mut self, at: Position, steps: isize) {
+        self.has_chosen |= self.table.selected().is_some();
         match &mut self.detail {
             Some(detail) if self.detail_area.contains(at) => detail.scroll(3 * steps),
             _ => self.table.move_by(steps),

@@ -1,5 +1,6 @@
 //! The parts that several windows share.
 
+mod field;
 mod menu;
 mod table;
 
@@ -10,6 +11,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph};
 use tui_input::Input;
 
+pub use field::Field;
 pub use menu::Menu;
 pub use table::{Cell, Column, Table};
 
