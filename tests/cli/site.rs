@@ -75,11 +75,11 @@ fn in_a_browser_a_thousand_findings_are_searched_and_filtered_and_markup_stays_t
     assert_eq!(ids(browser.press("\t\r/\t\t\tr")), ["3"]);
     assert_eq!(ids(browser.press("\t\t\r/\t\tgg")).len(), 500);
     assert_eq!(ids(browser.press("/seed\"'><")), ["1000"]);
-    assert_eq!(browser.texts("#rows a"), [message.clone()]);
+    assert_eq!(browser.texts("#rows a"), [message.as_str()]);
 
     browser.press("\t\t\t\t\t\t\r").arrives_at("findings/1000.html");
     let shown_seed = seed.replace('\u{202e}', "\\u{202e}");
-    assert_eq!(browser.texts("h1"), [message.clone()]);
+    assert_eq!(browser.texts("h1"), [message.as_str()]);
     assert_eq!(browser.texts("#evidence dd")[1].trim(), format!("it crashes: {message}"));
     assert_eq!(browser.texts("#origin code")[0], shown_seed);
     assert_eq!(browser.texts("#program .comment"), [format!("/* {shown_seed} */")]);
@@ -92,8 +92,7 @@ fn in_a_browser_a_thousand_findings_are_searched_and_filtered_and_markup_stays_t
         browser.evaluate("getComputedStyle(document.body).backgroundColor")
     };
     assert_ne!(background_in("light"), background_in("dark"));
-    browser.evaluate("history.back()");
-    assert_eq!(ids(browser.arrives_at("index.html")), ["1000"]);
+    assert_eq!(ids(browser.go_back().arrives_at("index.html")), ["1000"]);
 
     let (site, requests) = (format!("file://{}/", folder.path("site").display()), "Network.requestWillBeSent");
     let urls = Vec::from_iter(browser.events(requests).iter().map(|it| it["request"]["url"].as_str().unwrap()));

@@ -88,6 +88,12 @@ impl Browser {
         self.arrives_at(page.to_str().unwrap())
     }
 
+    pub fn go_back(&mut self) -> &mut Self {
+        // The page may be gone before it has answered.
+        let _ = self.try_call("Runtime.evaluate", json!({"expression": "history.back()"}));
+        self
+    }
+
     /// Waits until a page whose path ends so has been loaded.
     pub fn arrives_at(&mut self, end: &str) -> &mut Self {
         let test = format!("document.readyState == 'complete' && location.pathname.endsWith({})", json!(end));
