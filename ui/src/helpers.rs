@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
@@ -24,15 +23,14 @@ pub enum Purpose {
     Recheck(Arc<Finding>),
     Reduce(Arc<Finding>),
     Report(Arc<Finding>),
-    /// With the folder that the test goes into.
-    Export(Arc<Finding>, PathBuf),
+    Export(Arc<Finding>),
     Site,
 }
 
 pub struct Helper {
     pub purpose: Purpose,
     pub started: Instant,
-    /// Its latest line on standard error.
+    /// Its latest line on standard error or, for an export, all of them.
     pub progress: String,
     /// What it said from `error:` on.
     error: Option<String>,
@@ -45,6 +43,7 @@ pub struct Ended {
     pub purpose: Purpose,
     pub code: Option<i32>,
     pub output: String,
+    pub progress: String,
     pub error: Option<String>,
 }
 
@@ -88,6 +87,7 @@ impl Helper {
                 (Some(error), _) => *error += &format!(" {}", line.trim()),
                 (None, Some(error)) => self.error = Some(error.to_owned()),
                 (None, None) if self.purpose.is_run() => tracing::warn!("{}", crate::printable(&line)),
+                (None, None) if matches!(self.purpose, Purpose::Export(_)) => self.progress += &format!(" {line}"),
                 (None, None) => self.progress = line,
             }
         }
@@ -100,7 +100,8 @@ impl Helper {
 
     pub fn wait(mut self) -> Ended {
         let code = self.child.wait().ok().and_then(|status| status.code());
-        Ended { purpose: self.purpose, code, output: self.output.join().unwrap_or_default(), error: self.error }
+        let output = self.output.join().unwrap_or_default();
+        Ended { purpose: self.purpose, code, output, progress: self.progress, error: self.error }
     }
 }
 

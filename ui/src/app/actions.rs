@@ -174,8 +174,8 @@ impl App {
         let (arguments, purpose) = match product {
             Product::Site => (vec!["report".into(), option("--html", folder)], Purpose::Site),
             Product::RegressionTest(finding) => {
-                let arguments = vec!["export".into(), finding.id.to_string().into(), option("--to", &folder)];
-                (arguments, Purpose::Export(finding.clone(), folder))
+                let arguments = vec!["export".into(), finding.id.to_string().into(), option("--to", folder)];
+                (arguments, Purpose::Export(finding.clone()))
             }
         };
         self.helpers.push(Helper::start(&self.options, arguments, purpose)?);

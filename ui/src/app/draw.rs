@@ -23,7 +23,7 @@ fn progress(helper: &Helper) -> Option<String> {
             format!("Reducing finding {}; m stops it", finding.id)
         }
         Purpose::Reduce(_) => format!("Reducing {}; m stops it", helper.progress),
-        Purpose::Export(finding, _) => format!("Exporting finding {}", finding.id),
+        Purpose::Export(finding) => format!("Exporting finding {}", finding.id),
         Purpose::Site => match helper.progress.strip_prefix("Examining: ") {
             Some(done) => format!("Site: {done}; W finishes it now"),
             None => "Writing the site; W finishes it now".into(),

@@ -75,7 +75,7 @@ impl App {
         has_ended
     }
 
-    fn take_result(&mut self, Ended { purpose, code, output, error }: Ended) {
+    fn take_result(&mut self, Ended { purpose, code, output, progress, error }: Ended) {
         if purpose.is_run() {
             (self.starting_since, self.campaigns.is_starting) = (None, false);
         }
@@ -105,12 +105,9 @@ impl App {
             (Purpose::Report(finding), Some(0)) => finding
                 .write_draft(&output)
                 .map(|()| format!("Wrote {}. y copies it, and e edits it.", finding.draft().display())),
-            (Purpose::Export(finding, folder), Some(0)) => {
-                return self.announce(format!(
-                    "Finding {} is now a regression test in {}",
-                    finding.id,
-                    folder.display()
-                ));
+            // It has said where the test is, and perhaps why that is not to be trusted.
+            (Purpose::Export(finding), Some(0)) => {
+                return self.announce(format!("Exported finding {}.{progress}", finding.id));
             }
             (Purpose::Site, Some(0)) => {
                 // Its first line says where the site is, and any other what that lacks.

@@ -3,7 +3,7 @@
 use sherlock_engine::Status;
 
 use super::Seen;
-use super::pane::{activity, state_style};
+use super::pane::state_style;
 use crate::widgets::{Cell, Column};
 use crate::{text, theme};
 
@@ -19,7 +19,8 @@ fn share(part: u64, whole: u64) -> Cell {
 fn state(status: &Status) -> Cell {
     match status.warning() {
         Some(_) => Cell::Text(format!("!{}", status.state.name()), theme::ALARM),
-        None => Cell::Text(activity(status).into(), state_style(status.state)),
+        None if status.is_reducing() => Cell::Text("reducing".into(), state_style(status.state)),
+        None => Cell::Text(status.state.name().into(), state_style(status.state)),
     }
 }
 

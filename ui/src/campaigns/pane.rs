@@ -32,11 +32,6 @@ pub fn state_style(state: State) -> Style {
     }
 }
 
-/// Its state, or else what keeps a running campaign from asking new questions.
-pub fn activity(status: &Status) -> &'static str {
-    if status.is_reducing() { "reducing" } else { status.state.name() }
-}
-
 /// A speed of zero would look like a fault.
 fn verdict_speed(status: &Status) -> String {
     if status.is_reducing() { "reducing hits".into() } else { format!("{} verdicts/s", text::rate(status.speed().1)) }
@@ -44,7 +39,7 @@ fn verdict_speed(status: &Status) -> String {
 
 pub fn draw(frame: &mut Frame, area: Rect, seen: &Seen, bugs: &[Arc<Finding>], has_focus: bool) {
     let status = &seen.status;
-    let state = format!("{} {}", activity(status), text::duration(status.elapsed_s()));
+    let state = format!("{} {}", status.state.name(), text::duration(status.elapsed_s()));
     let analyzer = if status.name == status.analyzer { String::new() } else { format!(": {}", status.analyzer) };
     let (title, room) = (format!("{}{analyzer} {}", status.name, status.version), usize::from(area.width) - 2);
     let room_for_title = room.saturating_sub(state.len() + 5);

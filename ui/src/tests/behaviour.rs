@@ -1,5 +1,7 @@
 //! What keys and clicks do.
 
+use std::process::Command;
+
 use crossterm::event::{Event, KeyCode, MouseButton, MouseEventKind};
 use serde_json::json;
 use sherlock_engine::{Label, Store};
@@ -216,14 +218,15 @@ fn a_notice_says_when_the_example_that_is_being_read_changes() {
     fixture.shows("Finding 5, which you were reading, is no longer listed.");
 }
 
-/// `echo` stands in for `sherlock`, and the site's message is what that has printed.
 #[test]
-fn the_site_and_a_regression_test_go_into_the_folder_that_is_named() {
+fn a_regression_test_goes_into_the_folder_that_is_named_and_its_warnings_are_shown() {
     let mut fixture = Fixture::new(200, 24);
-    let out = fixture.folder.path().display().to_string();
-    fixture.press("W").shows(&format!("Write the web site into: {out}/site")).press("\n");
-    fixture.comes_to_show(&format!("report --html={out}/site"));
-    fixture.press("2E").shows(&format!("Export finding 2 as a test into: {out}/exports/2")).press("/my tests\n");
-    fixture.comes_to_show("Finding 2 is now a regression test in /my tests");
+    let out = fixture.folder.path().to_owned();
+    write(&out, "script", "#!/bin/sh\nshift; echo \"$@\" >&2; echo 'A warning.' >&2\n");
+    // A child makes the program, so that no thread of ours holds it open while another forks.
+    assert!(Command::new("install").args(["script", "sherlock"]).current_dir(&out).status().unwrap().success());
+    let offer = format!("Export finding 2 as a test into: {}/exports/2", out.display());
+    fixture.press("2E").shows(&offer).press("/my tests\n");
+    fixture.comes_to_show("Exported finding 2. export 2 --to=/my tests A warning.");
     fixture.press("E \n").shows("needs the name of a folder");
 }

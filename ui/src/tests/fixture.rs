@@ -172,7 +172,8 @@ impl Fixture {
         let folder = tempfile::tempdir().unwrap();
         fill(folder.path());
         add(folder.path());
-        let options = Options { out: folder.path().into(), only_attach: true, ..Options::new("echo".into()) };
+        let sherlock = folder.path().join("sherlock");
+        let options = Options { out: folder.path().into(), only_attach: true, ..Options::new(sherlock) };
         let app = App::open(options, OwnLog::default(), || NOW).unwrap();
         Self { folder, app, terminal: Terminal::new(TestBackend::new(width, height)).unwrap() }
     }
