@@ -75,7 +75,7 @@ impl App {
         has_ended
     }
 
-    fn take_result(&mut self, Ended { purpose, code, output, error }: Ended) {
+    fn take_result(&mut self, Ended { purpose, code, output, progress, error }: Ended) {
         if purpose.is_run() {
             (self.starting_since, self.campaigns.is_starting) = (None, false);
         }
@@ -105,6 +105,15 @@ impl App {
             (Purpose::Report(finding), Some(0)) => finding
                 .write_draft(&output)
                 .map(|()| format!("Wrote {}. y copies it, and e edits it.", finding.draft().display())),
+            // It has said where the test is, and perhaps why that is not to be trusted.
+            (Purpose::Export(finding), Some(0)) => {
+                return self.announce(format!("Exported finding {}.{progress}", finding.id));
+            }
+            (Purpose::Site, Some(0)) => {
+                // Its first line says where the site is, and any other what that lacks.
+                let news = said.split_once('\n').map(|(wrote, _)| format!("{wrote} It says what it leaves out."));
+                return self.announce(news.unwrap_or(said.to_owned()));
+            }
             _ => Err(failure()),
         };
         self.report(result);

@@ -19,6 +19,7 @@ fn share(part: u64, whole: u64) -> Cell {
 fn state(status: &Status) -> Cell {
     match status.warning() {
         Some(_) => Cell::Text(format!("!{}", status.state.name()), theme::ALARM),
+        None if status.is_reducing() => Cell::Text("reducing".into(), state_style(status.state)),
         None => Cell::Text(status.state.name().into(), state_style(status.state)),
     }
 }
