@@ -66,7 +66,7 @@ lint:
 	@scripts/install-tools.sh lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	shellcheck -x sherlock.sh scripts/*.sh benchmarks/*.sh .ci/run
+	shellcheck -x sherlock.sh scripts/*.sh benchmarks/*.sh ci/*.sh .ci/run
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix $(SITE_SCRIPT)
 	tsc --noEmit --allowJs --checkJs --strict --target es2020 --lib es2020,dom,dom.iterable --typeRoots /dev/null $(SITE_SCRIPT)
 	gcc -std=gnu11 -Wall -Wextra -Werror -fanalyzer -c engine/src/native/harness.c -o /dev/null

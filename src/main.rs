@@ -24,11 +24,12 @@ mod whatsup;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 use sherlock_engine::{ALLOW_UNCONFINED, Janitor, Store};
 
@@ -176,6 +177,12 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     PossibleValuesParser::new(values.map(name)).try_map(find)
 }
 
+/// A plain word that names no seed may be a command that Sherlock lacks, and the parser then says so.
+fn is_meant_as_a_command(word: &str) -> bool {
+    let is_plain = !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphabetic());
+    Cli::command().find_subcommand(word).is_some() || is_plain && !Path::new(word).exists()
+}
+
 /// The arguments as the parser needs them, with `run` put in if they name no command, and where its own begin.
 fn with_command(mut arguments: Vec<OsString>) -> (Vec<OsString>, usize) {
     let mut at = 1;
@@ -195,7 +202,7 @@ fn with_command(mut arguments: Vec<OsString>) -> (Vec<OsString>, usize) {
     if name == "submit" {
         let words = arguments.split_off(at + 1);
         arguments.extend(submit::sorted(&submit_command(), &words));
-    } else if !is_general && Cli::command().find_subcommand(&name).is_none() {
+    } else if !is_general && !is_meant_as_a_command(&name) {
         at = 1.min(arguments.len());
         arguments.insert(at, "run".into());
     }
@@ -208,6 +215,11 @@ fn start() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
+            if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
+                && Path::new(word).is_dir()
+            {
+                terminal::say(&format!("To name the output folder, write --out {}", shell_words::quote(word)));
+            }
             // To `git bisect run`, 1 would mean a bad commit, and this means to stop.
             let failure = if std::env::args_os().any(|word| word == "--bisect") { 128 } else { 1 };
             return ExitCode::from(if error.use_stderr() { failure } else { 0 });

@@ -310,6 +310,9 @@ mod tests {
             error("[[campaign]]\nanalyzer = 'cbmc'\n\nbugdet = 3"),
             "sherlock.toml, line 4: unknown key `bugdet`; did you mean `budget`?"
         );
+        assert!(
+            error("[[campaign]]\ntrials = 3").contains("line 2: unknown key `trials`, expected one of `analyzer`, ")
+        );
         assert_eq!(
             error("[[campaigns]]\nanalyzer = 'cbmc'"),
             "sherlock.toml, line 1: unknown key `campaigns`; did you mean `campaign`?"

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 const SIZE_LIMIT: u64 = 4 << 20;
+const LEAST_LIKENESS: f64 = 0.8;
 
 pub(crate) fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
@@ -59,12 +60,12 @@ fn reword(message: &str) -> String {
     let wrong = names.next().unwrap_or_default();
     match nearest(wrong, names) {
         Some(valid) => format!("unknown {what} `{wrong}`; did you mean `{valid}`?"),
-        None => message.to_owned(),
+        None => format!("unknown {what} {}", message.splitn(3, ' ').last().unwrap_or_default()),
     }
 }
 
-/// The valid name that is most like a wrong one.
+/// The valid name that is most like a wrong one, unless none is close enough to be a slip of the hand.
 pub fn nearest<'a>(wrong: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |name: &str| strsim::jaro_winkler(&wrong.to_lowercase(), name);
-    valid.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    valid.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) >= LEAST_LIKENESS)
 }

@@ -22,6 +22,12 @@ fn a_mistake_on_the_command_line_is_named_before_anything_is_written() {
         ("-t cbmc --strategy best", "mt-vr"),
         ("-t cbmc --config absent.toml", "cannot read absent.toml"),
         ("summary --out absent", "absent does not exist"),
+        ("plot", "unrecognized subcommand 'plot'"),
+        ("summary empty", "write --out empty"),
+        ("-t cbmc --baseline ./absent", "cannot use ./absent as the baseline"),
+        ("-t cbmc --baseline cbmc@1", "cbmc@1 is not installed"),
+        ("-t cbmc --baseline /bin/true", "as the baseline: it fails its calibration"),
+        ("-t cbmc --fail-on slowdown", "needs a --baseline"),
         ("show 7", "there is no finding 7"),
     ] {
         folder.sherlock(line).exits(1).says(cause);

@@ -176,6 +176,8 @@ fn real_analyzers_are_traced_and_answer_as_they_do_untraced() {
         assert!(status["blocks_seen"].as_u64().unwrap() > 1000, "{status}");
     }
     folder.sherlock("coverage gcc --out measure").exits(0).says("ana::");
+    // Clang's own file has none of the analyzer's blocks, which are in a library.
+    folder.sherlock("coverage clang --out measure").exits(0).says("ento::");
 }
 
 #[test]

@@ -98,9 +98,10 @@ impl BlockMap {
                 self.functions.push(Function { blocks, end: address + code.len() as u64, symbol });
             }
         }
-        // Stored blocks are known by their numbers, which also depend on how the code is decoded.
-        hasher.update(&offsets.len().to_le_bytes());
+        // A file without blocks is not stored, and so must leave no trace in the digest.
         if !offsets.is_empty() {
+            // Stored blocks are known by their numbers, which also depend on how the code is decoded.
+            hasher.update(&offsets.len().to_le_bytes());
             let (segments, debug_file) = (code_segments(&file), symbols::debug_file(&file));
             self.modules.push(Module {
                 path: path.to_owned(),

@@ -11,10 +11,10 @@ use crate::analyzer::Setting;
 use crate::c::Outline;
 use crate::c::conventions::input_calls;
 use crate::c::edit::{self, Edit};
-use crate::c::lexer::{self, Class, Token};
+use crate::c::lexer::{self, Class, Constant, Token};
 use crate::interrogate::Claim;
 use crate::native::input_type;
-use crate::question::{Layout, Pair, QuestionText, Role, Slot};
+use crate::question::{Layout, Pair, QuestionText, Role, Slot, Value};
 
 /// `INPUT(call(), value, …)`
 pub const INPUT: &str = "__sherlock_input";
@@ -136,7 +136,8 @@ fn take_inputs(text: &[u8]) -> Option<(BString, Vec<Vec<String>>)> {
             value.iter().all(|token| token.class != Class::Word || token.text().starts_with("__builtin_"))
         };
         (arguments[0].len() == 3 && arguments[1..].iter().all(is_constant)).then_some(())?;
-        inputs.push(arguments[1..].iter().map(|value| source_of(text, value)).collect::<Option<_>>()?);
+        let spelt = |value: &&[Token]| as_returned(value, &call.type_name).or_else(|| source_of(text, value));
+        inputs.push(arguments[1..].iter().map(spelt).collect::<Option<_>>()?);
         edits.extend([
             Edit::delete(tokens[wrapper].start..call.range.start),
             Edit::delete(call.range.end..tokens[close].end()),
@@ -144,6 +145,18 @@ fn take_inputs(text: &[u8]) -> Option<(BString, Vec<Vec<String>>)> {
         wrapped += 1;
     }
     (tokens.iter().filter(|token| token.is(INPUT)).count() == wrapped).then(|| (edit::apply(text, edits), inputs))
+}
+
+/// The integer that an input call returns for this constant, which a step may have left with another type.
+fn as_returned(constant: &[Token], type_name: &str) -> Option<String> {
+    let (sign, digits) = match constant {
+        [minus, digits] if minus.is("-") && !digits.text().contains(['u', 'U']) => (-1, digits),
+        [digits] => (1, digits),
+        _ => return None,
+    };
+    let Constant::Integer(number) = lexer::constant(digits)? else { return None };
+    let ty = input_type(type_name).filter(|ty| !ty.is_float())?;
+    Some(Value::integer(ty, sign * number).to_string())
 }
 
 fn take_questions(text: &[u8]) -> Option<Pair> {

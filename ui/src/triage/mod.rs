@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crossterm::event::KeyCode;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
-use sherlock_engine::{Finding, Kind, Label, Relations};
+use sherlock_engine::{Finding, Kind, Label, Relations, Standing};
 
 use crate::intent::{Hint, Intent, Window};
 use crate::widgets::{self, Cell, Column, Menu, Table};
@@ -39,6 +39,8 @@ fn what(Finding { record, triage, .. }: &Finding) -> Cell {
     let caveat = match record.doubt() {
         Some(_) => "(doubted) ",
         None if record.is_uncertified() => "(uncertified) ",
+        None if record.is_regression() && record.is_bug() => "(regression) ",
+        None if matches!(record.standing(), Some((Standing::Mended, _))) => "(mended) ",
         None => "",
     };
     let note = if triage.note.is_empty() { String::new() } else { format!("[{}] ", triage.note) };
@@ -58,6 +60,8 @@ const COLUMNS: &[Column<Finding>] = &[
 #[derive(Clone, Copy, PartialEq)]
 enum Filter {
     Bugs,
+    /// With the lost proofs and the slowdowns.
+    NotInBaseline,
     Labelled(Label),
     OfKind(Kind),
     Doubted,
@@ -72,7 +76,7 @@ impl Filter {
             &[Self::Bugs][..],
             &Label::ALL.map(Self::Labelled),
             &kinds,
-            &[Self::Doubted, Self::Uncertified, Self::Everything],
+            &[Self::Doubted, Self::Uncertified, Self::NotInBaseline, Self::Everything],
         ]
         .concat()
     }
@@ -82,6 +86,7 @@ impl Filter {
             Self::Bugs => "all bugs".into(),
             Self::Labelled(label) => format!("labelled {}", label.name()),
             Self::OfKind(kind) => format!("of kind {}", kind.name()),
+            Self::NotInBaseline => "not in the baseline".into(),
             Self::Doubted => "doubted".into(),
             Self::Uncertified => "uncertified".into(),
             Self::Everything => "everything".into(),
@@ -94,6 +99,7 @@ impl Filter {
             // Imprecisions and doubted hits do not wait to be triaged.
             Self::Labelled(label) => triage.label == label && (record.is_bug() || label != Label::New),
             Self::OfKind(kind) => record.kind == kind && record.doubt().is_none(),
+            Self::NotInBaseline => record.is_regression(),
             Self::Doubted => record.doubt().is_some(),
             Self::Uncertified => record.is_uncertified(),
             Self::Everything => true,

@@ -36,9 +36,10 @@ fn listed(topics: impl IntoIterator<Item = Topic>) -> String {
 }
 
 fn unknown_name(name: &str) -> anyhow::Error {
-    let nearest = sherlock_config::nearest(name, Topic::all().map(Topic::name)).unwrap_or_default();
+    let nearest = sherlock_config::nearest(name, Topic::all().map(Topic::name));
+    let guess = nearest.map_or(".".into(), |nearest| format!("; did you mean `{nearest}`?"));
     anyhow!(
-        "unknown focus `{name}`; did you mean `{nearest}`? A focus is a .c file, a function of the library such as \
+        "unknown focus `{name}`{guess} A focus is a .c file, a function of the library such as \
          strtol, or one of these features: {}",
         listed(Ingredient::all().map(Topic::Feature))
     )

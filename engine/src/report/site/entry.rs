@@ -14,6 +14,7 @@ use crate::report::{Exhibit, ExhibitFile};
 use crate::store::bundle::{INITIAL_INPUT, REPRODUCE, SCHEDULE};
 use crate::store::{Finding, Record, Relations, read_original};
 use crate::trial::Kind;
+use crate::trial::Standing;
 
 const MOST_OUTPUT_LINES: usize = 100;
 const LONGEST_OUTPUT_LINE: usize = 1000;
@@ -115,6 +116,13 @@ fn caveats(finding: &Finding) -> Vec<Caveat> {
     let record = &finding.record;
     let mut caveats = Vec::new();
     let mut add = |tag, meaning: &str| caveats.push(Caveat { tag, meaning: meaning.to_owned() });
+    match record.standing() {
+        Some((Standing::Regression, version)) => {
+            add("regression", &format!("The baseline, version {version}, does not have this."))
+        }
+        Some((Standing::Mended, _)) => add("mended", "This was a regression, and a later build no longer has it."),
+        _ => {}
+    }
     if let Some(reason) = record.doubt() {
         add("doubted", &format!("This may be no bug: {reason}."));
     } else if record.certificate().is_some_and(|certificate| certificate != "certified") {
@@ -126,7 +134,10 @@ fn caveats(finding: &Finding) -> Vec<Caveat> {
     if finding.is_folded() && record.is_bug() {
         add("minor", "This analyzer is inexact by design, so its maintainers may accept such a contradiction.");
     }
-    if let Some(cause) = record.cause.as_ref().filter(|cause| !cause.mending_releases.is_empty()) {
+    // A regression's baseline may be a later release, and then says as much.
+    if let Some(cause) =
+        record.cause.as_ref().filter(|cause| !cause.mending_releases.is_empty() && record.standing().is_none())
+    {
         add("mended", &format!("The bug does not show in version {}.", cause.mending_releases.join(" or ")));
     }
     caveats
