@@ -148,7 +148,8 @@ impl Baseline {
                 return Ok(Some(Suspicion::of(iteration, Claim::Slowdown, Vec::new())));
             }
         }
-        if !sought.lost_proofs || iteration.id % ITERATIONS_PER_COMPARISON != 1 {
+        // A visit's first iteration only asks what is reachable, and its second has the first batch of questions.
+        if !sought.lost_proofs || iteration.id % ITERATIONS_PER_COMPARISON != 2 {
             return Ok(None);
         }
         let mut culprits = open_assertions(iteration, &exec.reply);

@@ -17,6 +17,7 @@ use crate::stand_ins::{Runs, c_analyzer, for_each_assertion, program_case};
 use crate::store::{Bundle, Label, Origin, Stage, Store, StoredCase, Task};
 use crate::trial::{Bench, Case, Certificate, ProgramCase, Reason};
 
+mod baseline;
 mod grouping;
 
 const FILLER: &str = "int other = 4; if (other > 9) { other = other * 3; }";
