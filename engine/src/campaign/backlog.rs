@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::duplicates::Duplicates;
 use super::profile::{DuplicateKey, Profile};
 use super::queue::SeedId;
+use crate::interrogate::Claim;
 use crate::store::{Record, Stage};
 use crate::trial::Kind;
 
@@ -129,6 +130,14 @@ impl Backlog {
 
     pub fn active_count(&self) -> usize {
         self.active().count()
+    }
+
+    pub fn is_at_work_on(&self, claim: &Claim) -> bool {
+        self.active().any(|hit| hit.record.claim == *claim)
+    }
+
+    pub fn claim_of(&self, id: HitId) -> Option<&Claim> {
+        self.hits.iter().find(|hit| hit.id == id).map(|hit| &hit.record.claim)
     }
 
     pub fn pending_count(&self) -> usize {

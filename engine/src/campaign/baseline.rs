@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, anyhow};
 use sherlock_config::Campaign;
 
 use super::language::AnyIteration;
+use super::setbacks::Sought;
 use super::settings::RunSettings;
 use crate::analyzer::{Analyzer, Answer, Build, Exec, Reply, Scope, Setting, Verdict};
 use crate::interrogate::{Claim, Iteration, IterationKind, Suspicion};
@@ -16,51 +17,11 @@ use crate::trial::{Bench, SLOWDOWN, blaming_the_baseline, setting_for_the_baseli
 
 /// To look for lost proofs takes a second exec, so only one iteration in so many does.
 const ITERATIONS_PER_COMPARISON: u64 = 3;
-/// After each suspicion of one kind of setback, the next waits so many iterations longer.
-const WAIT_PER_SETBACK: u64 = 100;
 
 pub struct Baseline {
     pub analyzer: Analyzer,
     /// How long it takes for a trivial program.
     quickest: Duration,
-}
-
-/// What an iteration is to look for beside bugs.
-#[derive(Clone, Copy, Default)]
-pub struct Sought {
-    lost_proofs: bool,
-    slowdowns: bool,
-}
-
-/// Two releases can differ in thousands of proofs, and those must not take the time that finds bugs.
-#[derive(Default)]
-pub struct SetbackPace {
-    lost_proofs: Turns,
-    slowdowns: Turns,
-}
-
-#[derive(Default)]
-struct Turns {
-    taken: u64,
-    /// The number of the first iteration that may have another.
-    next: u64,
-}
-
-impl SetbackPace {
-    /// `iteration` counts those of the whole campaign.
-    pub fn sought_in(&self, iteration: u64) -> Sought {
-        Sought { lost_proofs: iteration >= self.lost_proofs.next, slowdowns: iteration >= self.slowdowns.next }
-    }
-
-    pub fn note(&mut self, claim: &Claim, iteration: u64) {
-        let turns = match claim {
-            Claim::LostProof => &mut self.lost_proofs,
-            Claim::Slowdown => &mut self.slowdowns,
-            _ => return,
-        };
-        turns.next = iteration + turns.taken * WAIT_PER_SETBACK;
-        turns.taken += 1;
-    }
 }
 
 impl Baseline {

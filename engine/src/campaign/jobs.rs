@@ -7,12 +7,12 @@ use anyhow::{Context as _, Result};
 use tracing::subscriber::NoSubscriber;
 
 use super::backlog::{HitId, Vetting};
-use super::baseline::Sought;
 use super::books::EarlierWork;
 use super::guidance::{Recipe, Saved, Scouted};
 use super::language::{Answered, AnyIteration, Prepared};
 use super::profile::Profile;
 use super::queue::{SeedId, SeedText};
+use super::setbacks::Sought;
 use super::setup::Setup;
 use super::subjects::Subjects;
 use crate::analyzer::{self, Dropped, Reply};

@@ -20,6 +20,7 @@ mod run;
 mod sampler;
 mod scheduler;
 mod screening;
+mod setbacks;
 mod settings;
 mod setup;
 mod share;

@@ -135,6 +135,7 @@ impl Workers {
         let Some(lane) = lanes.get_mut(&lane) else { return };
         lane.busy_workers -= job.workers();
         lane.busy_time += took;
+        lane.campaign.charge(&job, took);
         match report {
             Ok(report) => lane.campaign.take(report),
             Err(error) => lane.campaign.take_error(job, error),

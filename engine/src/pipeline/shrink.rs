@@ -45,7 +45,8 @@ impl Pipeline<'_> {
     ) -> Result<Result<Shrunk, Dismissal>> {
         let bench = self.bench;
         if oracle_of(case.claim()).rests_on_timing() {
-            let mut fingerprint = Fingerprint::of(&case, bench.analyzer)?;
+            // Nothing tells which of its constructs it needs.
+            let mut fingerprint = Fingerprint { needs: Default::default(), ..Fingerprint::of(&case, bench.analyzer)? };
             fingerprint.title = cause::title(&case, &fingerprint)?;
             return Ok(Ok(Shrunk { best: Confirmed { case, evidence }, fingerprint: Some(fingerprint) }));
         }

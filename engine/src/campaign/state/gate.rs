@@ -1,10 +1,14 @@
 //! What a campaign does only beside a baseline, and the report of what it has come to.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::Campaign;
 use crate::campaign::jobs::{Job, Tools, Trial};
 use crate::campaign::queue::SeedId;
+use crate::campaign::setbacks::Sought;
+use crate::interrogate::Claim;
 use crate::pipeline::recheck_regressions;
 use crate::process::Stopped;
 use crate::report::ci::CampaignReport;
@@ -66,6 +70,37 @@ impl Campaign {
     pub(super) fn comparison_of(&mut self, trial: Trial) -> Job {
         self.set_waiting(trial.visit, true);
         Job::Compare(trial.into())
+    }
+
+    /// One of each kind is tried and reduced at a time.
+    fn seeks(&mut self, claim: &Claim) -> bool {
+        self.setback_pace.has_time_for(claim) && !self.backlog.is_at_work_on(claim)
+    }
+
+    pub(super) fn sought(&mut self) -> Sought {
+        Sought { lost_proofs: self.seeks(&Claim::LostProof), slowdowns: self.seeks(&Claim::Slowdown) }
+    }
+
+    /// Returns its trial, if it gets one. The baseline has been asked already.
+    pub(super) fn take_setback(&mut self, trial: Trial) -> Option<Job> {
+        let claim = trial.suspicion.claim.clone();
+        if !self.seeks(&claim) {
+            self.leave_untried(trial);
+            return None;
+        }
+        let job = self.screen_suspicion(trial.visit, trial.seed, trial.iteration, trial.suspicion, trial.row)?;
+        self.setback_pace.begin_trial(&claim);
+        Some(job)
+    }
+
+    /// For each job that has ended, before its report is taken.
+    pub fn charge(&mut self, job: &Job, took: Duration) {
+        let claim = match job {
+            Job::Confirm(trial) => Some(&trial.suspicion.claim),
+            Job::Reduce { hit, .. } => self.backlog.claim_of(*hit),
+            _ => None,
+        };
+        self.setback_pace.charge(claim, took);
     }
 
     pub(super) fn report(&self) -> Result<CampaignReport> {

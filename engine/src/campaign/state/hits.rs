@@ -88,12 +88,13 @@ impl Campaign {
         suspicion: Suspicion,
         row: Row,
     ) -> Option<Job> {
-        self.setback_pace.note(&suspicion.claim, self.tally.status.iterations);
-        let is_compared_already = matches!(suspicion.claim, Claim::LostProof | Claim::Slowdown);
-        if self.tools.setup.baseline.is_some() && !is_compared_already {
-            return Some(self.comparison_of(Trial { visit, seed, iteration, suspicion, rough: None, row }));
+        match (&self.tools.setup.baseline, &suspicion.claim) {
+            (None, _) => self.screen_suspicion(visit, seed, iteration, suspicion, row),
+            (Some(_), Claim::LostProof | Claim::Slowdown) => {
+                self.take_setback(Trial { visit, seed, iteration, suspicion, rough: None, row })
+            }
+            (Some(_), _) => Some(self.comparison_of(Trial { visit, seed, iteration, suspicion, rough: None, row })),
         }
-        self.screen_suspicion(visit, seed, iteration, suspicion, row)
     }
 
     /// Returns its trial, if it needs one.

@@ -15,7 +15,6 @@ use std::time::{Duration, Instant};
 pub use lifecycle::Ended;
 
 use super::backlog::{Backlog, Hit, HitId};
-use super::baseline::SetbackPace;
 use super::books::{Books, Entry, Page, UserChanges};
 use super::duplicates::Duplicates;
 use super::guidance::{Guidance, Saved};
@@ -23,6 +22,7 @@ use super::jobs::{Job, Report, Tools};
 use super::outage::OutageWait;
 use super::queue::{SeedId, SeedQueue, Turn};
 use super::screening::Screening;
+use super::setbacks::SetbackPace;
 use super::steering::Steering;
 use super::tally::Tally;
 use super::terminal::{Notice, Terminal};

@@ -92,7 +92,7 @@ impl Campaign {
         }
     }
 
-    fn leave_untried(&mut self, Trial { visit, seed, mut row, .. }: Trial) {
+    pub(super) fn leave_untried(&mut self, Trial { visit, seed, mut row, .. }: Trial) {
         row.suspicion = "untried";
         self.record(seed, row);
         self.set_waiting(visit, false);

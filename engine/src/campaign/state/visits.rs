@@ -77,8 +77,7 @@ impl Campaign {
             id = next;
             match catch_panic(|| Ok(visit.turn(&self.tools.setup, workers))) {
                 Ok(Turn::Run(iteration, limit)) => {
-                    let sought = self.setback_pace.sought_in(self.tally.status.iterations);
-                    return Some(Job::Ask { visit: id, iteration, limit, sought });
+                    return Some(Job::Ask { visit: id, iteration, limit, sought: self.sought() });
                 }
                 Ok(Turn::Ruled(iteration, exec, ruling)) => {
                     if let Some(job) = self.take_ruling(id, seed, iteration, &exec, ruling) {
