@@ -89,6 +89,11 @@ impl Builder<'_> {
             1 => declare!(self, INT, "(_Bool){result}"),
             _ => declare!(self, LLONG, "{result}"),
         };
+        // To tell an overflow, an analyzer must compute in a type that is wider still.
+        if self.may_use(Ingredient::OverflowBuiltins) && self.chance(50) {
+            let (operation, right) = (self.pick(&["add", "sub", "mul"]), self.edge_of(LLONG));
+            declare!(self, INT, "__builtin_{operation}_overflow({left}, {right}, &{result})");
+        }
     }
 
     /// Its precision differs between targets, so every value and every result here is exact in a `double` too.
