@@ -28,6 +28,8 @@ mod interrogate;
 
 mod trial;
 
+mod reproducer;
+
 mod reduce;
 
 mod cause;

@@ -6,6 +6,7 @@ mod checks;
 mod covered_code;
 mod exclusion;
 mod output;
+mod reporting;
 mod text;
 mod version;
 
@@ -22,6 +23,7 @@ pub use checks::{Check, Property};
 pub use covered_code::CoveredCode;
 pub use exclusion::{Exclusion, Need};
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
+pub use reporting::{Demand, Expectation, Idiom, IdiomaticAssertion, InReports, IssueForm, Rewrite, TestFormat};
 pub use text::{Pattern, Words};
 pub use version::Version;
 
@@ -102,6 +104,12 @@ pub struct Adapter {
     pub coverage: CoveredCode,
     #[serde(default, rename = "option")]
     pub options: Vec<RandomOption>,
+    /// Without one, a report has the program as `syntax` spells it.
+    pub idiom: Option<Idiom>,
+    #[serde(default)]
+    pub issue: IssueForm,
+    /// Without one, a test is an SV-COMP task.
+    pub test: Option<TestFormat>,
 }
 
 fn default_install() -> String {
@@ -152,6 +160,10 @@ pub struct Arguments {
     /// Only in runs that look for this; by default in all.
     #[serde(rename = "for")]
     pub purposes: Option<Vec<Purpose>>,
+    #[serde(default)]
+    pub in_reports: InReports,
+    /// A report keeps them as long as its other arguments match this.
+    pub stays_beside: Option<Pattern>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -295,6 +307,9 @@ struct Head {
     extends: Option<String>,
     arguments: Option<IgnoredAny>,
     check: Option<IgnoredAny>,
+    syntax: Option<IgnoredAny>,
+    idiom: Option<IgnoredAny>,
+    test: Option<IgnoredAny>,
     #[serde(default)]
     model: HeadOfModel,
 }
@@ -318,6 +333,10 @@ impl Adapter {
         // These claims of the base rest on keys that the file has replaced.
         if head.arguments.is_some() && head.check.is_none() {
             adapter.checks.clear();
+        }
+        if (head.arguments.is_some() || head.syntax.is_some()) && head.idiom.is_none() {
+            adapter.idiom = None;
+            adapter.test = adapter.test.filter(|_| head.test.is_some());
         }
         if head.model.functions.is_some() && head.model.whole_library.is_none() {
             adapter.model.whole_library = false;
@@ -358,6 +377,8 @@ impl Adapter {
             bail!("`{name}` must be a plain name, without a folder");
         }
         ensure!(self.prepare.iter().chain(&self.plugin).all(|words| !words.0.is_empty()), "a command is empty");
+        self.idiom.iter().try_for_each(Idiom::check)?;
+        self.test.iter().try_for_each(TestFormat::check)?;
         if self.diagrams.is_some() {
             ensure!(self.output.whole.is_some(), "an analyzer of diagrams needs the table [output.whole]");
             return Ok(());
@@ -393,6 +414,7 @@ mod tests {
             assert_eq!(adapter.name, name);
             adapter.check().unwrap();
         }
+        TestFormat::sv_comp().unwrap().check().unwrap();
     }
 
     fn from_file(text: &str) -> Result<Adapter, String> {
@@ -420,6 +442,18 @@ mod tests {
     }
 
     #[test]
+    fn an_idiom_and_its_tests_are_not_inherited_by_another_syntax_or_other_arguments() {
+        let inherits = |text: &str| {
+            let adapter = from_file(&format!("extends = 'cbmc'\n{text}")).unwrap();
+            (adapter.idiom.is_some(), adapter.test.is_some())
+        };
+        assert_eq!(inherits("name = 'mine'"), (true, true));
+        assert_eq!(inherits("syntax.stop = 'halt()'"), (false, false));
+        assert_eq!(inherits("arguments = [{ args = '{input}' }]"), (false, false));
+        assert_eq!(inherits("syntax.stop = 'halt()'\nidiom.stop = 'halt()'"), (true, true));
+    }
+
+    #[test]
     fn since_is_still_the_major_version() {
         let adapter = from_file("extends = 'cbmc'\n[[arguments]]\nargs = 'x'\nsince = '8.2'").unwrap();
         assert_eq!((adapter.arguments[0].since, &adapter.arguments[0].from), (Some(8), &Version::of("8.2")));
@@ -432,6 +466,8 @@ mod tests {
             ("extends = 'cmbc'", "did you mean `cbmc`?"),
             ("extends = 'cbmc'\nlock = '../x'", "`../x` must be a plain name"),
             ("extends = 'cbmc'\nsyntax.assert = 'check();'", "an `assert` with `{condition}`"),
+            ("extends = 'cbmc'\nidiom.assume = 'assume();'", "one line with `{condition}`"),
+            ("extends = 'cbmc'\ntest.files.'../x' = ''", "must be a relative path"),
             ("extends = 'cbmc'\noutput.verdicts = []", "needs `verdicts`"),
             ("extends = 'cbmc'\ncounterexample.input = 'x'", "line 2: the pattern needs a group `(?<call>…)`"),
         ] {

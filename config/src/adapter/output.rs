@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::text::{Pattern, Words, pattern_with};
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Output {
@@ -56,7 +56,7 @@ impl Verdict {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VerdictRule {
@@ -66,7 +66,7 @@ pub struct VerdictRule {
 }
 
 /// A warning after which the analyzer drops the executions that it warned of.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AlarmRule {
@@ -78,7 +78,7 @@ pub struct AlarmRule {
 }
 
 /// For an analyzer that gives one verdict for all of its input.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct WholeVerdict {

@@ -16,7 +16,7 @@ impl<'de> Deserialize<'de> for Words {
 }
 
 /// A regular expression in which `^` and `$` match at each line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pattern(Regex);
 
 impl Default for Pattern {

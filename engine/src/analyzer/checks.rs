@@ -1,5 +1,6 @@
 //! An analyzer's own checks: which it claims, what switches them on, and how their alarms read.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -101,17 +102,48 @@ impl Analyzer {
         if let Reply::Answered(answer) = &mut exec.reply {
             answer.heed_memory_alarms(&self.adapter, &exec.output);
             answer.ignored = self.ignored_functions(&exec.output);
-            answer.failed_checks = self.failed_checks(&exec.output, listing, first_line);
+            answer.failed_checks = self.failed_checks(&exec.output, &listing.code, first_line);
         }
         Ok(exec)
     }
 
     fn arguments_for_checks(&self, properties: &[Property], setting: &Setting) -> Vec<String> {
+        let (setting, purposes) = self.asking_for(properties, setting);
+        self.arguments(&setting, &purposes)
+    }
+
+    /// The indices of the adapter's `[[arguments]]` in an exec about this check, or else about assertions.
+    pub fn tables_in(&self, setting: &Setting, check: Option<Property>) -> Vec<usize> {
+        let (setting, purposes) = self.asking_about(check, setting);
+        self.tables_for(&setting, &purposes)
+    }
+
+    /// The arguments of such an exec, without some of those tables.
+    pub fn arguments_without(
+        &self,
+        tables: &BTreeSet<usize>,
+        setting: &Setting,
+        check: Option<Property>,
+    ) -> Vec<String> {
+        let (setting, purposes) = self.asking_about(check, setting);
+        let mut kept = self.tables_for(&setting, &purposes);
+        kept.retain(|table| !tables.contains(table));
+        self.arguments_of(&kept, &setting)
+    }
+
+    fn asking_about(&self, check: Option<Property>, setting: &Setting) -> (Setting, Vec<Purpose>) {
+        match check {
+            Some(property) => self.asking_for(&[property], setting),
+            None => (setting.clone(), vec![Purpose::Assertions]),
+        }
+    }
+
+    fn asking_for(&self, properties: &[Property], setting: &Setting) -> (Setting, Vec<Purpose>) {
         let (purposes, mut setting) = (purposes_of(properties), setting.clone());
         for check in properties.iter().flat_map(|property| self.checks_of(*property)) {
             self.add_once(&check.args.0, &mut setting, &purposes);
         }
-        self.arguments(&setting, &purposes)
+        (setting, purposes)
     }
 
     /// `setting` with what switches these checks on as options of its own, for an exec about assertions.
@@ -135,10 +167,10 @@ impl Analyzer {
         }
     }
 
-    /// `first_line` is the number that the analyzer gives to the listing's line 0.
-    fn failed_checks(&self, output: &str, listing: &Listing, first_line: usize) -> Vec<FailedCheck> {
-        let outline = Outline::of(&listing.code);
-        let line_of = |offset: usize| line_at(&listing.code, offset);
+    /// `first_line` is the number that the analyzer gives to line 0 of `code`.
+    pub(super) fn failed_checks(&self, output: &str, code: &[u8], first_line: usize) -> Vec<FailedCheck> {
+        let outline = Outline::of(code);
+        let line_of = |offset: usize| line_at(code, offset);
         let main: Range<usize> = outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end) + 1);
         let failed = |property, found: Captures| {
             // A line in one of the analyzer's own models is not the program's.

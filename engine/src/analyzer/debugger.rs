@@ -22,7 +22,7 @@ impl Analyzer {
         else {
             return Ok(None);
         };
-        let folder = self.scratch_with(&exec.input)?;
+        let folder = self.scratch_with(self.input_file(), &exec.input)?;
         let mut command = vec![gdb.to_string_lossy().into_owned(), "-nx".into(), "-batch".into()];
         command.extend(SETTINGS.iter().flat_map(|setting| ["-iex", setting]).map(str::to_owned));
         command.extend(["-ex", "run", "-ex", "backtrace 40", "--args"].map(str::to_owned));

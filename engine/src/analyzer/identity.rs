@@ -94,14 +94,23 @@ impl Analyzer {
         if self.stand_in.is_some() {
             return Ok(self.version.clone());
         }
-        let (query, mut said) = (&self.adapter.version, String::new());
-        if !query.pattern.as_str().is_empty() {
-            let folder = process::scratch()?;
-            let child = self.child(&self.command(&query.args.0), folder.path(), QUERY_LIMIT, context);
-            said = child.run(&context.stop, &context.other_cpu)?.text();
-        }
+        let query = &self.adapter.version;
+        let said = if query.pattern.as_str().is_empty() { String::new() } else { self.query(&query.args.0, context)? };
         let version = query.pattern.captures(&said).and_then(|found| found.get(1));
         Ok(version.map_or(UNKNOWN, |version| version.as_str()).to_owned())
+    }
+
+    /// What the project's form for an issue wants to know of the build, line by line.
+    pub fn describe_build(&self, context: &Context) -> Result<Vec<String>> {
+        let Some(query) = &self.adapter.issue.build else { return Ok(Vec::new()) };
+        let said = self.query(&query.args.0, context)?;
+        Ok(query.pattern.find_iter(&said).map(|found| found.as_str().to_owned()).collect())
+    }
+
+    fn query(&self, arguments: &[String], context: &Context) -> Result<String> {
+        let folder = process::scratch()?;
+        let child = self.child(&self.command(arguments), folder.path(), QUERY_LIMIT, context);
+        Ok(child.run(&context.stop, &context.other_cpu)?.text())
     }
 
     /// The libraries that the program loads, and the helper that its adapter names. The analysis is often in those.

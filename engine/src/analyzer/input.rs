@@ -35,6 +35,11 @@ impl Lines {
     pub fn number_of(&self, id: QuestionId) -> Option<usize> {
         self.assertions.iter().find(|(_, other)| **other == id).map(|(line, _)| self.first + line)
     }
+
+    /// Each assertion with that number.
+    pub fn numbered(&self) -> Vec<(usize, QuestionId)> {
+        self.assertions.iter().map(|(line, id)| (self.first + line, *id)).collect()
+    }
 }
 
 impl Input {
@@ -66,19 +71,20 @@ impl Input {
             };
             template.replace("{id}", &id.to_string()).replace("{condition}", &claim.condition)
         });
-
-        let unfollowed = &adapter.model.unfollowed;
-        let skips_calls =
-            !unfollowed.is_empty() && outline.features().iter().any(|feature| unfollowed.contains(feature));
-        let line_of = |offset: usize| line_at(&listing.code, offset);
-        let main = || outline.main().map_or(0..0, |body| line_of(body.start)..line_of(body.end));
         Self {
             text: bstr::concat([prelude.as_bytes(), &code]).into(),
             lines: Lines {
                 first: prelude.lines().count() + 1,
                 assertions: listing.assertions().collect(),
-                followed: skips_calls.then(main),
+                followed: followed_lines(&listing.code, &outline, adapter),
             },
         }
     }
+}
+
+/// The lines on which verdicts count, unless the analyzer enters every call that this program has.
+pub(super) fn followed_lines(code: &[u8], outline: &Outline, adapter: &Adapter) -> Option<Range<usize>> {
+    let unfollowed = &adapter.model.unfollowed;
+    let skips_calls = !unfollowed.is_empty() && outline.features().iter().any(|feature| unfollowed.contains(feature));
+    skips_calls.then(|| outline.main().map_or(0..0, |body| line_at(code, body.start)..line_at(code, body.end)))
 }

@@ -23,6 +23,13 @@ fn is_plugin(adapter: &Adapter, program: &Path) -> bool {
     adapter.plugin.is_some() && program.extension().is_some_and(|extension| extension == "so")
 }
 
+/// For a shell. Unlike `shell_words`, it leaves an option such as `-std=c11` as people write it.
+pub fn quoted(word: &str) -> String {
+    let is_plain = word.contains('=')
+        && word.chars().all(|character| character.is_ascii_alphanumeric() || "_-+=,./:".contains(character));
+    if is_plain { word.to_owned() } else { shell_words::quote(word).into_owned() }
+}
+
 /// `None` unless the adapter asks for them, and an exec is nothing but a call of `program`.
 pub(super) fn fork_servers(adapter: &Adapter, program: &Path) -> Option<ForkServers> {
     let is_plain = adapter.wrapper.0.is_empty() && adapter.prepare.is_none() && !is_plugin(adapter, program);
@@ -43,9 +50,9 @@ impl Analyzer {
     }
 
     /// The commands of one exec, in their order.
-    fn commands(&self, arguments: &[String]) -> Vec<Vec<String>> {
+    fn commands(&self, file: &str, arguments: &[String]) -> Vec<Vec<String>> {
         let prepare = self.adapter.prepare.iter().map(|words| {
-            let words = words.0.iter().map(|word| word.replace("{input}", self.input_file()));
+            let words = words.0.iter().map(|word| word.replace("{input}", file));
             self.adapter.wrapper.0.iter().cloned().chain(words).collect()
         });
         prepare.chain([self.command(arguments)]).collect()
@@ -61,14 +68,26 @@ impl Analyzer {
     }
 
     pub(super) fn launch(&self, input: &[u8], arguments: &[String], limit: Duration, context: &Context) -> Result<Run> {
+        self.launch_on(self.input_file(), input, arguments, limit, context)
+    }
+
+    /// `input` is written to a file of this name.
+    pub(super) fn launch_on(
+        &self,
+        file: &str,
+        input: &[u8],
+        arguments: &[String],
+        limit: Duration,
+        context: &Context,
+    ) -> Result<Run> {
         #[cfg(test)]
         if let Some(stand_in) = &self.stand_in {
             return super::stand_in::launch(stand_in, input, arguments, context);
         }
         self.check_file()?;
-        let folder = self.scratch_with(input)?;
+        let folder = self.scratch_with(file, input)?;
         let _lock = self.adapter.lock.as_ref().map(|name| MachineLock::wait_for(name, &context.stop)).transpose()?;
-        let (commands, mut wall) = (self.commands(arguments), Duration::ZERO);
+        let (commands, mut wall) = (self.commands(file, arguments), Duration::ZERO);
         let mut run = Run { ending: Ending::TimedOut, output: String::new(), wall, was_short_of_memory: false };
         for (index, command) in commands.iter().enumerate() {
             let finished = self.run(command, folder.path(), limit.saturating_sub(wall), context);
@@ -97,10 +116,10 @@ impl Analyzer {
     }
 
     /// A new folder with the input and the adapter's own files in it.
-    pub(super) fn scratch_with(&self, input: &[u8]) -> Result<tempfile::TempDir> {
+    pub(super) fn scratch_with(&self, file: &str, input: &[u8]) -> Result<tempfile::TempDir> {
         let folder = process::scratch()?;
         let files = self.adapter.files.iter().map(|(name, text)| (&name[..], text.as_bytes()));
-        for (name, bytes) in files.chain([(self.input_file(), input)]) {
+        for (name, bytes) in files.chain([(file, input)]) {
             std::fs::write(folder.path().join(name), bytes).context("cannot write the analyzer's input")?;
         }
         Ok(folder)
@@ -150,8 +169,32 @@ impl Analyzer {
 
     /// The commands of an exec, as a user would type them beside its input.
     pub(super) fn command_line(&self, arguments: &[String]) -> String {
-        let commands: Vec<String> = self.commands(arguments).iter().map(shell_words::join).collect();
+        let commands: Vec<String> = self.commands(self.input_file(), arguments).iter().map(shell_words::join).collect();
         commands.join(" && ").replace(DIR, ".")
+    }
+
+    /// An exec on `file`, as anyone would type it in an empty folder: without this machine's path to the program.
+    pub fn as_typed(&self, file: &str, arguments: &[String]) -> String {
+        let (path, name) =
+            (self.program.to_string_lossy(), self.program.file_name().unwrap_or_default().to_string_lossy());
+        let quote = |word: &String| {
+            let parts = word.replace(&*path, &name);
+            Vec::from_iter(
+                parts.split(DIR).map(|part| if part.is_empty() && !word.is_empty() { "".into() } else { quoted(part) }),
+            )
+            .join("\"$PWD\"")
+        };
+        let files =
+            self.adapter.files.iter().map(|(name, text)| format!("printf %s {} > {}", quoted(text), quoted(name)));
+        let commands =
+            self.commands(file, arguments).into_iter().map(|words| Vec::from_iter(words.iter().map(quote)).join(" "));
+        // If one of the adapter's arguments names the file with the answer, the command may have lost that argument.
+        let names = |words: &[String], report: &str| words.iter().any(|word| word.contains(report));
+        let is_written = |report: &&String| {
+            names(arguments, report) || !self.adapter.arguments.iter().any(|table| names(&table.args.0, report))
+        };
+        let report = self.adapter.output.file.iter().filter(is_written).map(|report| format!("cat {}", quoted(report)));
+        Vec::from_iter(files.chain(commands).chain(report)).join(" && ")
     }
 
     /// A script that repeats an exec, on the input beside it or on the file that it is given.
@@ -168,8 +211,10 @@ impl Analyzer {
         let files = self.adapter.files.iter();
         let files =
             files.map(|(name, text)| format!("printf %s {} > {}", shell_words::quote(text), shell_words::quote(name)));
-        let commands =
-            self.commands(arguments).into_iter().map(|words| Vec::from_iter(words.iter().map(quote)).join(" "));
+        let commands = self
+            .commands(self.input_file(), arguments)
+            .into_iter()
+            .map(|words| Vec::from_iter(words.iter().map(quote)).join(" "));
         let report = self.adapter.output.file.iter().map(|file| format!("cat {}", shell_words::quote(file)));
         let steps: Vec<String> = files.chain(commands).chain(report).collect();
         let path = self.folder_of_helpers().map_or(String::new(), |helpers| {

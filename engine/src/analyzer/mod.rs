@@ -3,10 +3,12 @@
 mod answer;
 mod bisect;
 mod build;
+mod by_hand;
 mod calibrate;
 mod checks;
 mod debugger;
 mod identity;
+mod idiom;
 mod input;
 mod launch;
 mod options;
@@ -30,10 +32,13 @@ pub use sherlock_config::adapter::Verdict;
 
 pub use answer::{Answer, Reply, Scope, is_a_bare_signal};
 pub use build::{Build, NotInstalled};
+pub use by_hand::{ByHand, Spelling};
 pub use calibrate::Flaw;
 pub use checks::Claims;
 pub use identity::{BuildId, Replaced};
-use input::{Input, Lines};
+pub use input::Input;
+use input::Lines;
+pub use launch::quoted;
 pub use options::Setting;
 pub use outage::Outage;
 pub use traces::traced;
@@ -102,6 +107,13 @@ impl Analyzer {
         analyzer.build = analyzer.build.with_parts(&parts);
         analyzer.available_options = analyzer.find_available_options();
         Ok(analyzer)
+    }
+
+    /// Stands for a build that is no longer there. It can spell programs and commands, but not run them.
+    pub fn absent(adapter: Adapter, program: PathBuf, version: &str) -> Self {
+        let mut analyzer = Self { version: version.to_owned(), ..Self::unversioned(adapter, program) };
+        analyzer.available_options = analyzer.find_available_options();
+        analyzer
     }
 
     fn unversioned(adapter: Adapter, program: PathBuf) -> Self {

@@ -171,13 +171,22 @@ impl Analyzer {
     }
 
     pub fn arguments(&self, setting: &Setting, purposes: &[Purpose]) -> Vec<String> {
+        self.arguments_of(&self.tables_for(setting, purposes), setting)
+    }
+
+    /// The indices of the adapter's `[[arguments]]` that apply.
+    pub(super) fn tables_for(&self, setting: &Setting, purposes: &[Purpose]) -> Vec<usize> {
+        let wanted = self.adapter.arguments.iter().enumerate().filter(|(_, arguments)| {
+            self.is_between(&arguments.from, &arguments.before)
+                && !setting.matches(&arguments.unless)
+                && arguments.purposes.as_ref().is_none_or(|own| own.iter().any(|it| purposes.contains(it)))
+        });
+        wanted.map(|(index, _)| index).collect()
+    }
+
+    pub(super) fn arguments_of(&self, tables: &[usize], setting: &Setting) -> Vec<String> {
         let fixed = |last: bool| {
-            let wanted = self.adapter.arguments.iter().filter(move |arguments| {
-                arguments.last == last
-                    && self.is_between(&arguments.from, &arguments.before)
-                    && !setting.matches(&arguments.unless)
-                    && arguments.purposes.as_ref().is_none_or(|own| own.iter().any(|it| purposes.contains(it)))
-            });
+            let wanted = tables.iter().map(|&index| &self.adapter.arguments[index]).filter(move |it| it.last == last);
             let words = wanted.flat_map(|arguments| &arguments.args.0);
             words.map(|word| word.replace("{input}", self.input_file()).replace("{bound}", &setting.bound.to_string()))
         };

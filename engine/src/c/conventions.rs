@@ -12,7 +12,7 @@ use super::lexer::Class;
 use super::outline::Outline;
 
 pub const PRIVATE_ASSUME: &str = "__sherlock_require";
-const STOP_UNLESS: &[&str] = &[
+pub(super) const STOP_UNLESS: &[&str] = &[
     PRIVATE_ASSUME,
     "__VERIFIER_assume",
     "__VERIFIER_assert",
@@ -23,8 +23,8 @@ const STOP_UNLESS: &[&str] = &[
     "assume",
     "assert",
 ];
-const STOP: &[&str] = &["__VERIFIER_error", "reach_error"];
-const IGNORE: &[&str] = &["__goblint_check", "__goblint_split_begin", "__goblint_split_end"];
+pub(super) const STOP: &[&str] = &["__VERIFIER_error", "reach_error"];
+pub(super) const IGNORE: &[&str] = &["__goblint_check", "__goblint_split_begin", "__goblint_split_end"];
 
 /// A call such as `__VERIFIER_nondet_int()`.
 #[derive(Clone, Debug)]
@@ -45,12 +45,16 @@ pub fn input_calls(outline: &Outline) -> Vec<InputCall> {
     calls.collect()
 }
 
+pub(super) fn is_left_undefined(check: &str, outline: &Outline) -> bool {
+    let has_assert_h = || outline.tokens.windows(3).any(|t| t[0].is("assert") && t[1].is(".") && t[2].is("h"));
+    !(outline.defines(check) || check == "assert" && has_assert_h())
+}
+
 /// Macros for the checks that `text` leaves undefined, and `text` made fit for them, line for line.
 ///
 /// A failed check or assumption evaluates `stop`.
 pub fn define_checks(text: &[u8], outline: &Outline, stop: &str) -> (String, BString) {
     let (mut macros, mut edits) = (String::new(), Vec::new());
-    let has_assert_h = outline.tokens.windows(3).any(|t| t[0].is("assert") && t[1].is(".") && t[2].is("h"));
     let meanings = [
         (STOP_UNLESS, format!("(condition) ((condition) ? (void)0 : {stop})")),
         (STOP, format!("(...) {stop}")),
@@ -60,7 +64,7 @@ pub fn define_checks(text: &[u8], outline: &Outline, stop: &str) -> (String, BSt
         for &name in *names {
             let uses = outline.tokens.windows(2).enumerate().filter(|(_, t)| t[0].is(name) && t[1].is("("));
             let (declarations, calls): (Vec<_>, Vec<_>) = uses.partition(|(index, _)| outline.is_declared_at(*index));
-            if calls.is_empty() || outline.defines(name) || name == "assert" && has_assert_h {
+            if calls.is_empty() || !is_left_undefined(name, outline) {
                 continue;
             }
             let _ = writeln!(macros, "#define {name}{meaning}");

@@ -14,6 +14,7 @@ pub mod library;
 mod outline;
 pub mod query;
 mod recovery;
+pub mod respell;
 pub mod scope;
 pub mod source;
 pub mod syntax;

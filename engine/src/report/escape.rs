@@ -31,15 +31,7 @@ fn fence_for(text: &str, shortest: usize) -> String {
 
 /// Spells each control character in octal, which in a literal of C means the same.
 pub fn without_controls(text: &str) -> String {
-    let mut spelt = String::new();
-    for character in text.replace("\r\n", "\n").chars() {
-        if character.is_control() && character != '\n' && character != '\t' {
-            spelt.extend(character.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
-        } else {
-            spelt.push(character);
-        }
-    }
-    spelt
+    crate::c::respell::printable(text.as_bytes())
 }
 
 #[cfg(test)]

@@ -1,11 +1,17 @@
-//! A finding for people to read: in the terminal, and as Markdown for a bug tracker.
+//! A finding for people to read: in the terminal, as Markdown for a bug tracker, and as a test for a suite.
 
 pub mod ci;
 mod escape;
+mod excerpt;
 mod exhibit;
+mod issue;
 mod markdown;
+mod regression;
 mod sentences;
 pub mod site;
+mod template;
 
 pub use exhibit::{Exhibit, ExhibitFile, show, show_example};
-pub use markdown::{InRelease, Opinion, Presence, markdown};
+pub use issue::{Demonstration, Environment, Issue};
+pub use markdown::{InRelease, Opinion, Presence, SecondOpinions, markdown};
+pub use regression::{Regression, demand_of};

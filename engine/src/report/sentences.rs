@@ -12,9 +12,14 @@ pub fn sentences(record: &Record) -> Sentences {
 }
 
 pub fn title(record: &Record) -> String {
+    format!("{} {}", record.analyzer, headline(record))
+}
+
+/// What follows the analyzer's name in the title.
+pub fn headline(record: &Record) -> String {
     // A maintainer knows a crash by its message.
     let what = if matches!(record.claim, Claim::Crash(_)) { record.signature.clone() } else { record.headline() };
-    format!("{} {} ({what})", record.analyzer, sentences(record).headline)
+    format!("{} ({what})", sentences(record).headline)
 }
 
 /// What is known of the cause beyond its title, each fact with its name.

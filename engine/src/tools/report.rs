@@ -1,9 +1,10 @@
 //! A finding for a bug tracker, with second opinions.
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use sherlock_config::Adapter;
 use sherlock_config::adapter::Version;
 
@@ -14,16 +15,19 @@ use crate::interrogate::Claim;
 use crate::native::{Compilers, Interpretation, Native, Replay};
 use crate::pipeline::suspect_functions;
 use crate::process::{Context, Stop, Stopped};
-use crate::question::Side;
-use crate::report::{InRelease, Opinion, markdown};
+use crate::question::{QuestionId, Side};
+use crate::report::{Demonstration, Environment, InRelease, Issue, Opinion, SecondOpinions, markdown};
+use crate::reproducer::Search;
 use crate::store::bundle::REPRODUCE;
-use crate::store::{Bundle, Finding, StoredCase};
+use crate::store::{Bundle, Finding, Record, StoredCase};
 use crate::trial::{Bench, Case, Certificate, ProgramCase, StoredCertificate, neutral};
 
 const OPINION_TIME: Duration = Duration::from_secs(10);
-const RELEASE_TIME: Duration = Duration::from_secs(60);
+/// The limit for a run that has been answered before.
+pub(super) const RUN_TIME: Duration = Duration::from_secs(60);
 
-/// Markdown for a bug tracker, with the releases that have the bug and what other analyzers say of its program.
+/// Markdown for a bug tracker, in its project's idiom, with the releases that have the bug and what other
+/// analyzers say of its program.
 pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
     let (case, context) = (StoredCase::read(&finding.folder)?.case, Context::until(stop));
     let mut opinions = Vec::new();
@@ -58,17 +62,67 @@ pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
         }
         other => other?,
     };
-    Ok(markdown(&bundle, &in_releases(finding, &context)?, &opinions, &suspects))
+    let releases = in_releases(finding, &context)?;
+    let Case::Program(case) = &case else { return Ok(markdown(&bundle, &releases, &opinions, &suspects)) };
+    let (demonstration, environment) = demonstrate(finding, case, &context)?;
+    let form = Adapter::find(&finding.record.adapter_near(finding.root())).map(|adapter| adapter.issue);
+    let second_opinions = SecondOpinions { releases: &releases, opinions: &opinions, suspects: &suspects };
+    Ok(Issue { bundle: &bundle, form: &form.unwrap_or_default(), demonstration, environment, second_opinions }
+        .markdown())
+}
+
+/// Runs what the report will print. If that does not show the bug, the report has the stored run and its version.
+fn demonstrate(finding: &Finding, case: &ProgramCase, context: &Context) -> Result<(Demonstration, Environment)> {
+    let record = &finding.record;
+    let run = || -> Result<_> {
+        let analyzer = open_its_build(finding, context)?;
+        let search = Search::new(&analyzer, case, culprit_of(case, record), context);
+        let reproducer = search.run(RUN_TIME.max(analyzer.usual_timeout()))?;
+        let reproducer = reproducer
+            .with_context(|| format!("{} {} does not show the bug now", analyzer.name(), analyzer.version))?;
+        let environment = environment(&analyzer.program, &analyzer.version, analyzer.describe_build(context)?);
+        Ok((Demonstration::Run { reproducer, has_an_idiom: analyzer.adapter.idiom.is_some() }, environment))
+    };
+    match run() {
+        Err(error) if !error.is::<Stopped>() => {
+            Ok((Demonstration::Stored(format!("{error:#}")), environment(&record.program, &record.version, Vec::new())))
+        }
+        other => other,
+    }
+}
+
+fn environment(program: &Path, version: &str, build: Vec<String>) -> Environment {
+    let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
+    let name = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")).map(|name| name.trim_matches('"'));
+    let installation = match program.parent() {
+        Some(folder) if folder == Path::new("/usr/bin") => "a package of the distribution",
+        Some(folder) if folder.iter().any(|part| part == ".opam" || part == "_opam") => "opam",
+        _ => "neither opam nor a package of the distribution",
+    };
+    Environment {
+        version: version.to_owned(),
+        system: format!("{}, {}", name.unwrap_or(std::env::consts::OS), std::env::consts::ARCH),
+        installation: installation.to_owned(),
+        build,
+    }
+}
+
+/// The build that it was found in, or whatever has taken its place.
+pub(super) fn open_its_build(finding: &Finding, context: &Context) -> Result<Analyzer> {
+    let adapter = Adapter::find(&finding.record.adapter_near(finding.root()))?;
+    Analyzer::open(adapter, Some(&finding.record.program_near(finding.root())), context)
+}
+
+/// The assertion with the wrong verdict, if the claim is about one.
+pub(super) fn culprit_of(case: &ProgramCase, record: &Record) -> Option<QuestionId> {
+    let pair = case.shown_pair();
+    pair.slots.iter().position(|slot| Some(neutral::line_of(&pair, slot)) == record.evidence.line)
 }
 
 /// In the build that it was found in, or in whatever has taken its place.
-fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<String>> {
-    let (record, Case::Program(case)) = (&finding.record, case) else { return Ok(Vec::new()) };
-    let analyzer = Analyzer::open(
-        Adapter::find(&record.adapter_near(finding.root()))?,
-        Some(&record.program_near(finding.root())),
-        context,
-    )?;
+pub(super) fn suspects(finding: &Finding, case: &Case, context: &Context) -> Result<Vec<String>> {
+    let Case::Program(case) = case else { return Ok(Vec::new()) };
+    let analyzer = open_its_build(finding, context)?;
     let limit = OPINION_TIME.max(analyzer.usual_timeout());
     let tracer = analyzer.tracer(&Setting::fixed(Vec::new()), limit, context)?.map_err(anyhow::Error::msg)?;
     let compilers = Compilers::default();
@@ -89,7 +143,7 @@ fn certificate_of_stored(case: &ProgramCase, bundle: &Bundle, context: &Context)
 }
 
 /// Checks the finding against each installed release and the system's own build, the newest first.
-fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
+pub(super) fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
     let (record, adapter_name) = (&finding.record, finding.record.adapter_near(finding.root()));
     // An adapter's file may be gone, and the report is of use without it.
     let Ok(adapter) = Adapter::find(&adapter_name) else { return Ok(Vec::new()) };
@@ -98,7 +152,7 @@ fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
     if programs.iter().all(|program| *program == record.program) {
         return Ok(Vec::new());
     }
-    let plan = Check { timeout: RELEASE_TIME, ..Check::default() };
+    let plan = Check { timeout: RUN_TIME, ..Check::default() };
     let (compilers, mut releases) = (Compilers::default(), Vec::<InRelease>::new());
     for program in programs {
         let analyzer = match Analyzer::open(Adapter::find(&adapter_name)?, Some(&program), context) {
@@ -120,8 +174,7 @@ fn in_releases(finding: &Finding, context: &Context) -> Result<Vec<InRelease>> {
 
 fn opinion(analyzer: &Analyzer, case: &ProgramCase, finding: &Finding, context: &Context) -> Result<String> {
     let (pair, limit) = (case.shown_pair(), OPINION_TIME.max(analyzer.usual_timeout()));
-    let is_culprit = |slot| Some(neutral::line_of(&pair, slot)) == finding.record.evidence.line;
-    let culprit = pair.slots.iter().position(is_culprit);
+    let culprit = culprit_of(case, &finding.record);
     let setting = Setting { options: Vec::new(), bound: case.setting.bound.max(Setting::DEFAULT_BOUND) };
     let data_model = finding.record.evidence.data_model.unwrap_or_default();
     let Some(setting) = analyzer.under(data_model, &setting) else {
