@@ -1,12 +1,15 @@
 //! A finding in the form that its project's tracker asks for, around a reproducer.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use regex::Regex;
 use sherlock_config::adapter::IssueForm;
 
 use super::escape::{code, fenced, plain, without_controls};
-use super::excerpt::excerpt;
+use super::excerpt::{USUAL_LINES, excerpt};
 use super::markdown::{FOOTER, SecondOpinions, caveats, escaped, evidence, where_it_is_gone};
-use super::sentences::{command_line, headline, sentences};
+use super::sentences::{command_line, headline, in_the_run, sentences};
 use super::template::fill;
 use crate::analyzer::INPUT_FILE;
 use crate::interrogate::Claim;
@@ -14,6 +17,8 @@ use crate::reproducer::{Reproducer, Run};
 use crate::store::bundle::{INITIAL_INPUT, INITIAL_OUTPUT, OUTPUT};
 use crate::store::{Bundle, Record};
 
+/// A false alarm comes with the path that the analyzer believes in, and its maintainers need all of that.
+const LINES_WITH_A_PATH: usize = 100;
 const TITLE: &str = "{analyzer} {headline}";
 const BODY: &str = "{program}\n\n{command}\n\n{output}\n\n\
                     - **Expected:** {expected}\n- **Actual:** {actual}\n- **Version:** {analyzer} {version}, on {system}";
@@ -112,14 +117,18 @@ impl Issue<'_> {
             ("actual", actual(record, runs)),
             ("system", plain(system)),
             ("installation", plain(installation)),
-            ("build", if build.is_empty() { String::new() } else { fenced("", &build.join("\n")) }),
+            (
+                "build",
+                if build.is_empty() { String::new() } else { fenced("", &without_long_values(&build.join("\n"))) },
+            ),
         ]
     }
 
     fn output(&self, run: &Run, label: &str) -> String {
         let places = run.line.map(|line| [format!("{}:{line}:", run.file), format!(" line {line} ")]);
         let is_vital = |text: &str| places.iter().flatten().any(|place| text.contains(place));
-        let quoted = excerpt(&run.output, self.form.noise.as_ref(), is_vital);
+        let most_lines = if run.alarm.is_some() { LINES_WITH_A_PATH } else { USUAL_LINES };
+        let quoted = excerpt(&run.output, most_lines, self.form.noise.as_ref(), is_vital);
         let is_whole = quoted.lines().eq(run.output.lines().filter(|line| !line.trim().is_empty()));
         match (quoted.is_empty(), is_whole) {
             (true, true) => format!("{label} prints nothing."),
@@ -132,14 +141,11 @@ impl Issue<'_> {
 
 fn expected(record: &Record, runs: &[Run]) -> String {
     let expected = sentences(record).expected;
-    let Some((line, file)) = runs.last().and_then(|run| Some((run.line?, run.file))) else {
-        return capitalized(&expected);
-    };
+    let Some(&Run { line: Some(line), file, is_silent, .. }) = runs.last() else { return capitalized(&expected) };
     match (&record.claim, record.evidence.assertion.as_deref()) {
-        // Some idioms have a mark of their own for that, in which a reader sees no assertion.
-        (Claim::WrongProof, Some("0")) => {
-            let inputs = record.evidence.tapes().map_or("every run".into(), |tapes| format!("the run on {tapes}"));
-            format!("Line {line} counts as reachable, and so is not proved, since {inputs} gets there.")
+        // Such an idiom only marks the place, so a reader sees no assertion.
+        (Claim::WrongProof, Some("0")) if is_silent => {
+            format!("Line {line} is reached, as it is {}.", in_the_run(record))
         }
         (Claim::Contradiction(_), _) => format!("At line {line} of {}, {expected}", code(file)),
         _ => format!("At line {line}, {expected}"),
@@ -152,6 +158,12 @@ fn actual(record: &Record, runs: &[Run]) -> String {
         .filter(|run| run.is_silent)
         .filter_map(|run| Some(format!(" The output has nothing for line {} of {}.", run.line?, code(run.file))));
     capitalized(&sentences(record).actual) + &silences.collect::<String>()
+}
+
+/// A package's build is configured with paths of hundreds of characters, which tell a maintainer nothing.
+fn without_long_values(text: &str) -> String {
+    static LONG_VALUE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"=\S{60,}").unwrap());
+    LONG_VALUE.replace_all(text, "=…").into_owned()
 }
 
 fn capitalized(sentence: &str) -> String {

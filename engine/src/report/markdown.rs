@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use sherlock_config::adapter::Version;
 
 use super::escape::{code, fenced, plain, without_controls};
-use super::excerpt::excerpt;
+use super::excerpt::{USUAL_LINES, excerpt};
 use super::sentences::{certification, command_line, confirmation, input_file, sentences, title};
 use crate::analyzer::{DIAGRAM_FILE, INPUT_FILE};
 use crate::interrogate::Claim;
@@ -65,7 +65,7 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], s
             format!("Output for `{INITIAL_INPUT}`")
         }
     };
-    let output = |name| excerpt(&bundle.file(name).to_str_lossy(), None, |_| false);
+    let output = |name| excerpt(&bundle.file(name).to_str_lossy(), USUAL_LINES, None, |_| false);
     add(&format!("`{INPUT_FILE}`"), "c", bundle.file(INPUT_FILE));
     add(&format!("`{DIAGRAM_FILE}`"), "", bundle.file(DIAGRAM_FILE));
     add("Command", "sh", command_line(bundle).as_bytes());

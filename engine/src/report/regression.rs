@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail};
 use sherlock_config::adapter::{Demand, Expectation, TestFormat};
 
+use super::sentences::in_the_run;
 use super::template::fill;
-use crate::analyzer::{Verdict, quoted};
+use crate::analyzer::{INPUT_FILE, Verdict, quoted};
 use crate::c::DataModel;
 use crate::interrogate::Claim;
 use crate::property::traits;
@@ -55,14 +56,14 @@ impl Regression<'_> {
                 && it.statement.as_ref().is_none_or(|pattern| pattern.is_match(statement))
         };
         format.expectations.iter().find(fits).with_context(|| {
-            let what = property.map_or("this finding's answer", |property| traits(property).words);
-            format!("{} has no way to ask about {what}", format.description)
+            let what = property.map_or("this program's assertion", |property| traits(property).words);
+            format!("the format has no way to ask about {what}; it is {}", format.description)
         })
     }
 
     fn values(&self, format: &TestFormat) -> Vec<(&'static str, String)> {
         let Run { arguments, assertions, line, file, .. } = self.run;
-        let words = arguments.iter().map(|word| quoted(&word.replace(file, crate::analyzer::INPUT_FILE)));
+        let words = arguments.iter().map(|word| quoted(&word.replace(file, INPUT_FILE)));
         let options = format.rewrites.iter().fold(Vec::from_iter(words).join(" "), |options, rewrite| {
             rewrite.from.replace_all(&options, &rewrite.to).into_owned()
         });
@@ -84,8 +85,7 @@ impl Regression<'_> {
 
     /// One line. It has no character with which text could end a comment or become a suite's directive.
     fn summary(&self) -> String {
-        let inputs =
-            self.record.evidence.tapes().map_or("in every run".into(), |tapes| format!("in the run on {tapes}"));
+        let inputs = in_the_run(self.record);
         let summary = match &self.record.claim {
             Claim::WrongProof => format!("The assertion fails {inputs}, so it must not be proved."),
             Claim::FalseAlarm => "The assertion holds in the program's only execution.".into(),
@@ -98,7 +98,9 @@ impl Regression<'_> {
             Claim::MissedFault(fault) => {
                 format!("There is {} {inputs}, so there must be an alarm.", traits(*fault).words)
             }
-            Claim::FalseCheck(fault) => format!("The program's only execution is free of {}.", traits(*fault).words),
+            Claim::FalseCheck(fault) => {
+                format!("The program has one execution, in which there is no such fault as {}.", traits(*fault).words)
+            }
             Claim::Crash(_) | Claim::MissedTarget | Claim::FalseTarget => "The analyzer must not crash.".into(),
         };
         summary.replace(|character: char| !character.is_ascii_alphanumeric() && !" ,.'()_+-".contains(character), " ")

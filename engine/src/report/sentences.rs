@@ -22,6 +22,12 @@ pub fn headline(record: &Record) -> String {
     format!("{} ({what})", sentences(record).headline)
 }
 
+/// Such as "in a run with the input 3".
+pub fn in_the_run(record: &Record) -> String {
+    let plural = if record.evidence.inputs.len() == 1 { "" } else { "s" };
+    record.evidence.tapes().map_or("in every run".into(), |tapes| format!("in a run with the input{plural} {tapes}"))
+}
+
 /// What is known of the cause beyond its title, each fact with its name.
 pub fn clues(record: &Record) -> Vec<(&'static str, String)> {
     let Some(cause) = &record.cause else { return Vec::new() };

@@ -34,7 +34,7 @@ pub fn is_like(reply: &Reply, measure: &Reply) -> bool {
     let was_failed = |property| measure.failed_checks.iter().any(|failed| failed.property == property);
     answer.scope == measure.scope
         && verdicts(answer) == verdicts(measure)
-        && answer.is_unsafe == measure.is_unsafe
+        && (measure.is_unsafe || !answer.is_unsafe)
         && answer.alarms.len() <= measure.alarms.len()
         && answer.failed_checks.iter().all(|failed| was_failed(failed.property))
         && answer.ignored.is_subset(&measure.ignored)

@@ -101,7 +101,7 @@ fn environment(program: &Path, version: &str, build: Vec<String>) -> Environment
     };
     Environment {
         version: version.to_owned(),
-        system: format!("{}, {}", name.unwrap_or(std::env::consts::OS), std::env::consts::ARCH),
+        system: format!("{}, {}", name.unwrap_or(std::env::consts::OS), std::env::consts::ARCH.replace('_', "-")),
         installation: installation.to_owned(),
         build,
     }
