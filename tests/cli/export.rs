@@ -1,1 +1,54 @@
-//! export
+//! `sherlock export` gives a test that fails until the bug is mended. `benchmarks/exports.sh` uses the real harnesses.
+
+use crate::reports::with_wrong_proof;
+use crate::support::{Folder, installed};
+
+#[test]
+fn a_lit_test_fails_until_clang_minds_the_conversion() {
+    let folder = Folder::of_format_1();
+    let test = folder.sherlock("export 1").exits(0).stdout;
+    folder.write("test.c", &test);
+    let run: String = test.lines().filter_map(|line| line.strip_prefix("// RUN:")).collect();
+    let run = run.replace('\\', "").replace("%clang_analyze_cc1", "clang -cc1 -analyze").replace("%s", "test.c");
+    folder.shell(&run).exits(1).says("expected but not seen").says("REACHABLE");
+    folder.shell(&format!("{run} -analyzer-config support-symbolic-integer-casts=true")).exits(0);
+}
+
+#[test]
+fn several_files_need_a_folder_in_which_no_other_file_is_overwritten() {
+    let cbmc = installed("cbmc");
+    let folder = with_wrong_proof("cbmc", cbmc.to_str().unwrap());
+    assert_eq!(folder.sherlock("export 1").exits(1).says("name a folder for them with --to DIR").stdout, "");
+    folder.write("mine/test.desc", "mine");
+    folder.sherlock("export 1 --to mine").exits(1).says("mine/test.desc is already there");
+    assert!(folder.read("mine/test.desc") == "mine" && !folder.path("mine/main.c").exists());
+    for _ in 0..2 {
+        folder.sherlock("export 1 --to new/test").exits(0).says("main.c, test.desc");
+    }
+
+    let is_met = format!("{} new/test/main.c | grep -P \"$(sed -n 4p new/test/test.desc)\"", cbmc.display());
+    folder.shell(&is_met).exits(1);
+    // So would a CBMC answer that gave the enum its right type.
+    folder.write("new/test/main.c", folder.read("new/test/main.c").replace("enum S a", "unsigned a"));
+    folder.shell(&is_met).exits(0).says("a >= -128: FAILURE");
+}
+
+#[test]
+fn a_build_without_the_bug_or_none_at_all_still_gives_a_test_but_with_a_warning() {
+    for (program, why) in [("gcc", "does not show the bug now"), ("./gone", "was not found")] {
+        let test = with_wrong_proof("gcc", program).sherlock("export 1").exits(0).says(why);
+        test.says("dg-options \"-fanalyzer ")
+            .says("__analyzer_eval(a >= -128); /* { dg-warning \"FALSE|UNKNOWN\" } */");
+    }
+}
+
+#[test]
+fn an_analyzer_without_a_format_gets_an_sv_comp_task_whose_verdict_is_true_of_its_program() {
+    let folder = with_wrong_proof("cppcheck", "cppcheck");
+    folder.sherlock("export 1 --to task").exits(0).says("an SV-COMP task");
+    let task = folder.read("task/sherlock-1.yml");
+    assert!(task.contains("property_file: properties/unreach-call.prp\n    expected_verdict: false\n"), "{task}");
+    assert!(folder.read("task/properties/unreach-call.prp").contains("call(reach_error())"));
+    folder.write("input.c", "int __VERIFIER_nondet_int(void) { return 128; }");
+    folder.shell("gcc task/sherlock-1.c input.c && ./a.out").says("reach_error: Assertion");
+}

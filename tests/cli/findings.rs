@@ -33,13 +33,14 @@ fn a_finding_is_small_true_and_complete() {
     folder.sherlock("check clang bug_files/1/original").exits(0);
     folder.sherlock("check cbmc bug_files/1").exits(17);
 
+    assert!(folder.read("bug_files/1/report.md").contains("`sherlock report ID`"));
     folder.sherlock("show 1").exits(0).says("+++ strengthen.c").says("<== proved").says("for the input");
     let report = folder
         .sherlock("report 1")
         .exits(0)
         .says("**Version:** clang 1")
         .says("**Expected:**")
-        .says("**Actual:** it is proved");
+        .says("**Actual:** It is called unreachable");
     report.says("clang --analyze input.c").says("| cbmc 6").says("| refuted |").says("cc reproduce.c -lm");
 }
 

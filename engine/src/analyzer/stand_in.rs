@@ -26,6 +26,11 @@ impl Analyzer {
             ..Self::unversioned(adapter, "stand-in".into())
         }
     }
+
+    /// A stand-in has none unless it asks for them.
+    pub fn with_random_options(self) -> Self {
+        Self { available_options: self.find_available_options(), ..self }
+    }
 }
 
 pub fn launch(stand_in: &StandIn, input: &[u8], arguments: &[String], context: &Context) -> Result<Run> {
