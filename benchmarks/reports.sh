@@ -76,8 +76,8 @@ try() {
       >"output-$number" 2>&1 </dev/null || status=$?
     echo "$status" >"status-$number"
     touch "quoted-$number"
-    # Addresses, times and the paths of programs differ from run to run.
-    grep -v -E '^\[…\]$|0x[0-9a-f]{4}|[0-9]s$|Program arguments' "quoted-$number" >stable || true
+    # Addresses, times and paths differ from run to run.
+    grep -v -E '…|0x[0-9a-f]{4}|[0-9]s$|Program arguments|working_directory|/tmp/' "quoted-$number" >stable || true
     if grep -q -v -x -F -f "output-$number" stable; then echo "prints-otherwise" && return; fi
   done <commands
   claim=$(sed -n -E '/^\[claim\]$/{n;s/ = .*//p;q}; s/^claim = "(.*)"$/\1/p' "$1")

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::VersionQuery;
 use super::checks::Property;
-use super::output::{Verdict, VerdictRule};
+use super::output::{AlarmRule, Verdict, VerdictRule};
 use super::text::Pattern;
 use crate::document;
 
@@ -55,6 +55,9 @@ pub struct Idiom {
     /// A rule with the group `condition` counts only where that is an assertion's whole condition.
     #[serde(default)]
     pub verdicts: Vec<VerdictRule>,
+    /// Those that only a command with fewer arguments raises. A report's command brings in no new one.
+    #[serde(default)]
+    pub alarms: Vec<AlarmRule>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,5 +1,6 @@
 //! Runs the analyzer as the reader of a report would: on this very text, under this name, with these arguments.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -56,7 +57,23 @@ impl Analyzer {
             answer.failed_checks = self.failed_checks(&output, &input.text, 1);
         }
         let (input, arguments) = (input.text.clone(), command.arguments.clone());
-        Ok(Exec { reply, input, arguments, output: run.output, wall: run.wall, has_objected: false })
+        Ok(Exec {
+            reply,
+            input,
+            arguments,
+            output: self.without_its_prefix(&run.output),
+            wall: run.wall,
+            has_objected: false,
+        })
+    }
+
+    /// A backtrace names the folder of the installation in each line. It is often in the user's home.
+    fn without_its_prefix(&self, output: &str) -> String {
+        let prefix = self.program.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
+        match prefix.filter(|prefix| prefix.is_absolute() && prefix.iter().count() > 2) {
+            Some(prefix) => output.replace(&format!("{}/", prefix.display()), "…/"),
+            None => output.to_owned(),
+        }
     }
 
     /// Whether the output says nothing of the assertion at this line, counted from 1.
@@ -73,6 +90,7 @@ impl Analyzer {
                 rules.verdicts = idiom.verdicts.clone();
             }
         }
+        rules.alarms.extend(self.adapter.idiom.iter().flat_map(|idiom| idiom.alarms.clone()));
         rules.finished.take_if(|_| command.is_unwatched);
         rules
     }

@@ -111,7 +111,8 @@ impl Analyzer {
             }
         }
         // The folder is gone by the time that anyone reads this, and its name differs in each exec.
-        run.output = run.output.replace(&format!("{}/", folder.path().display()), "");
+        let folder = folder.path().to_string_lossy();
+        run.output = run.output.replace(&format!("{folder}/"), "").replace(&*folder, ".");
         Ok(run)
     }
 

@@ -7,9 +7,9 @@ const GAP: &str = "[…]";
 
 /// Without `noise`, a backtrace's addresses and the middle of a long log. What `is_vital` stays, with two more lines.
 pub fn excerpt(output: &str, most_lines: usize, noise: Option<&Pattern>, is_vital: impl Fn(&str) -> bool) -> String {
-    let is_noise = |line: &str| line.contains(") [0x") || noise.is_some_and(|noise| noise.is_match(line));
+    let is_noise = |line: &str| noise.is_some_and(|noise| noise.is_match(line)) && !is_vital(line);
     let lines: Vec<&str> =
-        output.lines().filter(|line| !line.trim().is_empty() && (is_vital(line) || !is_noise(line))).collect();
+        output.lines().filter(|line| !line.trim().is_empty() && !line.contains(") [0x") && !is_noise(line)).collect();
     let at_each_end = most_lines / 2;
     let mut kept = Vec::new();
     for (index, line) in lines.iter().enumerate() {

@@ -19,6 +19,8 @@ use crate::store::{Bundle, Record};
 
 /// A false alarm comes with the path that the analyzer believes in, and its maintainers need all of that.
 const LINES_WITH_A_PATH: usize = 100;
+/// A shorter part of a crash's description may be in any line.
+const SHORTEST_SIGN: usize = 12;
 const TITLE: &str = "{analyzer} {headline}";
 const BODY: &str = "{program}\n\n{command}\n\n{output}\n\n\
                     - **Expected:** {expected}\n- **Actual:** {actual}\n- **Version:** {analyzer} {version}, on {system}";
@@ -125,8 +127,16 @@ impl Issue<'_> {
     }
 
     fn output(&self, run: &Run, label: &str) -> String {
-        let places = run.line.map(|line| [format!("{}:{line}:", run.file), format!(" line {line} ")]);
-        let is_vital = |text: &str| places.iter().flatten().any(|place| text.contains(place));
+        let signs = match (&self.bundle.record.claim, run.line) {
+            // A description joins parts of the message, and has `_` for what differs from run to run.
+            (Claim::Crash(description), _) => {
+                let parts = description.split(": ").filter_map(|part| part.split(" _").next());
+                parts.filter(|part| part.len() > SHORTEST_SIGN).take(3).map(str::to_owned).collect()
+            }
+            (_, Some(line)) => vec![format!("{}:{line}:", run.file), format!(" line {line} ")],
+            _ => Vec::new(),
+        };
+        let is_vital = |text: &str| signs.iter().any(|sign| text.contains(sign));
         let most_lines = if run.alarm.is_some() { LINES_WITH_A_PATH } else { USUAL_LINES };
         let quoted = excerpt(&run.output, most_lines, self.form.noise.as_ref(), is_vital);
         let is_whole = quoted.lines().eq(run.output.lines().filter(|line| !line.trim().is_empty()));
