@@ -40,7 +40,7 @@ fn a_finding_is_small_true_and_complete() {
         .exits(0)
         .says("**Version:** clang 1")
         .says("**Expected:**")
-        .says("**Actual:** It is called unreachable");
+        .says("**Actual:** It is proved");
     report.says("clang --analyze input.c").says("| cbmc 6").says("| refuted |").says("cc reproduce.c -lm");
 }
 

@@ -103,7 +103,7 @@ pub struct TestFormat {
     /// They turn the command's arguments into `{options}`, in this order.
     #[serde(default)]
     pub rewrites: Vec<Rewrite>,
-    /// Its first group in a false alarm's line is `{alarm}`.
+    /// The first of its groups that matches in a false alarm's line is `{alarm}`.
     pub alarm: Option<Pattern>,
     /// The first that fits applies.
     #[serde(rename = "expect")]

@@ -68,7 +68,7 @@ impl Regression<'_> {
             rewrite.from.replace_all(&options, &rewrite.to).into_owned()
         });
         let words = self.run.alarm.as_ref().or(self.record.evidence.alarm.as_ref()).map_or("", String::as_str);
-        let part = format.alarm.as_ref().and_then(|pattern| pattern.captures(words)?.get(1));
+        let part = format.alarm.as_ref().and_then(|pattern| pattern.captures(words)?.iter().skip(1).flatten().next());
         let alarm = part.map_or(words, |part| part.as_str());
         let number = assertions.iter().position(|(own, _)| Some(*own) == *line).map(|index| index + 1);
         vec![
