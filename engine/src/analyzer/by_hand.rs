@@ -52,6 +52,9 @@ impl Analyzer {
             reply => reply,
         };
         if let Reply::Answered(answer) = &mut reply {
+            if let (true, [(_, only)]) = (answer.is_unsafe, &input.lines.numbered()[..]) {
+                answer.verdicts.entry(*only).or_insert(self.verdict_of_a_failure());
+            }
             answer.heed_memory_alarms(&self.adapter, &output);
             answer.ignored = self.ignored_functions(&output);
             answer.failed_checks = self.failed_checks(&output, &input.text, 1);

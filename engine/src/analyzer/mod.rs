@@ -152,6 +152,11 @@ impl Analyzer {
         self.adapter.output.whole.is_some()
     }
 
+    /// What it means for a program's only assertion that the program as a whole is not called safe.
+    fn verdict_of_a_failure(&self) -> Verdict {
+        if self.adapter.exact { Verdict::Refuted } else { Verdict::Unknown }
+    }
+
     /// With `isolated`, each assertion stands in a side branch, if this analyzer needs that.
     pub fn ask(
         &self,
@@ -182,8 +187,7 @@ impl Analyzer {
             return ask(listing);
         }
         let assertions: Vec<_> = listing.assertions().map(|(_, id)| id).collect();
-        let failing = if self.adapter.exact { Verdict::Refuted } else { Verdict::Unknown };
-        bisect::verdicts(&assertions, doubtful, failing, |group| {
+        bisect::verdicts(&assertions, doubtful, self.verdict_of_a_failure(), |group| {
             let mut part = listing.clone();
             part.questions.retain(|(_, id, claim)| claim.role == Role::Assumption || group.contains(id));
             ask(&part)

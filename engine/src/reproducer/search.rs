@@ -12,7 +12,7 @@ use crate::analyzer::{Analyzer, ByHand, Exec, INPUT_FILE, Input, Reply, Setting,
 use crate::c::respell;
 use crate::interrogate::Claim;
 use crate::process::Context;
-use crate::question::{Listing, QuestionId, Side};
+use crate::question::{Listing, QuestionId, Role, Side};
 use crate::trial::ProgramCase;
 
 /// The adapter's tables of arguments that a command goes without, by their indices.
@@ -49,7 +49,10 @@ impl<'a> Search<'a> {
         context: &'a Context,
     ) -> Self {
         let subject = |file, side, setting| {
-            let listing = case.shown_pair().side(side);
+            let mut listing = case.shown_pair().side(side);
+            if analyzer.gives_one_verdict() {
+                keep_only(culprit, &mut listing);
+            }
             // A seed's comments may be directives to a test suite.
             Subject { file, listing: Listing { code: respell::without_comments(&listing.code), ..listing }, setting }
         };
@@ -108,9 +111,7 @@ impl<'a> Search<'a> {
     /// The run with this index, as another idiom has it and with no assertion but the culprit, if there is one.
     pub fn respelled(&self, index: usize, run: &Run, spelling: Spelling) -> Option<Run> {
         let mut listing = self.subjects.get(index)?.listing.clone();
-        let is_another_assertion =
-            |id| self.culprit.is_some_and(|it| it != id) && run.assertions.iter().any(|it| it.1 == id);
-        listing.questions.retain(|(_, id, _)| !is_another_assertion(*id));
+        keep_only(self.culprit, &mut listing);
         let input = self.analyzer.spell(&listing, spelling)?;
         let line = self.culprit.and_then(|id| input.lines.number_of(id));
         Some(Run { text: input.text.to_string(), assertions: input.lines.numbered(), line, ..run.clone() })
@@ -205,4 +206,11 @@ impl<'a> Search<'a> {
             self.subjects.iter().flat_map(|it| self.analyzer.tables_in(&it.setting, self.case.claim.property()));
         tables.filter(|&index| kinds.contains(&self.analyzer.adapter.arguments[index].in_reports)).collect()
     }
+}
+
+/// Takes away the other assertions, for an answer that is about the whole program. Without a culprit, all stay.
+fn keep_only(culprit: Option<QuestionId>, listing: &mut Listing) {
+    listing
+        .questions
+        .retain(|(_, id, text)| text.role == Role::Assumption || culprit.is_none_or(|culprit| culprit == *id));
 }

@@ -158,3 +158,17 @@ fn a_disagreement_has_one_program_and_two_commands() {
 fn a_build_without_the_bug_has_no_reproducer() {
     assert!(search("cbmc", Claim::WrongProof, STRAIGHT, "", |input, _| cbmc_says("FAILURE", input)).is_none());
 }
+
+#[test]
+fn one_verdict_for_the_whole_program_is_about_the_only_assertion_left_and_its_files_are_in_the_command() {
+    let code = STRAIGHT.replace("}", "  @a > 0@\n}");
+    let found = search("cpa", Claim::Disagreement, &code, "--valueAnalysis", |input, arguments| {
+        let is_safe = arguments.contains("--valueAnalysis") && !input.contains("a > 0");
+        format!("Verification result: {}. Property violation", if is_safe { "TRUE" } else { "FALSE" })
+    });
+    let [first, second] = &found.unwrap().runs[..] else { panic!() };
+    assert_eq!((first.verdict, second.verdict), (Some(Verdict::Unknown), Some(Verdict::Proved)));
+    assert!(
+        second.command.starts_with("printf %s 'CONTROL") && second.command.contains("--spec \"$PWD\"/question.spc")
+    );
+}
