@@ -3,10 +3,12 @@
 mod answer;
 mod bisect;
 mod build;
+mod by_hand;
 mod calibrate;
 mod checks;
 mod debugger;
 mod identity;
+mod idiom;
 mod input;
 mod launch;
 mod options;
@@ -30,10 +32,13 @@ pub use sherlock_config::adapter::Verdict;
 
 pub use answer::{Answer, Reply, Scope, is_a_bare_signal};
 pub use build::{Build, NotInstalled};
+pub use by_hand::{ByHand, Spelling};
 pub use calibrate::Flaw;
 pub use checks::Claims;
 pub use identity::{BuildId, Replaced};
-use input::{Input, Lines};
+pub use input::Input;
+use input::Lines;
+pub use launch::quoted;
 pub use options::Setting;
 pub use outage::Outage;
 pub use traces::traced;
@@ -104,6 +109,13 @@ impl Analyzer {
         Ok(analyzer)
     }
 
+    /// Stands for a build that is no longer there. It can spell programs and commands, but not run them.
+    pub fn absent(adapter: Adapter, program: PathBuf, version: &str) -> Self {
+        let mut analyzer = Self { version: version.to_owned(), ..Self::unversioned(adapter, program) };
+        analyzer.available_options = analyzer.find_available_options();
+        analyzer
+    }
+
     fn unversioned(adapter: Adapter, program: PathBuf) -> Self {
         Self {
             fork_servers: launch::fork_servers(&adapter, &program),
@@ -140,6 +152,11 @@ impl Analyzer {
         self.adapter.output.whole.is_some()
     }
 
+    /// What it means for a program's only assertion that the program as a whole is not called safe.
+    fn verdict_of_a_failure(&self) -> Verdict {
+        if self.adapter.exact { Verdict::Refuted } else { Verdict::Unknown }
+    }
+
     /// With `isolated`, each assertion stands in a side branch, if this analyzer needs that.
     pub fn ask(
         &self,
@@ -170,8 +187,7 @@ impl Analyzer {
             return ask(listing);
         }
         let assertions: Vec<_> = listing.assertions().map(|(_, id)| id).collect();
-        let failing = if self.adapter.exact { Verdict::Refuted } else { Verdict::Unknown };
-        bisect::verdicts(&assertions, doubtful, failing, |group| {
+        bisect::verdicts(&assertions, doubtful, self.verdict_of_a_failure(), |group| {
             let mut part = listing.clone();
             part.questions.retain(|(_, id, claim)| claim.role == Role::Assumption || group.contains(id));
             ask(&part)

@@ -12,9 +12,20 @@ pub fn sentences(record: &Record) -> Sentences {
 }
 
 pub fn title(record: &Record) -> String {
+    format!("{} {}", record.analyzer, headline(record))
+}
+
+/// What follows the analyzer's name in the title.
+pub fn headline(record: &Record) -> String {
     // A maintainer knows a crash by its message.
     let what = if matches!(record.claim, Claim::Crash(_)) { record.signature.clone() } else { record.headline() };
-    format!("{} {} ({what})", record.analyzer, sentences(record).headline)
+    format!("{} ({what})", sentences(record).headline)
+}
+
+/// Such as "in a run with the input 3".
+pub fn in_the_run(record: &Record) -> String {
+    let plural = if record.evidence.inputs.len() == 1 { "" } else { "s" };
+    record.evidence.tapes().map_or("in every run".into(), |tapes| format!("in a run with the input{plural} {tapes}"))
 }
 
 /// What is known of the cause beyond its title, each fact with its name.
