@@ -43,4 +43,7 @@ jobs:
         if: always()
         with:
           name: sherlock-results
-          path: sherlock-results
+          path: |
+            sherlock-results
+            .sherlock
+          include-hidden-files: true

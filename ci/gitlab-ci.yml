@@ -19,7 +19,7 @@ sherlock:
     paths: [.sherlock]
     when: always
   artifacts:
-    paths: [sherlock-results]
+    paths: [sherlock-results, .sherlock]
     reports:
       junit: sherlock-results/junit.xml
     when: always

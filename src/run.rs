@@ -137,11 +137,17 @@ pub fn main(Args { settings, junit, markdown, task, job }: Args, out: &Path) -> 
     if !campaigns.is_empty() {
         files.write(&report)?;
     }
+    // The exit code must tell of a bug even if nobody reads the output any more.
+    let _ = print_result(&campaigns, &if task.is_none() { report.comparison() } else { String::new() });
+    // A scheduler would take any other code for a failure.
+    Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
+}
+
+fn print_result(campaigns: &[Status], comparison: &str) -> Result<()> {
     let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
-    terminal::print(&progress_line(&campaigns))?;
-    let comparison = report.comparison();
-    if !comparison.is_empty() && task.is_none() {
-        terminal::print(&comparison)?;
+    terminal::print(&progress_line(campaigns))?;
+    if !comparison.is_empty() {
+        terminal::print(comparison)?;
     }
     if total(|status| status.bugs) > 0 {
         terminal::print("`sherlock summary` lists the findings.")?;
@@ -149,8 +155,7 @@ pub fn main(Args { settings, junit, markdown, task, job }: Args, out: &Path) -> 
     if total(|status| status.pending) > 0 && comparison.is_empty() {
         terminal::print("`sherlock min`, or the next run, reduces the pending hits.")?;
     }
-    // A scheduler would take any other code for a failure.
-    Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
+    Ok(())
 }
 
 struct ResultFiles {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{CAST_SEED, Folder, PLAIN_SEED, Ran, finish};
+use crate::support::{CAST_SEED, Folder, PLAIN_SEED, Ran, finish, wait_until};
 
 const ONCE: &str = "-o '' -s 1 -b 6 -j 1 -w 60 --skip-calibration --coverage off seed.c";
 
@@ -44,6 +44,10 @@ fn the_gate_fails_for_a_broken_operator_until_that_is_mended() {
     // This seed cannot show it, so only what was kept can.
     folder.write("seed.c", PLAIN_SEED);
     gate(&folder, "cbmc ./wrapper cbmc --until-bug").exits(2);
+    let unread = format!("run --out .sherlock -t cbmc --bin ./wrapper --baseline cbmc {ONCE} --until-bug");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    finish(folder.command(&unread).stdout(writer)).exits(2);
     folder.sherlock("triage 1 ignored --out .sherlock").exits(0);
     gate(&folder, "cbmc ./wrapper cbmc -b 1").exits(0).says("no reason to fail");
     gate(&folder, "cbmc cbmc cbmc -b 1").exits(0).says("finding 1 is mended");
@@ -86,4 +90,18 @@ fn an_exec_that_has_become_endless_is_listed_apart_and_a_run_that_compares_nothi
     let line = format!("-t gcc --bin ./wrapper --baseline gcc {ONCE} -b 1 -w 20");
     folder.sherlock(&line).exits(1).says("never answered");
     assert_eq!(folder.kinds(), ["slowdown"]);
+}
+
+#[test]
+fn a_build_that_cannot_be_calibrated_and_a_run_that_is_stopped_at_once_do_not_pass() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    folder.wrap("gcc", "kill -SEGV $$");
+    folder.sherlock("-t gcc --bin ./wrapper --baseline gcc seed.c").exits(1).says("failed its calibration");
+
+    folder.wrap("gcc", &format!("touch {:?}; exec sleep 9999", folder.path("asked")));
+    let mut run = folder.start("-t gcc --baseline ./wrapper --junit junit.xml seed.c");
+    wait_until("the baseline is being calibrated", || folder.path("asked").exists());
+    folder.shell(&format!("kill -TERM {}", run.0.id())).exits(0);
+    assert_eq!(run.0.wait().unwrap().code(), Some(1));
+    assert!(folder.read("junit.xml").contains("nothing was compared"));
 }

@@ -32,6 +32,8 @@ pub struct Hit {
     pub visit: Option<u64>,
     /// False for one that an earlier build of the analyzer left.
     pub is_of_this_build: bool,
+    /// Whether the run fails for a hit of its kind.
+    pub is_of_a_failing_kind: bool,
     /// Whether it passed its whole trial in this run, before its build was replaced.
     has_passed_before_a_rebuild: bool,
     /// How often its reduction has been cut short.
@@ -64,6 +66,7 @@ impl Hit {
         Self {
             id,
             cuts: u32::from(record.stage == Stage::CutShort),
+            is_of_a_failing_kind: record.kind.is_bug(),
             record,
             profile: None,
             seed: None,
@@ -86,8 +89,12 @@ impl Hit {
     fn has_passed_its_whole_trial(&self) -> bool {
         let is_sure = self.record.evidence.doubts.is_empty() && self.vetting != Vetting::Failed;
         let is_current = self.is_of_this_build || self.has_passed_before_a_rebuild;
-        let is_news = self.record.is_regression() || self.record.comparison().is_none();
-        is_sure && is_current && is_news && self.record.kind.is_bug() && self.pending_number().is_some()
+        is_sure && is_current && self.is_of_a_failing_kind && !self.may_be_old() && self.pending_number().is_some()
+    }
+
+    /// Whether a baseline was asked, and was not seen to lack it.
+    fn may_be_old(&self) -> bool {
+        self.record.comparison().is_some() && !self.record.is_regression()
     }
 
     fn key(&self) -> Option<DuplicateKey> {
@@ -152,6 +159,11 @@ impl Backlog {
         self.hits.iter().filter(|hit| hit.has_passed_its_whole_trial()).count()
     }
 
+    /// The hits whose reduction has yet to show whether the baseline has them.
+    pub fn undecided_count(&self) -> usize {
+        self.hits.iter().filter(|hit| hit.may_be_old()).count()
+    }
+
     /// Keeps what the hits had passed in `earlier`, the backlog of a build that has just been replaced.
     pub fn inherit(&mut self, earlier: &Self) {
         for passed in earlier.hits.iter().filter(|hit| hit.has_passed_its_whole_trial()) {
@@ -188,7 +200,7 @@ impl Backlog {
             } else {
                 hit.profile.as_ref().is_some_and(|own| own.setting.options == profile.setting.options)
             };
-            is_alike && hit.is_of_this_build && hit.key().as_ref() == Some(&profile.key)
+            is_alike && hit.is_of_this_build && !hit.may_be_old() && hit.key().as_ref() == Some(&profile.key)
         };
         self.active().filter(is_twin).find_map(Hit::pending_number)
     }

@@ -18,6 +18,9 @@ use crate::trial::{Bench, SLOWDOWN, blaming_the_baseline, setting_for_the_baseli
 /// To look for lost proofs takes a second exec, so only one iteration in so many does.
 const ITERATIONS_PER_COMPARISON: u64 = 3;
 
+/// A gate fails if either build cannot be calibrated, which a busy machine must not bring about.
+pub const CALIBRATION_LIMIT: Duration = Duration::from_secs(60);
+
 pub struct Baseline {
     pub analyzer: Analyzer,
     /// How long it takes for a trivial program.
@@ -30,7 +33,7 @@ impl Baseline {
         let open = || {
             let Build { adapter, bin, .. } = Build::choose(&config.analyzer, Some(build), context)?;
             let analyzer = (run.open_analyzer)(adapter, bin.as_deref(), context)?;
-            let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
+            let limit = config.timeout.unwrap_or(analyzer.usual_timeout()).max(CALIBRATION_LIMIT);
             if !config.skip_calibration {
                 let calibration = analyzer.calibrate_once(limit, context)?;
                 calibration.map_err(|flaw| anyhow!("it fails its calibration: {}\n{}", flaw.problem, flaw.evidence))?;
@@ -54,7 +57,8 @@ impl Baseline {
         let setting = setting_for_the_baseline(&iteration.setting, bench.analyzer, &self.analyzer);
         let ask = || {
             let exec = self.analyzer.ask(&iteration.listing(), &setting, true, limit, &bench.context)?;
-            if exec.reply == Reply::Refused {
+            // A limit that was meant to be too short tells nothing of the baseline.
+            if exec.reply == Reply::Refused || exec.reply == Reply::TimedOut && limit >= bench.full_limit {
                 self.analyzer.probe(&setting, bench.full_limit, &bench.context)?;
             }
             Ok(exec)

@@ -137,11 +137,14 @@ impl EarlierWork {
             |record: &Record| !has_a_baseline || record.is_regression() && record.analyzer == analyzer.name();
         findings.retain(|finding| finding.record.doubt().is_none() && is_of_interest(&finding.record));
         // A build that has taken another's place may well have its bugs.
-        let is_ours = |record: &Record| match has_a_baseline {
-            true => is_of_interest(record),
+        let is_in_place = |record: &Record| record.is_from(analyzer) || record.is_superseded_by(analyzer);
+        let is_ours = |record: &Record| match (has_a_baseline, record.is_regression()) {
+            (true, true) => is_of_interest(record),
+            // Only its reduction can tell whether the baseline has it.
+            (true, false) => record.comparison().is_some() && is_in_place(record),
             // Its reduction would lose the difference.
-            false if record.is_regression() => false,
-            false => record.is_from(analyzer) || record.is_superseded_by(analyzer),
+            (false, true) => false,
+            (false, false) => is_in_place(record),
         };
         let mut stored: Vec<_> = task.pending()?.into_iter().map(|(number, it)| (HitId::Pending(number), it)).collect();
         if setup.run.share.as_ref().is_none_or(|share| share.index == 0) {

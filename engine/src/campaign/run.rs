@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::plan::{Plan, Revision};
 use super::scheduler::{Scheduler, Summary};
@@ -27,6 +27,7 @@ pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> R
         _ => plan.store.check_format()?,
     }
     let (terminal, notices) = Terminal::new();
+    let is_a_gate = plan.config.campaigns.iter().any(|campaign| campaign.baseline.is_some());
     let result = std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_SIZE);
         let scheduler = builder.spawn_scoped(scope, || schedule(plan, stop, terminal))?;
@@ -40,6 +41,9 @@ pub fn run(plan: Plan, stop: &Stop, on_progress: &mut dyn FnMut(&[Status])) -> R
         scheduler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
     match result {
+        Err(error) if error.is::<Stopped>() && is_a_gate => {
+            bail!("nothing was compared with the baseline: the run ended before both builds were calibrated")
+        }
         Err(error) if error.is::<Stopped>() => Ok(Summary::default()),
         other => other,
     }
@@ -62,7 +66,6 @@ fn schedule(mut plan: Plan, stop: &Stop, terminal: Terminal) -> Result<Summary> 
 /// Opens and calibrates the analyzers, within the run's time. Nothing is written before that has succeeded.
 async fn check_campaigns(plan: &mut Plan, ending: &Stop) -> Result<Revision> {
     let (time, config) = (plan.config.time.unwrap_or(Duration::MAX), std::mem::take(&mut plan.config));
-    let is_a_gate = config.campaigns.iter().any(|campaign| campaign.baseline.is_some());
     let (settings, store, stop) = (plan.settings.clone(), plan.store.clone(), ending.clone());
     let checks = tokio::task::spawn_blocking(move || {
         let revision = Revision::first(config, &settings, &stop)?;
@@ -76,10 +79,6 @@ async fn check_campaigns(plan: &mut Plan, ending: &Stop) -> Result<Revision> {
         if plan.settings.answers.get() == 0 {
             bail!("the analyzer never answered, so nothing was tested: the time was up first");
         }
-        ensure!(
-            !is_a_gate,
-            "nothing was compared with the baseline: the time was up before both builds were calibrated"
-        );
         return Err(Stopped.into());
     };
     checked?

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use notify::RecursiveMode;
 use sherlock_config::{Adapter, Campaign, Coverage};
 
-use super::baseline::Baseline;
+use super::baseline::{Baseline, CALIBRATION_LIMIT};
 use super::focus::Focus;
 use super::generated::{GeneratedSeed, Generator};
 use super::random::digest;
@@ -74,8 +74,11 @@ fn calibrate(analyzer: &Analyzer, config: &Campaign, context: &Context) -> Resul
     if config.skip_calibration {
         return Ok(None);
     }
-    match analyzer.calibrate_once(config.timeout.unwrap_or(analyzer.usual_timeout()), context)? {
-        Err(flaw) if flaw.is_misreading => Err(refusal(&flaw, analyzer, config)),
+    // A gate that went on could not use the build's verdicts, and would pass it.
+    let is_a_gate = config.baseline.is_some();
+    let limit = config.timeout.unwrap_or(analyzer.usual_timeout());
+    match analyzer.calibrate_once(if is_a_gate { limit.max(CALIBRATION_LIMIT) } else { limit }, context)? {
+        Err(flaw) if flaw.is_misreading || is_a_gate => Err(refusal(&flaw, analyzer, config)),
         // It has only crashed or timed out.
         calibration => Ok(calibration.err().map(|flaw| flaw.problem)),
     }

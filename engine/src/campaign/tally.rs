@@ -69,17 +69,20 @@ impl Tally {
 
     /// Whether a hit of this finding makes the run fail.
     pub fn fails(&self, kind: Kind, id: u64) -> bool {
-        let counts = match kind {
+        self.fails_on(kind) && !self.ignored.contains(&id)
+    }
+
+    pub fn fails_on(&self, kind: Kind) -> bool {
+        match kind {
             Kind::LostProof => self.fail_on.contains(&Setback::LostProof),
             Kind::Slowdown => self.fail_on.contains(&Setback::Slowdown),
             _ => kind.is_bug(),
-        };
-        counts && !self.ignored.contains(&id)
+        }
     }
 
-    /// Whether this run has yet to hit a finding that is a bug of this kind.
+    /// Whether this run has yet to hit a finding of this kind that makes it fail.
     pub fn lacks(&self, kind: Kind) -> bool {
-        kind.is_bug() && self.found.iter().all(|found| found.0 != kind || self.ignored.contains(&found.1))
+        self.fails_on(kind) && self.found.iter().all(|found| found.0 != kind || self.ignored.contains(&found.1))
     }
 
     /// Whether this run has hit the finding.

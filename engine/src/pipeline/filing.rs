@@ -43,8 +43,10 @@ struct Change {
 
 fn change_by(bundle: &Bundle, known: &Finding) -> Result<Change> {
     let (best, others) = (known.example(0)?, known.other_examples(|record| !record.kept)?);
-    // What the user has looked at must not change under them.
-    let replaces_best = known.triage.label == Label::New && is_better(bundle, &best);
+    // What the user has looked at must not change under them, and a regression is known by its best example.
+    let may_replace =
+        known.triage.label == Label::New && (bundle.record.is_regression() || !best.record.is_regression());
+    let replaces_best = may_replace && is_better(bundle, &best);
     let (best, runner_up) = if replaces_best { (bundle, &best) } else { (&best, bundle) };
     let mut candidates: Vec<&Bundle> = others.iter().map(|(_, other)| other).collect();
     if runner_up.record.kept || candidates.iter().chain([&best]).any(|kept| is_same_example(kept, runner_up)) {

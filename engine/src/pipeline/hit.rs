@@ -17,7 +17,7 @@ use crate::store::{Account, Bundle, Label, Log, Record, Stage, Store, StoredCase
 use crate::trial::{Bench, Case, Certainty, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
 
 const DELETED: &str = "its folder was deleted";
-const MENDED: &str = "the build that has replaced its own does not have it";
+pub(super) const MENDED: &str = "the build that has replaced its own does not have it";
 
 /// Where a hit waits for its reduction.
 #[derive(Clone, Copy)]
@@ -265,6 +265,8 @@ impl Pipeline<'_> {
             // That is a fact of the program alone.
             (Reason::Undefined | Reason::Disagreement, _) => true,
             _ if record.is_from(analyzer) => true,
+            // A regression belongs to whichever build is put beside the baseline.
+            _ if record.is_regression() && self.bench.baseline().is_some() => true,
             (Reason::Doubted, _) | (_, StoredHit::Pending(..)) => record.is_superseded_by(analyzer),
             (_, StoredHit::Listed(_)) => false,
         }

@@ -5,20 +5,23 @@ use std::path::Path;
 use anyhow::{Context as _, Result, ensure};
 
 use super::confirm::confirm;
+use super::hit::MENDED;
 use crate::analyzer::{Analyzer, Build};
 use crate::interrogate::Claim;
 use crate::native::Rigor;
 use crate::process::Context;
 use crate::store::{Account, Bundle, Finding, Record, Store, StoredCase, Task, read_original};
-use crate::trial::{Bench, Case, Comparison, Reason, Repetitions, Showing, Standing, oracle_of};
+use crate::trial::{Bench, Case, Comparison, Dismissal, Reason, Repetitions, Showing, Standard, Standing, oracle_of};
 
 /// The baseline of a regression, without which a reduction could lose the difference. `None` for any other example.
 ///
-/// `root` is the output folder.
+/// A hit that its baseline gave no answer for gets it too, if it is still there. `root` is the output folder.
 pub fn baseline_of(record: &Record, root: &Path, context: &Context) -> Result<Option<Analyzer>> {
-    let Some(Comparison { program, version, .. }) = record.comparison().filter(|_| record.is_regression()) else {
+    let Some(Comparison { program, version, standing, .. }) = record.comparison() else { return Ok(None) };
+    let is_undecided = *standing == Standing::Unclear && !record.reduced && program.exists();
+    if !record.is_regression() && !is_undecided {
         return Ok(None);
-    };
+    }
     let open = || {
         let baseline = Build::choose(&record.adapter_near(root), Some(program), context)?.open(context)?;
         ensure!(baseline.version == *version, "{} is now version {}", program.display(), baseline.version);
@@ -53,10 +56,17 @@ pub fn recheck_regressions(
 /// A pending hit belongs to the build that showed it, and would be passed over by a later one.
 fn list_pending_regressions(store: &Store, task: &Task, bench: &Bench) -> Result<()> {
     for (hit, record) in task.pending()? {
-        if record.is_regression() && record.evidence.doubts.is_empty() {
-            let folder = task.folder_of(hit);
-            let locked = store.lock_findings(|| bench.context.stop.is_raised())?;
-            let id = locked.add(&Bundle::read(&folder)?, &read_original(&folder)?)?;
+        if !record.is_regression() || !record.evidence.doubts.is_empty() {
+            continue;
+        }
+        let folder = task.folder_of(hit);
+        let (bundle, original) = (Bundle::read(&folder)?, read_original(&folder)?);
+        let now = comparison_now(&StoredCase::read(&folder)?.case, &record, bench)?;
+        if now.is_some_and(|now| now.standing == Standing::Mended) {
+            task.log.info(&format!("dismissed hit {hit}: {MENDED}"));
+            task.dismiss_hit(hit, &Dismissal::holds(MENDED), &bundle, &original)?;
+        } else {
+            let id = store.lock_findings(|| bench.context.stop.is_raised())?.add(&bundle, &original)?;
             task.log.info(&format!("listed hit {hit} unreduced: finding {id}"));
             task.settle(hit, Account::Finding(id))?;
         }
@@ -94,7 +104,7 @@ fn recheck_finding(finding: &Finding, store: &Store, bench: &Bench) -> Result<Op
 fn comparison_now(case: &Case, record: &Record, bench: &Bench) -> Result<Option<Comparison>> {
     match Showing::repeatedly(case, bench, Repetitions::ForAHit)? {
         Showing::HasTheBug => {}
-        Showing::DoesNotAnswer(why) if why.reason == Reason::OtherCrash => return Ok(None),
+        Showing::DoesNotAnswer(why) if !is_a_way_to_mend(&why, case, bench)? => return Ok(None),
         Showing::AnswersRightly(_) | Showing::DoesNotAnswer(_) => {
             return Ok(record.comparison().map(|before| Comparison { standing: Standing::Mended, ..before.clone() }));
         }
@@ -111,4 +121,15 @@ fn comparison_now(case: &Case, record: &Record, bench: &Bench) -> Result<Option<
         return Ok(None);
     }
     Ok(now)
+}
+
+/// To give up or to refuse a program is no wrong answer. But if both builds refuse it alike, this machine may lack
+/// something that it needs.
+fn is_a_way_to_mend(why: &Dismissal, case: &Case, bench: &Bench) -> Result<bool> {
+    if why.reason == Reason::OtherCrash || oracle_of(case.claim()).rests_on_timing() {
+        return Ok(false);
+    }
+    let in_baseline = bench.in_baseline(case, |case, bench| Showing::of(case, bench, Standard::of(Rigor::Quick)))?;
+    let is_alike = matches!(in_baseline, Some(Showing::DoesNotAnswer(other)) if other.why == why.why);
+    Ok(why.reason == Reason::GaveUp || !is_alike)
 }

@@ -46,6 +46,14 @@ pub struct Record {
     pub(crate) origin: Origin,
 }
 
+/// The examples of one analyzer that may be grouped with each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Generation<'a> {
+    Version(&'a str),
+    Regressions,
+    Mended,
+}
+
 /// How far an example has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -93,10 +101,15 @@ impl Record {
 
     /// Builds with one version string share their findings, so that labels outlast a rebuild.
     ///
-    /// A regression is followed from version to version, and must never pass for an old bug that looks like it.
-    pub(crate) fn scope(&self) -> (&str, Option<&str>, bool, bool) {
-        let version = (!self.is_regression()).then_some(&self.version[..]);
-        (&self.analyzer, version, self.kind.is_bug(), self.doubt().is_some())
+    /// A regression is followed from version to version, and must never pass for an old bug that looks like it. One
+    /// that is mended takes in no later hit, so that it is still there to be tried again.
+    pub(crate) fn scope(&self) -> (&str, Generation<'_>, bool, bool) {
+        let generation = match self.standing() {
+            Some((Standing::Regression, _)) => Generation::Regressions,
+            Some((Standing::Mended, _)) => Generation::Mended,
+            Some((Standing::Shared | Standing::Unclear, _)) | None => Generation::Version(&self.version),
+        };
+        (&self.analyzer, generation, self.kind.is_bug(), self.doubt().is_some())
     }
 
     pub(crate) fn comparison(&self) -> Option<&Comparison> {

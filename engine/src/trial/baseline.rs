@@ -74,6 +74,9 @@ impl Showing {
     pub fn repeatedly(case: &Case, bench: &Bench, repetitions: Repetitions) -> Result<Self> {
         let afresh = || Self::of(case, &bench.without_memory(), Standard::of(Rigor::Quick));
         let first = afresh()?;
+        if matches!(&first, Self::DoesNotAnswer(why) | Self::Unclear(why) if why.reason == Reason::NoAnswer) {
+            bench.analyzer.probe(case.setting(), bench.full_limit, &bench.context)?;
+        }
         if matches!(first, Self::HasTheBug | Self::Unclear(_)) {
             return Ok(first);
         }

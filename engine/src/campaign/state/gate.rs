@@ -125,6 +125,7 @@ impl Campaign {
             verdicts: tally.verdicts(),
             failing,
             failing_hits: self.backlog.true_bug_count() + usize::from(self.has_left_a_true_bug),
+            undecided_hits: self.backlog.undecided_count(),
             tolerated,
             mended,
             shared_suspicions: self.shared_suspicions,

@@ -42,7 +42,12 @@ impl Campaign {
             }
             self.step_around(*id, record);
         }
-        hits.into_iter().for_each(|hit| self.backlog.add(hit));
+        hits.into_iter().for_each(|hit| self.add_to_backlog(hit));
+    }
+
+    pub(super) fn add_to_backlog(&mut self, mut hit: Hit) {
+        hit.is_of_a_failing_kind = self.tally.fails_on(hit.record.kind);
+        self.backlog.add(hit);
     }
 
     /// With a budget, nothing may depend on what has been found.
@@ -230,7 +235,7 @@ impl Campaign {
             self.set_waiting(visit, !goes_on);
             let mut hit = Hit::new(HitId::Pending(number), *record);
             (hit.profile, hit.seed, hit.visit) = (Some(profile), Some(seed), (!goes_on).then_some(visit));
-            self.backlog.add(hit);
+            self.add_to_backlog(hit);
         }
     }
 
@@ -261,9 +266,15 @@ impl Campaign {
                 if dismissal.reason != Reason::NoAnswer {
                     self.backlog.discredit(id);
                 }
+                if let (HitId::Listed(finding), Reason::InBaseline) = (id, dismissal.reason) {
+                    self.tally.forget_finding(finding);
+                }
                 return self.postpone(id);
             }
             Fate::Dismissed(_) => {
+                if let HitId::Listed(finding) = id {
+                    self.tally.forget_finding(finding);
+                }
                 self.tally.status.dismissed += 1;
                 None
             }
@@ -277,9 +288,14 @@ impl Campaign {
                 None
             }
             // Nor may an old bug, which only its reduction has shown to be one, explain any later hit.
-            Fate::Filed { id, record, .. } if self.tools.setup.baseline.is_some() && !record.is_regression() => {
-                self.tally.forget_finding(id);
-                self.log(format!("finding {id} is no regression: {}", record.standing_in_words().unwrap_or_default()));
+            Fate::Filed { id: finding, record, .. }
+                if self.tools.setup.baseline.is_some() && !record.is_regression() =>
+            {
+                if let HitId::Listed(listed) = id {
+                    self.tally.forget_finding(listed);
+                }
+                let standing = record.standing_in_words().unwrap_or_default();
+                self.log(format!("an example of finding {finding} is no regression: {standing}"));
                 None
             }
             Fate::Filed { id, is_new, record } => Some((id, is_new, record)),

@@ -128,7 +128,9 @@ impl Campaign {
         let written = self.write_now().and_then(|()| self.list_what_was_not_reduced());
         let state = if state == State::Finished && self.was_told_to_stop { State::Stopped } else { state };
         let mut fatal = written.err().or(self.lack_of_seeds());
-        if state == State::Finished && had_its_time && fatal.is_none() && self.failure.is_none() {
+        // A gate that is stopped before its first answer has not passed either.
+        let owes_an_answer = state == State::Finished || self.tools.setup.baseline.is_some();
+        if owes_an_answer && had_its_time && fatal.is_none() && self.failure.is_none() {
             self.failure = self.lack_of_answers();
         }
         let status = &mut self.tally.status;
@@ -193,7 +195,8 @@ impl Campaign {
         let cause = match &self.last_silence {
             _ if self.was_answered || setup.baseline.is_some() && self.has_found_a_bug() => return None,
             Some(cause) => cause,
-            None if setup.context.answers.get() == 0 || setup.baseline.is_some() => "the time was up first",
+            None if setup.baseline.is_some() => "the run ended first",
+            None if setup.context.answers.get() == 0 => "the time was up first",
             None => return None,
         };
         Some(anyhow!("{} never answered, so nothing was tested: {cause}", setup.analyzer.name()))

@@ -177,7 +177,7 @@ impl Campaign {
                 }
                 self.take_fate(hit, fate);
                 for (number, record) in other_bugs {
-                    self.backlog.add(Hit::new(HitId::Pending(number), record));
+                    self.add_to_backlog(Hit::new(HitId::Pending(number), record));
                 }
             }
         }

@@ -91,10 +91,17 @@ fn a_kept_regression_follows_what_the_two_builds_now_say() {
         true => (Ending::TimedOut, String::new()),
         false => for_each_assertion(input, "refuted"),
     });
+    let refusing =
+        crashing_on_unions_unless(|input| input.contains("union").then(|| (Ending::Exited(1), "error".into())));
     folder.file_beside(crash(UNION), &faulty, &sound);
     assert_eq!(folder.recheck(&faulty, &sound), []);
     assert_eq!(folder.recheck(&hanging, &sound), []);
     assert_eq!(folder.recheck(&faulty, &hanging), []);
+    assert_eq!(folder.recheck(&refusing, &refusing), []);
+    assert_eq!(folder.recheck(&refusing, &sound), [(1, Standing::Mended)]);
+    // A run without a baseline must not take its place.
+    assert_eq!(folder.file(crash(UNION), &faulty), 2);
+    assert_eq!(folder.recheck(&faulty, &sound), [(1, Standing::Regression)]);
     assert_eq!(folder.recheck(&sound, &sound), [(1, Standing::Mended)]);
     assert_eq!(folder.recheck(&faulty, &sound), [(1, Standing::Regression)]);
     assert_eq!(folder.recheck(&faulty, &faulty), [(1, Standing::Shared)]);
@@ -118,6 +125,10 @@ fn a_regression_that_was_left_pending_is_listed_for_the_next_build() {
     folder.admit_beside(crash(UNION), &crashing_on("new", &["union"]), &sound).unwrap();
     folder.recheck(&crashing_on("newer", &["union"]), &sound);
     assert_eq!((folder.standing(1), folder.store.pending_count().unwrap()), (Some(Standing::Regression), 0));
+
+    folder.admit_beside(crash("return ~1;"), &crashing_on("newer", &["~"]), &sound).unwrap();
+    folder.recheck(&sound, &sound);
+    assert_eq!((folder.store.findings().unwrap().len(), folder.store.pending_count().unwrap()), (1, 0));
 }
 
 #[test]

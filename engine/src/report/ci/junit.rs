@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{CampaignReport, RunReport};
 use crate::report::sentences::title;
 use crate::store::Finding;
+use crate::store::bundle::REPORT;
 
 impl RunReport {
     pub fn junit(&self) -> Result<String> {
@@ -33,7 +35,9 @@ fn case(class: &str, name: &str, status: TestCaseStatus) -> TestCase {
 /// A case keeps its name from run to run, so that a service can tell when it is mended.
 fn case_of(finding: &Finding, class: &str, mut status: TestCaseStatus) -> TestCase {
     let record = &finding.record;
-    let report = finding.report_text().unwrap_or_else(|error| format!("{error:#}"));
+    // The user's own draft is not for publishing.
+    let report = finding.example(0).map(|bundle| bundle.file(REPORT).to_str_lossy().into_owned());
+    let report = report.unwrap_or_else(|error| format!("{error:#}"));
     status.set_type(record.kind.name()).set_message(title(record)).set_description(report);
     case(class, &format!("finding {}", finding.id), status)
 }

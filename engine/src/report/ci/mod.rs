@@ -24,6 +24,8 @@ pub struct CampaignReport {
     pub failing: Vec<Finding>,
     /// How many hits make it fail that the time did not suffice to list.
     pub failing_hits: usize,
+    /// How many hits are not reduced yet, on which the baseline gives no answer.
+    pub undecided_hits: usize,
     /// Lost proofs and slowdowns that fail no run, and regressions that the user has labelled as ignored.
     pub tolerated: Vec<Finding>,
     /// The regressions of earlier runs that this build no longer has.
@@ -76,12 +78,15 @@ impl CampaignReport {
         Some(format!("{count} {verb} not reduced yet. `sherlock min` does that, and so does the next run."))
     }
 
-    fn shared(&self) -> Option<String> {
-        (self.shared_suspicions > 0).then(|| {
-            let count = self.shared_suspicions;
-            format!(
-                "Suspicious answers that the baseline gives too: {count}. A run without --baseline looks into those."
-            )
-        })
+    /// What else a reader should know, in sentences.
+    fn remarks(&self) -> impl Iterator<Item = String> {
+        let (undecided, shared) = (self.undecided_hits, self.shared_suspicions);
+        let undecided = (undecided > 0).then(|| {
+            format!("Unreduced hits on which the baseline gives no answer: {undecided}. `sherlock min` decides them.")
+        });
+        let shared = (shared > 0).then(|| {
+            format!("Suspicious answers that the baseline gives too: {shared}. A run without --baseline tries those.")
+        });
+        [self.unreduced_hits(), undecided, shared].into_iter().flatten()
     }
 }

@@ -31,7 +31,7 @@ impl RunReport {
                     lines.push(format!("  {id}  {}  {}", record.kind.name(), record.headline()));
                 }
             }
-            lines.extend(campaign.unreduced_hits().into_iter().chain(campaign.shared()));
+            lines.extend(campaign.remarks());
         }
         lines.join("\n")
     }
@@ -55,7 +55,7 @@ fn markdown_of(campaign: &CampaignReport) -> Vec<String> {
     }
     let short = campaign.failing.iter().filter(|finding| finding.record.lines <= LONGEST_PROGRAM);
     parts.extend(short.take(MOST_PROGRAMS).filter_map(program_of));
-    parts.extend(campaign.unreduced_hits().into_iter().chain(campaign.shared()));
+    parts.extend(campaign.remarks());
     parts
 }
 
