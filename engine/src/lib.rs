@@ -57,6 +57,7 @@ pub use pipeline::Regrouped;
 pub use process::{ALLOW_UNCONFINED, Janitor, STACK_SIZE, Stop, Stopped};
 pub use reduce::{ExternalReducer, run_as_interestingness_test};
 pub use report::ci::RunReport;
+pub use report::site::{Highlight, highlight};
 pub use report::{Exhibit, ExhibitFile, show, show_example};
 pub use seed::SeedFile;
 pub use store::{

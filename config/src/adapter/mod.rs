@@ -366,8 +366,9 @@ impl Adapter {
             return Ok(text);
         }
         let known = Self::built_in_names();
-        let nearest = document::nearest(name, known.iter().copied()).unwrap_or_default();
-        bail!("unknown analyzer `{name}`; did you mean `{nearest}`? The analyzers are {}", known.join(", "))
+        let nearest = document::nearest(name, known.iter().copied());
+        let guess = nearest.map_or(".".into(), |nearest| format!("; did you mean `{nearest}`?"));
+        bail!("unknown analyzer `{name}`{guess} The analyzers are {}", known.join(", "))
     }
 
     /// What the types alone do not rule out.

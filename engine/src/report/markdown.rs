@@ -55,7 +55,7 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], s
         "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
         record.analyzer, record.version, sentences.expected, sentences.actual
     ));
-    parts.extend((!record.is_of_diagram()).then(|| IN_THE_HARNESS.to_owned()));
+    parts.extend((!record.is_of_diagram() && record.claim != Claim::Slowdown).then(|| IN_THE_HARNESS.to_owned()));
     parts.extend(where_it_is_gone(record, bundle, releases));
     let mut add = |heading: &str, language: &str, text: &[u8]| parts.extend(section(heading, language, text));
     let first_output = match &record.evidence.differing_options {
@@ -87,6 +87,12 @@ pub(super) fn caveats(record: &Record, releases: &[InRelease]) -> Vec<String> {
 pub(super) fn where_it_is_gone(record: &Record, bundle: &Bundle, releases: &[InRelease]) -> Vec<String> {
     let mending = record.cause.iter().flat_map(|cause| &cause.mending_options);
     let mut parts = Vec::from_iter(mending.map(|option| format!("With {}, the answer is not wrong.", code(option))));
+    if let Some(baseline) = record.comparison().filter(|_| record.is_regression()) {
+        parts.push(format!(
+            "**It is a regression.** The baseline, version {}, does not have it.",
+            plain(&baseline.version)
+        ));
+    }
     if !releases.is_empty() {
         let rows = releases.iter().map(|InRelease { version, presence }| {
             let answer = match presence {

@@ -30,13 +30,14 @@ pub fn in_the_run(record: &Record) -> String {
 
 /// What is known of the cause beyond its title, each fact with its name.
 pub fn clues(record: &Record) -> Vec<(&'static str, String)> {
-    let Some(cause) = &record.cause else { return Vec::new() };
+    let baseline = record.standing_in_words().map(|standing| ("Baseline", standing));
+    let Some(cause) = &record.cause else { return Vec::from_iter(baseline) };
     let needs = Vec::from_iter(cause.needs.iter().map(Trigger::in_words));
     let mending = cause.mending_options.iter().cloned();
     let mending =
         Vec::from_iter(mending.chain(cause.mending_releases.iter().map(|version| format!("version {version}"))));
     let clues = [("Needs", needs.join(", ")), ("Gone with", mending.join("; ")), ("Stack", cause.frames.join(" < "))];
-    clues.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    baseline.into_iter().chain(clues).filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// `None` without a `reproduce.c`.

@@ -12,9 +12,11 @@ pub fn shows(claim: &Claim, culprit: Option<QuestionId>, replies: &[&Reply]) -> 
         (Claim::Contradiction(_) | Claim::Disagreement, [Reply::Answered(first), Reply::Answered(second)]) => {
             proves(first).zip(proves(second)).is_some_and(|(first, second)| first != second)
         }
+        (Claim::LostProof, [Reply::GaveUp]) => true,
         (_, [Reply::Answered(answer)]) if answer.scope == Scope::Complete => match claim {
             Claim::WrongProof => proves(answer) == Some(true),
             Claim::FalseAlarm => culprit.and_then(|id| answer.verdicts.get(&id)) == Some(&Verdict::Refuted),
+            Claim::LostProof => proves(answer) == Some(false),
             Claim::MissedFault(_) => answer.calls_safe(),
             Claim::FalseCheck(property) => answer.alarm_of(*property).is_some(),
             _ => false,

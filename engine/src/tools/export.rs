@@ -10,7 +10,7 @@ use sherlock_config::adapter::TestFormat;
 use super::report::{RUN_TIME, culprit_of, open_its_build};
 use crate::analyzer::{Analyzer, Spelling};
 use crate::process::{Context, Stop, Stopped};
-use crate::report::{Regression, demand_of};
+use crate::report::{TestOfAFinding, demand_of};
 use crate::reproducer::Search;
 use crate::store::{Finding, StoredCase};
 use crate::trial::Certainty;
@@ -32,7 +32,7 @@ impl RegressionTest {
     pub fn of(finding: &Finding, stop: &Stop) -> Result<Self> {
         let (record, case, context) = (&finding.record, StoredCase::read(&finding.folder)?.case, Context::until(stop));
         let (Some(case), Some((demand, index))) = (case.program(), demand_of(record)) else {
-            bail!("finding {} is about a diagram, and there is no format for tests of those", finding.id);
+            bail!("finding {} is about a diagram or a slowdown, and there is no format for tests of those", finding.id);
         };
         let mut warnings = Vec::new();
         if record.doubt().is_some() || record.certainty().is_some_and(|it| it != Certainty::Certified) {
@@ -63,7 +63,7 @@ impl RegressionTest {
                 .with_context(|| format!("the program defines a function that {} needs", format.description))?;
         }
         let (name, data_model) = (format!("sherlock-{}", finding.id), analyzer.data_model(&case.setting));
-        let files = Regression { name, record, demand, run: &run, data_model }.files(format)?;
+        let files = TestOfAFinding { name, record, demand, run: &run, data_model }.files(format)?;
         let files = files.into_iter().map(|(path, text)| (path.into(), text)).collect();
         Ok(Self { description: format.description.clone(), files, warnings })
     }

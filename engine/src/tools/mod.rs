@@ -25,14 +25,14 @@ pub use check::{Check, Checked, Outcome};
 pub use cover::cover;
 pub use coverage::{BuildCoverage, FunctionCoverage};
 pub use doctor::{Diagnosis, diagnose};
-pub use export::*;
+pub use export::RegressionTest;
 pub use generate::Generate;
 pub use get::{Installed, Releases, Transfer, get};
 pub use merge::{Merge, Merged};
 pub use minimize::{Minimize, Minimized};
 pub use report::report;
 pub use seeds::{SeedReport, inspect_seeds};
-pub use site::*;
+pub use site::{Site, WrittenSite};
 pub use submit::Submission;
 
 use crate::c::source;

@@ -30,6 +30,10 @@ pub(super) const RUN_TIME: Duration = Duration::from_secs(60);
 /// analyzers say of its program.
 pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
     let (case, context) = (StoredCase::read(&finding.folder)?.case, Context::until(stop));
+    // Only the two builds side by side can show it, and its program may keep any other busy for long.
+    if *case.claim() == Claim::Slowdown {
+        return Ok(markdown(&Bundle::read(&finding.folder)?, &[], &[], &[]));
+    }
     let mut opinions = Vec::new();
     for name in Adapter::built_in_names().into_iter().filter(|name| *name != finding.record.analyzer) {
         let build = Build::choose(name, None, &context)?;

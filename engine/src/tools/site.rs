@@ -12,7 +12,6 @@ use super::report::{in_releases, suspects};
 use crate::process::{Context, STACK_SIZE, Stop, worker_count};
 use crate::report::InRelease;
 use crate::report::site::{Contents, Examination, Gap, Page};
-pub use crate::report::site::{Highlight, highlight};
 use crate::store::{Finding, Store, StoredCase};
 
 /// How often the progress is told while no result comes.

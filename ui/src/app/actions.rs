@@ -56,7 +56,8 @@ impl App {
             }
             Intent::Copy(finding) => {
                 let report = finding.report_text()?;
-                self.report(Ok(format!("Sent the report of finding {} to the terminal's clipboard.", finding.id)));
+                let (id, hint) = (finding.id, if finding.draft().exists() { "" } else { " w writes the one to file." });
+                self.report(Ok(format!("Sent the report of finding {id} to the terminal's clipboard.{hint}")));
                 return Ok(Some(Effect::Copy(report)));
             }
             Intent::Edit(finding) => {

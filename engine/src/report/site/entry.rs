@@ -35,7 +35,7 @@ pub struct Row {
     hits: u64,
     label: &'static str,
     note: String,
-    /// False for what is set aside: a duplicate, an imprecision or a doubted finding.
+    /// False for what is set aside: a duplicate, a mended regression, and whatever is no bug.
     pub is_bug: bool,
     caveats: Vec<Caveat>,
     duplicate_of: Option<u64>,

@@ -12,23 +12,23 @@ use crate::property::traits;
 use crate::reproducer::Run;
 use crate::store::Record;
 
-/// What a mended analyzer must do, and in which of a reproducer's runs. `None` for a claim about diagrams.
+/// What a mended analyzer must do, and in which of a reproducer's runs. `None` for a diagram or a slowdown.
 pub fn demand_of(record: &Record) -> Option<(Demand, usize)> {
     let is_first_proved = record.evidence.initial_verdict.is_some_and(|verdict| verdict <= Verdict::Proved);
     Some(match record.claim {
         _ if record.is_of_diagram() => return None,
         Claim::WrongProof => (Demand::NoProof, 0),
-        Claim::FalseAlarm => (Demand::Proof, 0),
+        Claim::FalseAlarm | Claim::LostProof => (Demand::Proof, 0),
         // Had any inputs been found that fail the assertion, the finding would be a wrong proof.
         Claim::Contradiction(_) | Claim::Disagreement => (Demand::Proof, usize::from(is_first_proved)),
         Claim::MissedFault(_) => (Demand::Alarm, 0),
         Claim::FalseCheck(_) => (Demand::NoAlarm, 0),
         Claim::Crash(_) => (Demand::NoCrash, 0),
-        Claim::MissedTarget | Claim::FalseTarget => return None,
+        Claim::MissedTarget | Claim::FalseTarget | Claim::Slowdown => return None,
     })
 }
 
-pub struct Regression<'a> {
+pub struct TestOfAFinding<'a> {
     pub name: String,
     pub record: &'a Record,
     pub demand: Demand,
@@ -36,7 +36,7 @@ pub struct Regression<'a> {
     pub data_model: DataModel,
 }
 
-impl Regression<'_> {
+impl TestOfAFinding<'_> {
     /// Each file's relative path and its text.
     pub fn files(&self, format: &TestFormat) -> Result<Vec<(String, String)>> {
         let expectation = self.expectation(format)?;
@@ -101,7 +101,10 @@ impl Regression<'_> {
             Claim::FalseCheck(fault) => {
                 format!("The program has one execution, in which there is no such fault as {}.", traits(*fault).words)
             }
-            Claim::Crash(_) | Claim::MissedTarget | Claim::FalseTarget => "The analyzer must not crash.".into(),
+            Claim::LostProof => "An earlier build proves the assertion, and no input was found that fails it.".into(),
+            Claim::Crash(_) | Claim::MissedTarget | Claim::FalseTarget | Claim::Slowdown => {
+                "The analyzer must not crash.".into()
+            }
         };
         summary.replace(|character: char| !character.is_ascii_alphanumeric() && !" ,.'()_+-".contains(character), " ")
     }
