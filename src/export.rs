@@ -19,6 +19,7 @@ pub struct Args {
 pub fn main(args: &Args, out: &Path) -> Result<()> {
     let finding = Store::existing(out)?.finding(args.id)?;
     let test = RegressionTest::of(&finding, &interrupt::stop_on_signals()?)?;
+    test.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     let names = Vec::from_iter(test.files.iter().map(|(name, _)| name.to_string_lossy())).join(", ");
     match (&args.to, &test.files[..]) {
         (Some(folder), _) => {
@@ -28,6 +29,5 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         (None, [(_, text)]) => terminal::print(text)?,
         (None, _) => bail!("{} has several files ({names}): name a folder for them with --to DIR", test.description),
     }
-    test.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     Ok(())
 }

@@ -23,7 +23,9 @@ pub use checks::{Check, Property};
 pub use covered_code::CoveredCode;
 pub use exclusion::{Exclusion, Need};
 pub use output::{AlarmRule, Counterexample, Fault, Memory, Output, Verdict, VerdictRule, WholeVerdict};
-pub use reporting::{Demand, Expectation, Idiom, IdiomaticAssertion, InReports, IssueForm, Rewrite, TestFormat};
+pub use reporting::{
+    Demand, Expectation, Idiom, IdiomaticAssertion, InReports, IssueForm, Obstacle, Rewrite, TestFormat,
+};
 pub use text::{Pattern, Words};
 pub use version::Version;
 

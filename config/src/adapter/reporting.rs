@@ -105,9 +105,20 @@ pub struct TestFormat {
     pub rewrites: Vec<Rewrite>,
     /// The first of its groups that matches in a false alarm's line is `{alarm}`.
     pub alarm: Option<Pattern>,
+    /// What a program must not hold, such as text that the suite would obey.
+    #[serde(default)]
+    pub obstacles: Vec<Obstacle>,
     /// The first that fits applies.
     #[serde(rename = "expect")]
     pub expectations: Vec<Expectation>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Obstacle {
+    pub pattern: Pattern,
+    pub why: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -10,7 +10,7 @@ use sherlock_config::adapter::{Idiom, IdiomaticAssertion, Output};
 use super::input::Input;
 use super::{Analyzer, Exec, INPUT_FILE, Reply, answer};
 use crate::process::Context;
-use crate::question::Listing;
+use crate::question::{Listing, Role};
 
 /// How a program is written.
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +102,13 @@ impl Analyzer {
 /// The output with the file's name as the patterns have it, and without verdicts on mere parts of a condition.
 fn readable(output: &str, command: &ByHand, rules: &Output) -> String {
     let bare = |text: &str| text.replace(|character: char| character.is_whitespace() || "()".contains(character), "");
-    let is_whole = |text: &str| command.listing.questions.iter().any(|(.., it)| bare(&it.condition) == bare(text));
+    let assertions = command.listing.questions.iter().filter(|(.., it)| it.role == Role::Assertion);
+    let conditions = Vec::from_iter(assertions.map(|(.., it)| bare(&it.condition)));
+    // What is one assertion's whole condition may be a part of another's.
+    let is_whole = |text: &str| {
+        let text = bare(text);
+        conditions.contains(&text) && conditions.iter().all(|other| *other == text || !other.contains(&text))
+    };
     let keep_if_whole = |found: &Captures| match found.name("condition") {
         Some(condition) if !is_whole(condition.as_str()) => String::new(),
         _ => found[0].to_owned(),

@@ -19,7 +19,11 @@ impl Input {
     pub fn in_idiom(listing: &Listing, adapter: &Adapter, idiom: &Idiom, form: &IdiomaticAssertion) -> Option<Self> {
         let code = respelled_code(listing, idiom);
         let (mut body, mut assertions) = (String::new(), BTreeMap::new());
-        for (number, line) in code.lines().map(str::trim_end).filter(|line| !line.is_empty()).enumerate() {
+        // A blank line after a backslash ends a macro.
+        let mut is_continued = false;
+        let lines = code.lines().map(str::trim_end);
+        let lines = lines.filter(|line| std::mem::replace(&mut is_continued, line.ends_with('\\')) || !line.is_empty());
+        for (number, line) in lines.enumerate() {
             let Some((indentation, index)) = line.split_once(PLACE) else {
                 body += &format!("{line}\n");
                 continue;

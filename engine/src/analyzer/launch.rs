@@ -179,7 +179,10 @@ impl Analyzer {
         let (path, name) =
             (self.program.to_string_lossy(), self.program.file_name().unwrap_or_default().to_string_lossy());
         let quote = |word: &String| {
-            let parts = word.replace(&*path, &name);
+            // A wrapper or a loader would not find it by its name alone.
+            let is_found_by_name =
+                self.adapter.wrapper.0.is_empty() && *word == path && !is_plugin(&self.adapter, &self.program);
+            let parts = if is_found_by_name { &name } else { &word[..] };
             Vec::from_iter(
                 parts.split(DIR).map(|part| if part.is_empty() && !word.is_empty() { "".into() } else { quoted(part) }),
             )

@@ -11,6 +11,7 @@ use super::setup::Setup;
 use crate::pipeline::count_without_reducing;
 use crate::process::Stamp;
 use crate::store::{Account, Finding, Order, Progress, Record, Row, Status, Store, Task};
+use crate::trial::Standing;
 
 /// Beyond so many, rows no longer wait for a lock on the shared `out.csv`.
 const MOST_WAITING_ROWS: usize = 10_000;
@@ -137,14 +138,15 @@ impl EarlierWork {
             |record: &Record| !has_a_baseline || record.is_regression() && record.analyzer == analyzer.name();
         findings.retain(|finding| finding.record.doubt().is_none() && is_of_interest(&finding.record));
         // A build that has taken another's place may well have its bugs.
-        let is_in_place = |record: &Record| record.is_from(analyzer) || record.is_superseded_by(analyzer);
         let is_ours = |record: &Record| match (has_a_baseline, record.is_regression()) {
             (true, true) => is_of_interest(record),
             // Only its reduction can tell whether the baseline has it.
-            (true, false) => record.comparison().is_some() && is_in_place(record),
+            (true, false) => {
+                record.analyzer == analyzer.name() && matches!(record.standing(), Some((Standing::Unclear, _)))
+            }
             // Its reduction would lose the difference.
             (false, true) => false,
-            (false, false) => is_in_place(record),
+            (false, false) => record.is_from(analyzer) || record.is_superseded_by(analyzer),
         };
         let mut stored: Vec<_> = task.pending()?.into_iter().map(|(number, it)| (HitId::Pending(number), it)).collect();
         if setup.run.share.as_ref().is_none_or(|share| share.index == 0) {

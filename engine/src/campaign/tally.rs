@@ -39,6 +39,7 @@ impl Tally {
         status.name = name;
         status.analyzer = setup.analyzer.name().to_owned();
         status.adapter = Some(setup.config.analyzer.clone());
+        status.baseline = setup.baseline.as_ref().map(|baseline| baseline.analyzer.program.display().to_string());
         status.bin = setup.config.bin.as_ref().map(|_| setup.analyzer.program.display().to_string());
         status.random_seed = setup.random_seed;
         status.job = setup.run.share.as_ref().and_then(|share| share.job.clone());

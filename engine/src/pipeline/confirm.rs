@@ -58,9 +58,11 @@ pub(super) fn compare(
     }
     let is_a_lost_proof = *case.claim() == Claim::LostProof;
     evidence.baseline = bench.compare(case, is_reduced && !is_a_lost_proof, repetitions)?;
-    let was_never_there =
-        is_a_lost_proof && evidence.baseline.as_ref().is_some_and(|it| it.standing != Standing::Regression);
-    Ok(if was_never_there { Err(Dismissal::holds("the baseline does not prove it either")) } else { Ok(()) })
+    Ok(match &evidence.baseline {
+        Some(it) if is_a_lost_proof && it.standing == Standing::Unclear => Err(Dismissal::without_the_baseline(it)),
+        Some(it) if is_a_lost_proof && it.standing == Standing::Shared => Err(Dismissal::in_baseline()),
+        _ => Ok(()),
+    })
 }
 
 /// If `trial` gets no answer while the analyzer does answer, it has one more try.

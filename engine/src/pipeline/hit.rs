@@ -14,7 +14,9 @@ use crate::cause::{Fingerprint, Symptom};
 use crate::native::Rigor;
 use crate::reduce::Effort;
 use crate::store::{Account, Bundle, Label, Log, Record, Stage, Store, StoredCase, Task, read_original};
-use crate::trial::{Bench, Case, Certainty, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
+use crate::trial::{
+    Bench, Case, Certainty, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, Standing, repeat,
+};
 
 const DELETED: &str = "its folder was deleted";
 pub(super) const MENDED: &str = "the build that has replaced its own does not have it";
@@ -97,6 +99,12 @@ pub fn count_without_reducing(hit: u64, account: Account, task: &Task) -> Result
     task.settle(hit, account)
 }
 
+/// A regression must not become an ordinary finding only because its baseline gives no answer for once.
+fn lapse_of_the_baseline(hit: &Loaded, now: &Confirmed) -> Option<Dismissal> {
+    let unclear = now.evidence.baseline.as_ref().filter(|comparison| comparison.standing == Standing::Unclear)?;
+    hit.bundle.record.is_regression().then(|| Dismissal::without_the_baseline(unclear))
+}
+
 impl Pipeline<'_> {
     pub fn reduce_and_file(&self, place: StoredHit) -> Result<Fate> {
         let hit = match self.load(place) {
@@ -113,6 +121,9 @@ impl Pipeline<'_> {
             Ok(confirmed) => confirmed,
             Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
         };
+        if let Some(dismissal) = lapse_of_the_baseline(&hit, &confirmed).filter(|_| !hit.bundle.record.reduced) {
+            return Ok(self.postpone(place, dismissal));
+        }
         let on_progress = |case: &ProgramCase, pass: &str| {
             (self.effort.on_progress)(case, pass);
             self.show(Some(case));
@@ -122,6 +133,9 @@ impl Pipeline<'_> {
             Ok(shrunk) => shrunk,
             Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
         };
+        if let Some(dismissal) = lapse_of_the_baseline(&hit, &shrunk.best) {
+            return Ok(self.postpone(place, dismissal));
+        }
         self.show(shrunk.best.case.program());
         if let Some(disagreement) = self.bench.take_disagreement() {
             self.note(&format!("took back a step in the reduction of {place}: {disagreement}"));
@@ -265,8 +279,8 @@ impl Pipeline<'_> {
             // That is a fact of the program alone.
             (Reason::Undefined | Reason::Disagreement, _) => true,
             _ if record.is_from(analyzer) => true,
-            // A regression belongs to whichever build is put beside the baseline.
-            _ if record.is_regression() && self.bench.baseline().is_some() => true,
+            // What was found beside a baseline belongs to whichever build is put there.
+            _ if record.comparison().is_some() && self.bench.baseline().is_some() => true,
             (Reason::Doubted, _) | (_, StoredHit::Pending(..)) => record.is_superseded_by(analyzer),
             (_, StoredHit::Listed(_)) => false,
         }

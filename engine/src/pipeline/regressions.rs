@@ -123,13 +123,15 @@ fn comparison_now(case: &Case, record: &Record, bench: &Bench) -> Result<Option<
     Ok(now)
 }
 
-/// To give up or to refuse a program is no wrong answer. But if both builds refuse it alike, this machine may lack
-/// something that it needs.
+/// To give up or to refuse a program is no wrong answer. But if both builds refuse it, or a compiler does, this
+/// machine may lack something that it needs.
 fn is_a_way_to_mend(why: &Dismissal, case: &Case, bench: &Bench) -> Result<bool> {
-    if why.reason == Reason::OtherCrash || oracle_of(case.claim()).rests_on_timing() {
+    if matches!(case.claim(), Claim::LostProof | Claim::Slowdown) {
         return Ok(false);
     }
+    if why.reason != Reason::NoAnswer {
+        return Ok(why.is_a_reservation());
+    }
     let in_baseline = bench.in_baseline(case, |case, bench| Showing::of(case, bench, Standard::of(Rigor::Quick)))?;
-    let is_alike = matches!(in_baseline, Some(Showing::DoesNotAnswer(other)) if other.why == why.why);
-    Ok(why.reason == Reason::GaveUp || !is_alike)
+    Ok(matches!(in_baseline, Some(Showing::AnswersRightly(_) | Showing::HasTheBug)))
 }

@@ -55,7 +55,7 @@ pub fn markdown(bundle: &Bundle, releases: &[InRelease], opinions: &[Opinion], s
         "- **Version:** {} {}\n- **Expected:** {}\n- **Actual:** {}",
         record.analyzer, record.version, sentences.expected, sentences.actual
     ));
-    parts.extend((!record.is_of_diagram() && record.claim != Claim::Slowdown).then(|| IN_THE_HARNESS.to_owned()));
+    parts.extend((!record.is_of_diagram() && !record.kind.is_a_setback()).then(|| IN_THE_HARNESS.to_owned()));
     parts.extend(where_it_is_gone(record, bundle, releases));
     let mut add = |heading: &str, language: &str, text: &[u8]| parts.extend(section(heading, language, text));
     let first_output = match &record.evidence.differing_options {
@@ -89,7 +89,7 @@ pub(super) fn where_it_is_gone(record: &Record, bundle: &Bundle, releases: &[InR
     let mut parts = Vec::from_iter(mending.map(|option| format!("With {}, the answer is not wrong.", code(option))));
     if let Some(baseline) = record.comparison().filter(|_| record.is_regression()) {
         parts.push(format!(
-            "**It is a regression.** The baseline, version {}, does not have it.",
+            "**It was found as a regression:** in Sherlock's harness, the baseline, version {}, does not have it.",
             plain(&baseline.version)
         ));
     }

@@ -12,11 +12,13 @@ use crate::property::traits;
 use crate::reproducer::Run;
 use crate::store::Record;
 
-/// What a mended analyzer must do, and in which of a reproducer's runs. `None` for a diagram or a slowdown.
+/// What a mended analyzer must do, and in which of a reproducer's runs. `None` if no format has a test for that.
 pub fn demand_of(record: &Record) -> Option<(Demand, usize)> {
     let is_first_proved = record.evidence.initial_verdict.is_some_and(|verdict| verdict <= Verdict::Proved);
     Some(match record.claim {
         _ if record.is_of_diagram() => return None,
+        // No format can ask an analyzer not to give up.
+        Claim::LostProof if record.evidence.verdict.is_none() => return None,
         Claim::WrongProof => (Demand::NoProof, 0),
         Claim::FalseAlarm | Claim::LostProof => (Demand::Proof, 0),
         // Had any inputs been found that fail the assertion, the finding would be a wrong proof.
@@ -39,6 +41,9 @@ pub struct TestOfAFinding<'a> {
 impl TestOfAFinding<'_> {
     /// Each file's relative path and its text.
     pub fn files(&self, format: &TestFormat) -> Result<Vec<(String, String)>> {
+        if let Some(obstacle) = format.obstacles.iter().find(|obstacle| obstacle.pattern.is_match(&self.run.text)) {
+            bail!("the program cannot be {}: {}", format.description, obstacle.why);
+        }
         let expectation = self.expectation(format)?;
         let mut values = self.values(format);
         let own = Vec::from_iter(expectation.fill.iter().map(|(name, template)| (&name[..], fill(template, &values))));

@@ -2,7 +2,7 @@
 
 use crate::analyzer::{Answer, Reply, Scope, Verdict};
 use crate::interrogate::Claim;
-use crate::question::QuestionId;
+use crate::question::{QuestionId, Transformation};
 
 /// Whether the analyzer still says what the claim holds against it. What is true of the program has not changed.
 pub fn shows(claim: &Claim, culprit: Option<QuestionId>, replies: &[&Reply]) -> bool {
@@ -10,9 +10,12 @@ pub fn shows(claim: &Claim, culprit: Option<QuestionId>, replies: &[&Reply]) -> 
     match (claim, replies) {
         (Claim::Crash(claimed), [Reply::Crashed(found)]) => claimed == found,
         (Claim::Contradiction(_) | Claim::Disagreement, [Reply::Answered(first), Reply::Answered(second)]) => {
-            proves(first).zip(proves(second)).is_some_and(|(first, second)| first != second)
+            proves(first).zip(proves(second)).is_some_and(|proofs| match claim {
+                Claim::Contradiction(Transformation::Strengthen) => proofs == (true, false),
+                Claim::Contradiction(Transformation::Weaken) => proofs == (false, true),
+                _ => proofs.0 != proofs.1,
+            })
         }
-        (Claim::LostProof, [Reply::GaveUp]) => true,
         (_, [Reply::Answered(answer)]) if answer.scope == Scope::Complete => match claim {
             Claim::WrongProof => proves(answer) == Some(true),
             Claim::FalseAlarm => culprit.and_then(|id| answer.verdicts.get(&id)) == Some(&Verdict::Refuted),

@@ -11,6 +11,7 @@ use super::search::{Attempt, Omitted, Search};
 use crate::analyzer::Spelling;
 use crate::c::Outline;
 use crate::c::lexer::line_at;
+use crate::interrogate::Claim;
 
 impl Search<'_> {
     /// `None` if the bug does not show in this spelling, even with every argument.
@@ -18,6 +19,10 @@ impl Search<'_> {
         let Some(mut best) = self.repeat(spelling, &self.tables_that_are(&[InReports::Never]), measure)? else {
             return Ok(None);
         };
+        // A proof stays lost without an argument that helps to prove, but the baseline may then lose it too.
+        if self.case.claim == Claim::LostProof {
+            return Ok(Some(best));
+        }
         for tables in [self.dispensable_tables(&best), self.tables_that_are(&[InReports::ToCheck])] {
             best = self.omit_some_of(tables, best, spelling, measure)?;
         }

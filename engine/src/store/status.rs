@@ -66,6 +66,8 @@ pub struct Status {
     pub adapter: Option<String>,
     /// What `--bin` takes for it, unless it tests the adapter's usual program.
     pub bin: Option<String>,
+    /// What `--baseline` takes for it, if it has one.
+    pub baseline: Option<String>,
     pub state: State,
     pub random_seed: u64,
     /// For a task of a job array: the job's id, and which of how many tasks it is.

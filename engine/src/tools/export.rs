@@ -13,7 +13,7 @@ use crate::process::{Context, Stop, Stopped};
 use crate::report::{TestOfAFinding, demand_of};
 use crate::reproducer::Search;
 use crate::store::{Finding, StoredCase};
-use crate::trial::Certainty;
+use crate::trial::{Certainty, Kind};
 
 /// A test for an analyzer's own suite, which fails until a finding's bug is mended.
 #[derive(Clone, Debug)]
@@ -32,11 +32,19 @@ impl RegressionTest {
     pub fn of(finding: &Finding, stop: &Stop) -> Result<Self> {
         let (record, case, context) = (&finding.record, StoredCase::read(&finding.folder)?.case, Context::until(stop));
         let (Some(case), Some((demand, index))) = (case.program(), demand_of(record)) else {
-            bail!("finding {} is about a diagram or a slowdown, and there is no format for tests of those", finding.id);
+            bail!(
+                "finding {} is about a diagram, a slowdown or an analyzer that gives up, and there is no format for tests of those",
+                finding.id
+            );
         };
         let mut warnings = Vec::new();
         if record.doubt().is_some() || record.certainty().is_some_and(|it| it != Certainty::Certified) {
             warnings.push("the finding is not certified, so the test may demand what is false".to_owned());
+        }
+        match record.kind {
+            Kind::Imprecision => warnings.push("widening may explain this answer, so it may be no bug".to_owned()),
+            Kind::LostProof => warnings.push("the baseline has not run this test, so try it there".to_owned()),
+            _ => {}
         }
         let (analyzer, is_there) = match open_its_build(finding, &context) {
             Err(error) if !error.is::<Stopped>() => {

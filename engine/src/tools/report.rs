@@ -30,8 +30,8 @@ pub(super) const RUN_TIME: Duration = Duration::from_secs(60);
 /// analyzers say of its program.
 pub fn report(finding: &Finding, stop: &Stop) -> Result<String> {
     let (case, context) = (StoredCase::read(&finding.folder)?.case, Context::until(stop));
-    // Only the two builds side by side can show it, and its program may keep any other busy for long.
-    if *case.claim() == Claim::Slowdown {
+    // Only the two builds side by side can show it, and only the harness was put to both.
+    if finding.record.kind.is_a_setback() {
         return Ok(markdown(&Bundle::read(&finding.folder)?, &[], &[], &[]));
     }
     let mut opinions = Vec::new();

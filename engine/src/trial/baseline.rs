@@ -104,6 +104,13 @@ impl Comparison {
     }
 }
 
+impl Dismissal {
+    /// It is not final, since the baseline may answer another time.
+    pub fn without_the_baseline(comparison: &Comparison) -> Self {
+        Self::new(Reason::NoAnswer, "the baseline gives no answer").with_detail(&comparison.says)
+    }
+}
+
 /// `setting` without the random options that the baseline is too old or too new for. Those keep a program's meaning.
 pub fn setting_for_the_baseline(setting: &Setting, analyzer: &Analyzer, baseline: &Analyzer) -> Setting {
     let (drawn, known) = (analyzer.only_random_options(setting), baseline.only_random_options(setting));

@@ -233,7 +233,7 @@ impl<'a> Bench<'a> {
                 return Ok(Err(Dismissal::new(Reason::NoAnswer, why)));
             }
         }
-        let dismissal = Dismissal::unfit("the analyzer warns that it ignores a function");
+        let dismissal = Dismissal::unfit(Dismissal::IGNORES_A_FUNCTION);
         Ok(ignored.first().map_or(Ok(()), |function| Err(dismissal.with_detail(function))))
     }
 

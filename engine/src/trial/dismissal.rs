@@ -42,6 +42,9 @@ pub struct Dismissal {
 
 impl Dismissal {
     pub const PASSES_AN_ALARM: &str = "the witness passes through one of the analyzer's own alarms";
+    pub const RAISES_AN_ALARM: &str = "the analyzer raises an alarm of its own";
+    pub const IGNORES_A_FUNCTION: &str = "the analyzer warns that it ignores a function";
+    pub const IS_BOUNDED: &str = "the analyzer's answer is bounded";
     pub const TIMED_OUT: &str = "the analyzer timed out";
 
     pub fn new(reason: Reason, why: &'static str) -> Self {
@@ -66,6 +69,12 @@ impl Dismissal {
 
     pub fn with_detail(self, detail: impl Into<String>) -> Self {
         Self { detail: Some(detail.into()), ..self }
+    }
+
+    /// Whether the analyzer itself has said that its answer does not cover every execution.
+    pub fn is_a_reservation(&self) -> bool {
+        let reservations = [Self::PASSES_AN_ALARM, Self::RAISES_AN_ALARM, Self::IGNORES_A_FUNCTION, Self::IS_BOUNDED];
+        self.reason == Reason::GaveUp || reservations.contains(&&self.why[..])
     }
 
     /// For a hit that has stood its trial before, any other reason may be the fault of the machine or the moment.

@@ -34,6 +34,7 @@ const ANALYZER: usize = 0;
 const BINARY: usize = 3;
 const WORKERS: usize = 5;
 const NAME: usize = 6;
+const BASELINE: usize = 7;
 
 pub struct Form {
     fields: [Field; FIELDS.len()],
@@ -55,6 +56,7 @@ impl Form {
             // Under the analyzer's name, it would go on from the counts of the usual build.
             fields[NAME] = Field::offering(if task.is_none() { name } else { "" });
         }
+        fields[BASELINE] = Field::offering(like.and_then(|status| status.baseline.as_deref()).unwrap_or_default());
         // Its workers come on top of those that run already.
         fields[WORKERS] = Field::offering("1");
         Self { fields, cursor: 0, analyzers, error: None }
@@ -73,6 +75,7 @@ impl Form {
         if self.fields[ANALYZER].value() != analyzer {
             // They were offered for the other analyzer.
             self.fields[BINARY].withdraw_offer();
+            self.fields[BASELINE].withdraw_offer();
             self.fields[NAME].withdraw_offer();
         }
     }

@@ -132,6 +132,16 @@ fn a_regression_that_was_left_pending_is_listed_for_the_next_build() {
 }
 
 #[test]
+fn a_regression_waits_if_its_baseline_times_out_on_it() {
+    let (folder, new) = (Folder::new(), crashing_on("new", &["union"]));
+    let hit =
+        StoredHit::Pending(&folder.task, folder.admit_beside(crash(UNION), &new, &crashing_on("old", &[])).unwrap());
+    let slow = crashing_on_unions_unless(|input| input.contains("union").then(|| (Ending::TimedOut, String::new())));
+    let fate = beside(&new, &slow, |bench| folder.pipeline(bench, EFFORT).reduce_and_file(hit).unwrap());
+    assert!(matches!(fate, Fate::Postponed(_)) && folder.task.pending().unwrap()[0].1.is_regression(), "{fate:?}");
+}
+
+#[test]
 fn a_baseline_that_stops_answering_is_an_error_and_no_outage_to_wait_for() {
     let (folder, new) = (Folder::new(), crashing_on("new", &["union"]));
     let gone = c_analyzer("old", |_| (Ending::Exited(127), "not found".into()));

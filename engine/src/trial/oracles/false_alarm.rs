@@ -38,8 +38,8 @@ impl Oracle for FalseAlarm {
         if answer.verdicts.get(&culprit) != Some(&Verdict::Refuted) {
             return Ok(Err(Dismissal::holds("with its inputs pinned, the analyzer does not refute the assertion")));
         }
-        require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
-        require!(unfit_if(!answer.alarms.is_empty(), "the analyzer raises an alarm of its own"));
+        require!(unfit_if(answer.scope != Scope::Complete, Dismissal::IS_BOUNDED));
+        require!(unfit_if(!answer.alarms.is_empty(), Dismissal::RAISES_AN_ALARM));
         require!(bench.ignores_nothing(case, answer, standard)?);
         let mut replay = Replay::new(&closed, &case.inputs, &[culprit].into());
         replay.allocations_may_fail = true;

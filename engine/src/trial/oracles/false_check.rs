@@ -41,7 +41,7 @@ impl Oracle for FalseCheck {
         if answer.alarm_of(property).is_none() {
             return Ok(Err(Dismissal::holds("with its inputs pinned, the analyzer raises no such alarm")));
         }
-        require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
+        require!(unfit_if(answer.scope != Scope::Complete, Dismissal::IS_BOUNDED));
         require!(bench.ignores_nothing(case, answer, standard)?);
         let mut replay = Replay::new(&closed, &case.inputs, &BTreeSet::new());
         replay.allocations_may_fail = true;

@@ -36,11 +36,11 @@ impl Oracle for LostProof {
         let exec = bench.ask(case, Side::Transformed, standard)?;
         if exec.reply != Reply::GaveUp {
             let answer = require!(answer_of(&exec));
-            require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
+            require!(unfit_if(answer.scope != Scope::Complete, Dismissal::IS_BOUNDED));
             if answer.proves(culprit) == Some(true) {
                 // An alarm drops executions, and so does a call that is ignored.
-                require!(unfit_if(!answer.calls_safe(), "the analyzer raises an alarm of its own"));
-                require!(unfit_if(!answer.ignored.is_empty(), "the analyzer warns that it ignores a function"));
+                require!(unfit_if(!answer.calls_safe(), Dismissal::RAISES_AN_ALARM));
+                require!(unfit_if(!answer.ignored.is_empty(), Dismissal::IGNORES_A_FUNCTION));
                 return Ok(Err(Dismissal::holds("the analyzer proves the assertion")));
             }
             // If it is refuted, one of the builds is wrong, which is for the other oracles to show.

@@ -51,7 +51,7 @@ impl Oracle for MissedAlarm {
             return Ok(Err(holds()));
         }
         let answer = require!(answer_of(&exec));
-        require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
+        require!(unfit_if(answer.scope != Scope::Complete, Dismissal::IS_BOUNDED));
         if !answer.calls_safe() {
             return Ok(Err(holds()));
         }

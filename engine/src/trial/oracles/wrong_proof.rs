@@ -62,7 +62,7 @@ impl Oracle for WrongProof {
         if proved.is_empty() {
             return Ok(Err(holds()));
         }
-        require!(unfit_if(answer.scope != Scope::Complete, "the analyzer's answer is bounded"));
+        require!(unfit_if(answer.scope != Scope::Complete, Dismissal::IS_BOUNDED));
         require!(bench.ignores_nothing(case, answer, standard)?);
         let (culprit, Replayed { reproduction, mut caveats, .. }) = match early {
             Some(witnessed) => witnessed,
