@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs NEW against the baseline OLD, with no seeds, once for each random seed, and says when each regression was listed.
+# Runs NEW against the baseline OLD as ci/gate.sh does, once for each random seed, and says when each regression came.
 # The output folders stay in FOLDER, since somebody must read a finding to tell whether it is the known bug.
 # OLD may be NEW itself. With BREAK set to a script of sed, NEW gets each program changed by that.
 # Usage: gate.sh ANALYZER NEW OLD FOLDER [RANDOM_SEED...]
@@ -21,7 +21,7 @@ fi
 for random_seed in "$@"; do
   status=0 started=$(date +%s)
   "$sherlock" -t "$analyzer" --bin "$new" --baseline "$old" -c -q -s "$random_seed" -j "${JOBS:-2}" \
-    --time "${TIME:-2m}" --out "$folder/$random_seed" >/dev/null || status=$?
+    --coverage "${COVERAGE:-guide}" --time "${TIME:-2m}" --out "$folder/$random_seed" >/dev/null || status=$?
   echo "random seed $random_seed: exit code $status"
   { grep -h ' regression.* in ' "$folder/$random_seed"/campaigns/*/log || true; } | while read -r time _ message; do
     echo "  $(($(date -d "$time" +%s) - started)) s: $message"

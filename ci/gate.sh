@@ -7,7 +7,7 @@ set -u
 analyzer=$1 new=$2 old=$3
 shift 3
 
-sherlock run --out .sherlock -t "$analyzer" --bin "$new" --baseline "$old" --continue --time 2m \
+sherlock run --out .sherlock -t "$analyzer" --bin "$new" --baseline "$old" --continue --coverage guide --time 2m \
   --junit sherlock-results/junit.xml --markdown sherlock-results/summary.md "$@"
 status=$?
 

@@ -76,7 +76,7 @@ impl Filter {
             &[Self::Bugs][..],
             &Label::ALL.map(Self::Labelled),
             &kinds,
-            &[Self::Doubted, Self::Uncertified, Self::NotInBaseline, Self::Everything],
+            &[Self::NotInBaseline, Self::Doubted, Self::Uncertified, Self::Everything],
         ]
         .concat()
     }

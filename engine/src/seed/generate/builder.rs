@@ -102,7 +102,8 @@ impl<'a> Builder<'a> {
 
     pub fn finish(self) -> String {
         let definitions: String = self.definitions.iter().map(|text| format!("{}\n\n", text.trim_end())).collect();
-        format!("{}\n\n{definitions}{}", self.externals.join("\n"), self.frame.text)
+        let names = Vec::from_iter(self.features.iter().map(|feature| feature.name())).join(", ");
+        format!("// Features: {names}\n{}\n\n{definitions}{}", self.externals.join("\n"), self.frame.text)
     }
 
     pub fn has(&self, feature: Ingredient) -> bool {
@@ -112,6 +113,13 @@ impl<'a> Builder<'a> {
     /// Whether another feature may bring this one in.
     pub fn may_use(&self, feature: Ingredient) -> bool {
         !self.omitted.rules_out(feature)
+    }
+
+    /// From now on the program has that feature, and is named for it.
+    pub fn bring_in(&mut self, feature: Ingredient) {
+        if !self.has(feature) {
+            self.features.push(feature);
+        }
     }
 
     pub fn chance(&mut self, percent: u32) -> bool {

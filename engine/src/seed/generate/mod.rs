@@ -56,11 +56,10 @@ pub use omissions::{Omission, Omissions};
 pub use topics::{Topic, Topics};
 
 /// A self-contained program of about `fuel` statements, where an idiom such as "allocate, check, free" counts as one
-/// or two. Its features are those that [`features`] draws from the same `rng`.
+/// or two. Its features are those that [`features`] draws from the same `rng`, and any that those bring in.
 pub fn program(rng: &mut ChaCha8Rng, fuel: u32, omitted: Omissions, topics: Topics) -> String {
     let features = features(rng, fuel, omitted, topics);
-    let names: Vec<_> = features.iter().map(|feature| feature.name()).collect();
     let mut builder = Builder::new(rng, features, fuel, omitted, topics);
     builder.main_function();
-    format!("// Features: {}\n{}", names.join(", "), builder.finish())
+    builder.finish()
 }

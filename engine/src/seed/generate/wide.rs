@@ -91,6 +91,7 @@ impl Builder<'_> {
         };
         // To tell an overflow, an analyzer must compute in a type that is wider still.
         if self.may_use(Ingredient::OverflowBuiltins) && self.chance(50) {
+            self.bring_in(Ingredient::OverflowBuiltins);
             let (operation, right) = (self.pick(&["add", "sub", "mul"]), self.edge_of(LLONG));
             declare!(self, INT, "__builtin_{operation}_overflow({left}, {right}, &{result})");
         }
