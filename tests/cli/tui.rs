@@ -117,7 +117,7 @@ fn a_finding_is_rechecked_reported_copied_edited_and_reduced() {
     tui.shows("0 running").press("2v").shows("Finding 1: the bug is still there.");
     tui.press("w").shows("Wrote ./bug_files/1/draft.md").press("e").shows("Your draft is");
     let draft = folder.read("bug_files/1/draft.md");
-    assert!(draft.starts_with("Dear maintainers,\n# clang") && draft.contains("| cbmc 6"), "{draft}");
+    assert!(draft.starts_with("Dear maintainers,\n# [analyzer] Clang") && draft.contains("| cbmc 6"), "{draft}");
     tui.press("y").shows("clipboard").press("w").shows("Replace your draft").press("n");
     let sequence = format!("\x1b]52;c;{}", folder.shell("base64 -w 0 bug_files/1/draft.md").stdout);
     assert!(String::from_utf8_lossy(&tui.seen.0.lock().unwrap().bytes).contains(&sequence));
