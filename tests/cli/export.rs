@@ -57,7 +57,7 @@ fn an_analyzer_without_a_format_gets_an_sv_comp_task_whose_verdict_is_true_of_it
 fn a_string_that_the_suite_would_obey_is_not_exported() {
     let folder = Folder::of_format_1();
     for file in ["bug_files/1/initial.c", "bug_files/1/strengthen.c"] {
-        folder.write(file, folder.read(file) + "const char *order = \"RUN: touch obeyed\";\n");
+        folder.write(file, folder.read(file) + "const char *order = \"first\\nRUN: touch obeyed\";\n");
     }
     assert_eq!(folder.sherlock("export 1").exits(1).says("for a directive").stdout, "");
 }

@@ -7,10 +7,10 @@ use anyhow::Result;
 use regex::Captures;
 use sherlock_config::adapter::{Idiom, IdiomaticAssertion, Output};
 
-use super::input::Input;
+use super::input::{Input, Lines};
 use super::{Analyzer, Exec, INPUT_FILE, Reply, answer};
 use crate::process::Context;
-use crate::question::{Listing, Role};
+use crate::question::Listing;
 
 /// How a program is written.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +46,7 @@ impl Analyzer {
     pub fn run_by_hand(&self, command: &ByHand, input: &Input, limit: Duration, context: &Context) -> Result<Exec> {
         let run = self.launch_on(command.file, &input.text, &command.arguments, limit, context)?;
         let rules = self.rules_for(command);
-        let output = readable(&run.output, command, &rules);
+        let output = readable(&run.output, command, &input.lines, &rules);
         let mut reply = match answer::read(&rules, run.ending, &output, &input.lines) {
             Reply::Crashed(_) if run.was_short_of_memory => Reply::GaveUp,
             reply => reply,
@@ -80,9 +80,10 @@ impl Analyzer {
     }
 
     /// Whether the output says nothing of the assertion at this line, counted from 1.
-    pub fn is_silent_about(&self, line: usize, command: &ByHand, output: &str) -> bool {
+    pub fn is_silent_about(&self, line: usize, command: &ByHand, input: &Input, output: &str) -> bool {
         let rules = self.rules_for(command);
-        rules.whole.is_none() && answer::statement_about(&rules, &readable(output, command, &rules), line).is_none()
+        let output = readable(output, command, &input.lines, &rules);
+        rules.whole.is_none() && answer::statement_about(&rules, &output, line).is_none()
     }
 
     fn rules_for(&self, command: &ByHand) -> Output {
@@ -100,17 +101,14 @@ impl Analyzer {
 }
 
 /// The output with the file's name as the patterns have it, and without verdicts on mere parts of a condition.
-fn readable(output: &str, command: &ByHand, rules: &Output) -> String {
+fn readable(output: &str, command: &ByHand, lines: &Lines, rules: &Output) -> String {
     let bare = |text: &str| text.replace(|character: char| character.is_whitespace() || "()".contains(character), "");
-    let assertions = command.listing.questions.iter().filter(|(.., it)| it.role == Role::Assertion);
-    let conditions = Vec::from_iter(assertions.map(|(.., it)| bare(&it.condition)));
-    // What is one assertion's whole condition may be a part of another's.
-    let is_whole = |text: &str| {
-        let text = bare(text);
-        conditions.contains(&text) && conditions.iter().all(|other| *other == text || !other.contains(&text))
+    let condition_at = |line: usize| {
+        let (_, _, text) = command.listing.questions.iter().find(|(_, id, _)| lines.number_of(*id) == Some(line))?;
+        Some(bare(&text.condition))
     };
     let keep_if_whole = |found: &Captures| match found.name("condition") {
-        Some(condition) if !is_whole(condition.as_str()) => String::new(),
+        Some(said) if answer::line_in(found).and_then(condition_at) != Some(bare(said.as_str())) => String::new(),
         _ => found[0].to_owned(),
     };
     let output = output.replace(command.file, INPUT_FILE);

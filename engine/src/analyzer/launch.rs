@@ -174,7 +174,7 @@ impl Analyzer {
         commands.join(" && ").replace(DIR, ".")
     }
 
-    /// An exec on `file`, as anyone would type it in an empty folder: without this machine's path to the program.
+    /// An exec on `file`, as anyone would type it in an empty folder: with the program's name, if `PATH` can find it.
     pub fn as_typed(&self, file: &str, arguments: &[String]) -> String {
         let (path, name) =
             (self.program.to_string_lossy(), self.program.file_name().unwrap_or_default().to_string_lossy());

@@ -166,7 +166,7 @@ impl<'a> Search<'a> {
             if let Reply::Answered(answer) = &exec.reply {
                 run.verdict = self.culprit.and_then(|id| answer.verdicts.get(&id).copied());
                 run.is_silent =
-                    run.line.is_some_and(|line| self.analyzer.is_silent_about(line, &command, &exec.output));
+                    run.line.is_some_and(|line| self.analyzer.is_silent_about(line, &command, &input, &exec.output));
                 if let Some(alarm) = self.case.claim.property().and_then(|property| answer.alarm_of(property)) {
                     (run.alarm, run.line) = (Some(alarm.words.clone()), alarm.line.map(|line| line + 1));
                 }

@@ -144,6 +144,19 @@ fn a_claim_about_part_of_a_condition_is_no_proof_of_it() {
 }
 
 #[test]
+fn a_condition_is_whole_on_its_own_line_though_another_assertion_contains_it() {
+    let code = "int main(void) {\n  int a = 7;\n  @a != 7@\n  @a != 70@\n}\n";
+    let run = wrong_proof("cppcheck", code, |input, _| {
+        let condition = ["__sherlock_holds", "holds"].into_iter().find(|name| input.contains(name)).unwrap_or("a!=7");
+        let line = line_with("a != 7)", input).unwrap();
+        format!(
+            "Checking input.c ...\ninput.c:{line}:1: style: Condition '{condition}' is always true [knownConditionTrueFalse]\n"
+        )
+    });
+    assert!(run.text.contains("if (a != 7) {}") && !run.is_silent, "{}", run.text);
+}
+
+#[test]
 fn a_disagreement_has_one_program_and_two_commands() {
     let found = search("cbmc", Claim::Disagreement, STRAIGHT, "--no-simplify", |input, arguments| {
         cbmc_says(if arguments.contains("--no-simplify") { "SUCCESS" } else { "FAILURE" }, input)
