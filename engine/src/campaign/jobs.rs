@@ -392,6 +392,7 @@ impl Tools {
             // A cluster's tasks would all want the lock on the one folder that shows it.
             shows_progress: self.setup.run.share.is_none(),
             spares_labelled_findings: true,
+            is_in_a_gate: self.setup.baseline.is_some(),
             on_other_bug: &|other| drop(sender.send(other)),
         };
         let fate = pipeline.reduce_and_file(match hit {

@@ -59,6 +59,8 @@ pub struct Pipeline<'a> {
     pub shows_progress: bool,
     /// Whether a labelled finding keeps its own files. Only the user may ask for those to change.
     pub spares_labelled_findings: bool,
+    /// Whether the bench is a gate's, whose build takes over the hits of the builds before it.
+    pub is_in_a_gate: bool,
     /// What it is told of may be tried once the hit has been filed.
     pub on_other_bug: &'a (dyn Fn(OtherBug) + Sync),
 }
@@ -280,7 +282,7 @@ impl Pipeline<'_> {
             (Reason::Undefined | Reason::Disagreement, _) => true,
             _ if record.is_from(analyzer) => true,
             // What was found beside a baseline belongs to whichever build is put there.
-            _ if record.comparison().is_some() && self.bench.baseline().is_some() => true,
+            _ if record.comparison().is_some() && self.is_in_a_gate => true,
             (Reason::Doubted, _) | (_, StoredHit::Pending(..)) => record.is_superseded_by(analyzer),
             (_, StoredHit::Listed(_)) => false,
         }
@@ -343,7 +345,10 @@ impl Pipeline<'_> {
         let locked = self.lock()?;
         let Some(finding) = self.store.uncounted_finding(id)? else { return Ok(None) };
         let has_changed_meanwhile = finding.record != hit.bundle.record;
-        let may_replace = finding.is_on_probation() || !self.spares_labelled_findings;
+        // A regression is known by its best example.
+        let loses_the_difference =
+            hit.bundle.record.reduced && hit.bundle.record.is_regression() && !bundle.record.is_regression();
+        let may_replace = (finding.is_on_probation() || !self.spares_labelled_findings) && !loses_the_difference;
         if has_changed_meanwhile || !may_replace {
             filing::add_to(&finding, bundle, &hit.original, &locked)?;
         } else if finding.is_on_probation()

@@ -214,6 +214,7 @@ impl Merger<'_> {
                 effort: Effort { workers, deadline: None, on_progress: &|_, _| {} },
                 shows_progress: false,
                 spares_labelled_findings: true,
+                is_in_a_gate: false,
                 on_other_bug: &|other| locked(&self.other_bugs).push((other, record.clone())),
             })
         });

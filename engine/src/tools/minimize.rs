@@ -200,6 +200,7 @@ impl Minimizer<'_> {
             effort,
             shows_progress: true,
             spares_labelled_findings: false,
+            is_in_a_gate: false,
             on_other_bug: &|other| drop(sender.send(other)),
         }
         .reduce_and_file(hit)?;

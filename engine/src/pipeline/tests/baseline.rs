@@ -142,6 +142,35 @@ fn a_regression_waits_if_its_baseline_times_out_on_it() {
 }
 
 #[test]
+fn reducing_a_regression_again_does_not_trade_it_for_a_smaller_bug_of_both_builds() {
+    let (folder, new) = (Folder::new(), crashing_on("new", &["union"]));
+    let old = crashing_on_unions_unless(|input| input.contains("static").then(|| for_each_assertion(input, "refuted")));
+    let slow = crashing_on_unions_unless(|input| input.contains("static").then(|| (Ending::TimedOut, String::new())));
+    let id = folder.file_beside(crash(UNION), &new, &old);
+    beside(&new, &slow, |bench| {
+        let by_the_user = Pipeline { spares_labelled_findings: false, ..folder.pipeline(bench, EFFORT) };
+        by_the_user.reduce_and_file(StoredHit::Listed(id)).unwrap()
+    });
+    assert!(folder.programs(id)[0].contains("static") && folder.standing(id) == Some(Standing::Regression));
+}
+
+#[test]
+fn only_a_gate_drops_a_pending_regression_because_another_build_lacks_it() {
+    let (folder, sound) = (Folder::new(), crashing_on("old", &[]));
+    let number = folder.admit_beside(crash(UNION), &crashing_on("new", &["union"]), &sound).unwrap();
+    let mut other = crashing_on("other", &[]);
+    other.version = "2.0".into();
+    let fate = |is_in_a_gate| {
+        beside(&other, &sound, |bench| {
+            let pipeline = Pipeline { is_in_a_gate, ..folder.pipeline(bench, EFFORT) };
+            pipeline.reduce_and_file(StoredHit::Pending(&folder.task, number)).unwrap()
+        })
+    };
+    assert!(matches!(fate(false), Fate::Postponed(_)));
+    assert!(matches!(fate(true), Fate::Dismissed(_)));
+}
+
+#[test]
 fn a_baseline_that_stops_answering_is_an_error_and_no_outage_to_wait_for() {
     let (folder, new) = (Folder::new(), crashing_on("new", &["union"]));
     let gone = c_analyzer("old", |_| (Ending::Exited(127), "not found".into()));

@@ -69,6 +69,7 @@ impl Folder {
             effort,
             shows_progress: false,
             spares_labelled_findings: true,
+            is_in_a_gate: bench.baseline().is_some(),
             on_other_bug: &|_| {},
         }
     }
