@@ -5,10 +5,14 @@ SHERLOCK := $(TARGET)/release/sherlock
 CAMPAIGNS := --all $(ARGS)
 BENCH_SEEDS := testfiles/casts/sign_extend.c testfiles/arrays/prefix_sums.c testfiles/integers/days_in_month.c
 SITE_SCRIPT := engine/src/report/site/assets/sherlock.js
+# These modules of tests run many whole campaigns, and would double the time of `make test`.
+LONG_TESTS := traps:: alarms:: own_checks:: merge:: live:: kills:: misbehaviour::
+# Many tests wait for a limit to pass, and leave their core idle meanwhile.
+export RUST_TEST_THREADS ?= $(shell echo $$(($$(nproc) + 1)))
 # Finding a bug is no failure of make's.
 OR_A_BUG := || [ $$? = 2 ]
 
-.PHONY: run tmux multicore random fuzz whatsup min summary show capture bench test test-slurm test-install test-released lint tools releases binaries
+.PHONY: run tmux multicore random fuzz whatsup min summary show capture bench test test-long test-tools test-slurm test-install test-released lint tools releases binaries
 
 run: tools releases
 	@if [ -t 0 ] && [ -t 1 ] && [ -z '$(if $(ARGS),x)' ]; then $(SHERLOCK)-tui; else $(SHERLOCK) run $(CAMPAIGNS) $(OR_A_BUG); fi
@@ -41,11 +45,17 @@ bench: tools binaries
 	$(if $(CASES),benchmarks/known-bugs.sh $(CASES)/*/,@echo 'With CASES=FOLDER, it also times how soon known faults are found.')
 	$(if $(ORIGINAL),benchmarks/original.sh $(ORIGINAL),@echo 'With ORIGINAL=FOLDER, it also runs beside the original tool.')
 
-test:
+test: test-tools
+	cargo test --workspace --locked -- $(addprefix --skip ,$(LONG_TESTS))
+	@echo '`make test-long` runs the tests that were filtered out.'
+
+test-long: test-tools
+	cargo test --workspace --locked -- $(LONG_TESTS)
+
+test-tools:
 	@scripts/install-tools.sh test
 	cargo test --workspace --locked --no-run
 	$(TARGET)/debug/sherlock get clang gcc
-	cargo test --workspace --locked
 
 # Needs root, for the namespaces in which Slurm runs.
 test-slurm:
