@@ -37,7 +37,11 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         return write_site(args, &store, folder);
     }
     let finding = store.finding(args.id.context("name a finding, or a folder with --html")?)?;
-    terminal::print(&sherlock_engine::report(&finding, &interrupt::stop_on_signals()?)?)
+    let progress = Progress::start();
+    progress.show("Trying the report on the analyzer, on its other releases and on other analyzers");
+    let report = sherlock_engine::report(&finding, &interrupt::stop_on_signals()?)?;
+    drop(progress);
+    terminal::print(&report)
 }
 
 fn write_site(args: &Args, store: &Store, folder: &Path) -> Result<()> {

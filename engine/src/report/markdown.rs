@@ -127,7 +127,7 @@ pub(super) fn evidence(record: &Record, bundle: &Bundle, others: &SecondOpinions
     }
     if !others.opinions.is_empty() {
         let rows = others.opinions.iter().map(|it| (format!("{} {}", it.analyzer, it.version), it.says.clone()));
-        parts.push(table("Other analyzers on the same program", ["Analyzer", "Says"], rows));
+        parts.push(table("Other analyzers on the same program", ["Analyzer", "Says, rightly or not"], rows));
     }
     parts
 }

@@ -85,7 +85,7 @@ impl CampaignReport {
             format!("Unreduced hits on which the baseline gives no answer: {undecided}. `sherlock min` decides them.")
         });
         let shared = (shared > 0).then(|| {
-            format!("Suspicious answers that the baseline gives too: {shared}. A run without --baseline tries those.")
+            format!("Suspicious answers that the baseline gives too, and that are thus no regressions: {shared}.")
         });
         [self.unreduced_hits(), undecided, shared].into_iter().flatten()
     }

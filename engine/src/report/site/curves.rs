@@ -30,7 +30,7 @@ pub fn causes(pages: &[Page], campaigns: &[Status]) -> Option<Plot> {
         points.push((end - start, times.len() as f64));
         Series { name: build.to_owned(), outcome: counted(times.len(), "bug"), points }
     });
-    Plot::of(series.collect(), "time since the testing of each began", "")
+    Plot::of(series.collect(), "time since each was first tested, with the pauses between runs", "")
 }
 
 /// For each campaign, the share of the analyzer's blocks that it had reached.
