@@ -107,6 +107,19 @@ fn lapse_of_the_baseline(hit: &Loaded, now: &Confirmed) -> Option<Dismissal> {
     hit.bundle.record.is_regression().then(|| Dismissal::without_the_baseline(unclear))
 }
 
+/// A gate knows a finding by its best example, which must therefore go on telling the two builds apart.
+fn loss_of_the_difference(hit: &Loaded, now: &Confirmed) -> Option<Dismissal> {
+    let (record, standing) = (&hit.bundle.record, now.evidence.baseline.as_ref().map(|now| now.standing));
+    let is_lost = match standing {
+        Some(Standing::Regression) => false,
+        // Only its reduced program decides what a hit is.
+        Some(_) => record.reduced,
+        None => true,
+    };
+    (is_lost && record.is_watched_by_a_gate() && matches!(hit.place, StoredHit::Listed(_)))
+        .then(|| Dismissal::new(Reason::InBaseline, "the reduced program does not tell the build from its baseline"))
+}
+
 impl Pipeline<'_> {
     pub fn reduce_and_file(&self, place: StoredHit) -> Result<Fate> {
         let hit = match self.load(place) {
@@ -135,7 +148,9 @@ impl Pipeline<'_> {
             Ok(shrunk) => shrunk,
             Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
         };
-        if let Some(dismissal) = lapse_of_the_baseline(&hit, &shrunk.best) {
+        if let Some(dismissal) =
+            lapse_of_the_baseline(&hit, &shrunk.best).or(loss_of_the_difference(&hit, &shrunk.best))
+        {
             return Ok(self.postpone(place, dismissal));
         }
         self.show(shrunk.best.case.program());
@@ -210,7 +225,11 @@ impl Pipeline<'_> {
             _ => fingerprint.as_ref().and_then(|fingerprint| self.declared_limit(best, fingerprint)),
         };
         let stage = doubt.map_or(Stage::Reduced, Stage::Doubted);
-        let record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
+        let mut record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
+        // That the old build still has the bug does not undo its mending.
+        if record.is_regression() && matches!(earlier.standing(), Some((Standing::Mended, _))) && !self.is_in_a_gate {
+            record.evidence.baseline = earlier.evidence.baseline.clone();
+        }
         let record =
             Record { kept: earlier.kept, arrival: earlier.arrival.clone(), cause: fingerprint.clone(), ..record };
         let record = match fingerprint {
@@ -345,10 +364,7 @@ impl Pipeline<'_> {
         let locked = self.lock()?;
         let Some(finding) = self.store.uncounted_finding(id)? else { return Ok(None) };
         let has_changed_meanwhile = finding.record != hit.bundle.record;
-        // A regression is known by its best example.
-        let loses_the_difference =
-            hit.bundle.record.reduced && hit.bundle.record.is_regression() && !bundle.record.is_regression();
-        let may_replace = (finding.is_on_probation() || !self.spares_labelled_findings) && !loses_the_difference;
+        let may_replace = finding.is_on_probation() || !self.spares_labelled_findings;
         if has_changed_meanwhile || !may_replace {
             filing::add_to(&finding, bundle, &hit.original, &locked)?;
         } else if finding.is_on_probation()

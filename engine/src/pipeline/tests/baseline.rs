@@ -155,6 +155,25 @@ fn reducing_a_regression_again_does_not_trade_it_for_a_smaller_bug_of_both_build
 }
 
 #[test]
+fn a_mended_regression_that_is_reduced_afterwards_still_fails_the_gate_if_it_comes_back() {
+    let (faulty, sound) = (crashing_on("new", &["union"]), crashing_on("old", &[]));
+    for baseline in [Some(&sound), None] {
+        let folder = Folder::new();
+        folder.admit_beside(crash(UNION), &faulty, &sound).unwrap();
+        folder.recheck(&faulty, &sound);
+        assert_eq!(folder.recheck(&sound, &sound), [(1, Standing::Mended)]);
+        let native = Runs(|_: &str, _| RunOutcome::Fails(0));
+        let bench = Bench::new(&faulty, &native, Duration::from_secs(5), &Context::default());
+        let bench = bench.trusting(true).beside(baseline);
+        let by_the_user = Pipeline { is_in_a_gate: false, ..folder.pipeline(&bench, EFFORT) };
+        let fate = by_the_user.reduce_and_file(StoredHit::Listed(1)).unwrap();
+        assert_eq!(matches!(fate, Fate::Filed { .. }), baseline.is_some(), "{fate:?}");
+        assert_eq!(folder.standing(1), Some(Standing::Mended));
+        assert_eq!(folder.recheck(&faulty, &sound), [(1, Standing::Regression)]);
+    }
+}
+
+#[test]
 fn only_a_gate_drops_a_pending_regression_because_another_build_lacks_it() {
     let (folder, sound) = (Folder::new(), crashing_on("old", &[]));
     let number = folder.admit_beside(crash(UNION), &crashing_on("new", &["union"]), &sound).unwrap();
