@@ -11,7 +11,7 @@ sherlock run --out .sherlock -t "$analyzer" --bin "$new" --baseline "$old" --con
   --junit sherlock-results/junit.xml --markdown sherlock-results/summary.md "$@"
 status=$?
 
-[ ! -d .sherlock ] || sherlock report --out .sherlock --html sherlock-results/site --examine 0
+[ ! -d .sherlock ] || sherlock report --out .sherlock --html sherlock-results/site --examine 0 >/dev/null
 # It has a row for each iteration, and would make the cache grow without end.
 [ ! -f .sherlock/out.csv ] || mv .sherlock/out.csv sherlock-results/
 exit $status

@@ -52,8 +52,9 @@ pub fn main(args: Args, out: &Path) -> Result<()> {
     }
     let findings = store.findings()?.iter().filter(|finding| finding.record.is_bug()).count();
     lines.push(format!(
-        "Reduced {}. `sherlock summary` lists the {}.",
+        "Reduced {}. {} lists the {}.",
         counted(reduced as u64, "example"),
+        store.hint("summary"),
         counted(findings as u64, "finding")
     ));
     terminal::print(&lines.join("\n"))

@@ -138,22 +138,23 @@ pub fn main(Args { settings, junit, markdown, task, job }: Args, out: &Path) -> 
         files.write(&report)?;
     }
     // The exit code must tell of a bug even if nobody reads the output any more.
-    let _ = print_result(&campaigns, &if task.is_none() { report.comparison() } else { String::new() });
+    let comparison = if task.is_none() { report.comparison() } else { String::new() };
+    let _ = print_result(&campaigns, &comparison, &Store::at(out));
     // A scheduler would take any other code for a failure.
     Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })
 }
 
-fn print_result(campaigns: &[Status], comparison: &str) -> Result<()> {
+fn print_result(campaigns: &[Status], comparison: &str, store: &Store) -> Result<()> {
     let total = |count: fn(&Status) -> u64| campaigns.iter().map(count).sum::<u64>();
     terminal::print(&progress_line(campaigns))?;
     if !comparison.is_empty() {
         terminal::print(comparison)?;
     }
     if total(|status| status.bugs) > 0 {
-        terminal::print("`sherlock summary` lists the findings.")?;
+        terminal::print(&format!("{} lists the findings.", store.hint("summary")))?;
     }
     if total(|status| status.pending) > 0 && comparison.is_empty() {
-        terminal::print("`sherlock min`, or the next run, reduces the pending hits.")?;
+        terminal::print(&format!("{}, or the next run, reduces the pending hits.", store.hint("min")))?;
     }
     Ok(())
 }

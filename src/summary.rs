@@ -71,7 +71,7 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
         }
     }
     if pending > 0 {
-        terminal::print(&format!("{} not reduced yet; see `sherlock min`.", counted(pending as u64, "hit")))?;
+        terminal::print(&format!("{} not reduced yet; see {}.", counted(pending as u64, "hit"), store.hint("min")))?;
     }
     if args.all { print_dismissals(&store.dismissals()?) } else { Ok(()) }
 }

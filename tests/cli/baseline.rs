@@ -33,11 +33,12 @@ fn gate(folder: &Folder, line: &str) -> Ran {
 fn the_gate_fails_for_a_broken_operator_until_that_is_mended() {
     let folder = Folder::with_seed(NEGATING_SEED);
     folder.wrap("cbmc", "sed -i 's/~/+/g' input.c; real \"$@\"");
-    gate(&folder, "cbmc ./wrapper cbmc --until-bug").exits(2).says("against the baseline").says("1 regression.");
+    gate(&folder, "cbmc ./wrapper cbmc --until-bug").exits(2).says("1 regression.").says("summary --out .sherlock");
     let (junit, summary) =
         (|| folder.read("sherlock-results/junit.xml"), || folder.read("sherlock-results/summary.md"));
     assert!(junit().contains("<failure") && junit().contains("name=\"finding 1\""), "{}", junit());
     assert!(summary().contains("1 regression in cbmc") && summary().contains('~'), "{}", summary());
+    assert!(summary().contains("`sherlock report 1 --out .sherlock`"), "{}", summary());
     assert!(folder.read("sherlock-results/site/index.html").contains(">regression<"));
     assert_eq!(folder.sherlock("summary --json --out .sherlock").json()[0]["baseline"]["standing"], "regression");
 

@@ -96,6 +96,19 @@ impl Store {
         Ok(())
     }
 
+    /// A command of Sherlock's for this folder, as a hint quotes it: "`sherlock min --out night`".
+    pub fn hint(&self, command: &str) -> String {
+        let root = self.root.to_string_lossy();
+        if self.root == Path::new(".") {
+            format!("`sherlock {command}`")
+        } else if root.contains(['`', '\n']) {
+            // In Markdown, such a name would end the quotation.
+            format!("`sherlock {command} --out DIR`")
+        } else {
+            format!("`sherlock {command} --out {}`", shell_words::quote(&root))
+        }
+    }
+
     pub(crate) fn root(&self) -> &Path {
         &self.root
     }

@@ -120,6 +120,7 @@ impl Campaign {
         }
         Ok(CampaignReport {
             status: tally.status.clone(),
+            out: self.tools.store.root().to_owned(),
             baseline: baseline.map(|baseline| baseline.analyzer.version.clone()),
             seconds: tally.elapsed_s(),
             verdicts: tally.verdicts(),

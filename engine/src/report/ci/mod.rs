@@ -3,7 +3,9 @@
 mod junit;
 mod summary;
 
-use crate::store::{Finding, Status};
+use std::path::PathBuf;
+
+use crate::store::{Finding, Status, Store};
 
 /// It can be written as JUnit XML, as Markdown and as plain lines.
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub struct RunReport {
 
 pub struct CampaignReport {
     pub status: Status,
+    /// The output folder.
+    pub out: PathBuf,
     /// The baseline's version.
     pub baseline: Option<String>,
     /// These two are of this run alone.
@@ -48,6 +52,10 @@ impl CampaignReport {
         format!("{} {}{}", self.status.analyzer, self.status.version, against.unwrap_or_default())
     }
 
+    fn hint(&self, command: &str) -> String {
+        Store::at(&self.out).hint(command)
+    }
+
     /// Such as "2 regressions".
     fn result(&self) -> String {
         let noun = if self.baseline.is_some() { "regression" } else { "bug" };
@@ -75,14 +83,17 @@ impl CampaignReport {
             1 => ("1 confirmed hit".to_owned(), "is"),
             count => (format!("{count} confirmed hits"), "are"),
         };
-        Some(format!("{count} {verb} not reduced yet. `sherlock min` does that, and so does the next run."))
+        Some(format!("{count} {verb} not reduced yet. {} does that, and so does the next run.", self.hint("min")))
     }
 
     /// What else a reader should know, in sentences.
     fn remarks(&self) -> impl Iterator<Item = String> {
         let (undecided, shared) = (self.undecided_hits, self.shared_suspicions);
         let undecided = (undecided > 0).then(|| {
-            format!("Unreduced hits on which the baseline gives no answer: {undecided}. `sherlock min` decides them.")
+            format!(
+                "Unreduced hits on which the baseline gives no answer: {undecided}. {} decides them.",
+                self.hint("min")
+            )
         });
         let shared = (shared > 0).then(|| {
             format!("Suspicious answers that the baseline gives too, and that are thus no regressions: {shared}.")

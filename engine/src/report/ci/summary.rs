@@ -51,21 +51,24 @@ fn markdown_of(campaign: &CampaignReport) -> Vec<String> {
             table += &format!("\n| {id} | {} | {} | {} |", record.kind.name(), record.lines, plain(&record.headline()));
         }
         parts.push(table);
-        parts.extend((findings.len() > MOST_ROWS).then(|| format!("`sherlock summary` lists all {}.", findings.len())));
+        if findings.len() > MOST_ROWS {
+            parts.push(format!("{} lists all {}.", campaign.hint("summary"), findings.len()));
+        }
     }
     let short = campaign.failing.iter().filter(|finding| finding.record.lines <= LONGEST_PROGRAM);
-    parts.extend(short.take(MOST_PROGRAMS).filter_map(program_of));
+    parts.extend(short.take(MOST_PROGRAMS).filter_map(|finding| program_of(finding, campaign)));
     parts.extend(campaign.remarks());
     parts
 }
 
 /// `None` if its folder has gone meanwhile.
-fn program_of(finding: &Finding) -> Option<String> {
+fn program_of(finding: &Finding, campaign: &CampaignReport) -> Option<String> {
     let (exhibit, id) = (Exhibit::of(finding).ok()?, finding.id);
     let language = if finding.record.is_of_diagram() { "" } else { "c" };
     Some(format!(
-        "### Finding {id}\n\n{}\n\n{}\n\n`sherlock report {id}` has the command and the evidence.",
+        "### Finding {id}\n\n{}\n\n{}\n\n{} has the command and the evidence.",
         fenced(language, &exhibit.transformed.text),
         fenced("", &sentences(&finding.record).in_brief),
+        campaign.hint(&format!("report {id}")),
     ))
 }
