@@ -44,7 +44,7 @@ pub fn main(args: &Args, out: &Path) -> Result<()> {
     }
     if !uncertified.is_empty() {
         let gap = if findings.is_empty() { "" } else { "\n" };
-        let remedy = "`sherlock get clang` and then `sherlock min` certify them.";
+        let remedy = format!("`sherlock get clang` and then {} certify them.", store.hint("min"));
         terminal::print(&format!("{gap}Found without Clang, and so uncertified. {remedy}"))?;
         print_findings(&uncertified)?;
     }

@@ -146,7 +146,7 @@ impl EarlierWork {
             }
             // Its reduction would lose the difference.
             (false, true) => false,
-            (false, false) => record.is_from(analyzer) || record.is_superseded_by(analyzer),
+            (false, false) => !record.is_mended() && (record.is_from(analyzer) || record.is_superseded_by(analyzer)),
         };
         let mut stored: Vec<_> = task.pending()?.into_iter().map(|(number, it)| (HitId::Pending(number), it)).collect();
         if setup.run.share.as_ref().is_none_or(|share| share.index == 0) {

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::bundling::{bundle_of, record_of};
 use super::confirm::{confirm, despite_a_hiccup};
+use super::difference::{keep_the_difference, spare_if_mended};
 use super::filing::{self, Filed};
 use super::other_bugs::OtherBug;
 use super::shrink::{Reducers, Shrunk};
@@ -14,9 +15,7 @@ use crate::cause::{Fingerprint, Symptom};
 use crate::native::Rigor;
 use crate::reduce::Effort;
 use crate::store::{Account, Bundle, Label, Log, Record, Stage, Store, StoredCase, Task, read_original};
-use crate::trial::{
-    Bench, Case, Certainty, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, Standing, repeat,
-};
+use crate::trial::{Bench, Case, Certainty, Confirmed, Dismissal, Facts, ProgramCase, Reason, Repetitions, repeat};
 
 const DELETED: &str = "its folder was deleted";
 pub(super) const MENDED: &str = "the build that has replaced its own does not have it";
@@ -101,25 +100,6 @@ pub fn count_without_reducing(hit: u64, account: Account, task: &Task) -> Result
     task.settle(hit, account)
 }
 
-/// A regression must not become an ordinary finding only because its baseline gives no answer for once.
-fn lapse_of_the_baseline(hit: &Loaded, now: &Confirmed) -> Option<Dismissal> {
-    let unclear = now.evidence.baseline.as_ref().filter(|comparison| comparison.standing == Standing::Unclear)?;
-    hit.bundle.record.is_regression().then(|| Dismissal::without_the_baseline(unclear))
-}
-
-/// A gate knows a finding by its best example, which must therefore go on telling the two builds apart.
-fn loss_of_the_difference(hit: &Loaded, now: &Confirmed) -> Option<Dismissal> {
-    let (record, standing) = (&hit.bundle.record, now.evidence.baseline.as_ref().map(|now| now.standing));
-    let is_lost = match standing {
-        Some(Standing::Regression) => false,
-        // Only its reduced program decides what a hit is.
-        Some(_) => record.reduced,
-        None => true,
-    };
-    (is_lost && record.is_watched_by_a_gate() && matches!(hit.place, StoredHit::Listed(_)))
-        .then(|| Dismissal::new(Reason::InBaseline, "the reduced program does not tell the build from its baseline"))
-}
-
 impl Pipeline<'_> {
     pub fn reduce_and_file(&self, place: StoredHit) -> Result<Fate> {
         let hit = match self.load(place) {
@@ -131,12 +111,17 @@ impl Pipeline<'_> {
                 );
             }
         };
+        if let Err(dismissal) = spare_if_mended(&hit.bundle.record) {
+            return Ok(self.postpone(place, dismissal));
+        }
         self.show(hit.case.program());
         let confirmed = match confirm(&hit.case, self.bench, Rigor::Full, None)? {
             Ok(confirmed) => confirmed,
             Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
         };
-        if let Some(dismissal) = lapse_of_the_baseline(&hit, &confirmed).filter(|_| !hit.bundle.record.reduced) {
+        if !hit.bundle.record.reduced
+            && let Err(dismissal) = keep_the_difference(&hit.bundle.record, &confirmed)
+        {
             return Ok(self.postpone(place, dismissal));
         }
         let on_progress = |case: &ProgramCase, pass: &str| {
@@ -148,9 +133,7 @@ impl Pipeline<'_> {
             Ok(shrunk) => shrunk,
             Err(dismissal) => return self.dismiss(&hit, &hit.bundle, dismissal),
         };
-        if let Some(dismissal) =
-            lapse_of_the_baseline(&hit, &shrunk.best).or(loss_of_the_difference(&hit, &shrunk.best))
-        {
+        if let Err(dismissal) = keep_the_difference(&hit.bundle.record, &shrunk.best) {
             return Ok(self.postpone(place, dismissal));
         }
         self.show(shrunk.best.case.program());
@@ -225,11 +208,7 @@ impl Pipeline<'_> {
             _ => fingerprint.as_ref().and_then(|fingerprint| self.declared_limit(best, fingerprint)),
         };
         let stage = doubt.map_or(Stage::Reduced, Stage::Doubted);
-        let mut record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
-        // That the old build still has the bug does not undo its mending.
-        if record.is_regression() && matches!(earlier.standing(), Some((Standing::Mended, _))) && !self.is_in_a_gate {
-            record.evidence.baseline = earlier.evidence.baseline.clone();
-        }
+        let record = record_of(&best.case, facts, analyzer, self.adapter, earlier.origin.clone());
         let record =
             Record { kept: earlier.kept, arrival: earlier.arrival.clone(), cause: fingerprint.clone(), ..record };
         let record = match fingerprint {

@@ -6,6 +6,7 @@
 mod bundling;
 mod confirm;
 mod diagnose;
+mod difference;
 mod filing;
 mod hit;
 mod localize;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::confirm::{confirm, despite_a_hiccup};
+use super::difference::{keep_the_difference, spare_if_mended};
 use super::hit::Pipeline;
 use crate::native::Rigor;
 use crate::store::{Finding, Record, StoredCase, read_original};
@@ -11,10 +12,13 @@ use crate::trial::{Certainty, Dismissal, Reason, Repetitions, repeat, require};
 impl Pipeline<'_> {
     /// `earlier` is the record of the finding's example with this number. Returns the record that it now has.
     pub fn reexamine(&self, finding: &Finding, number: u64, earlier: &Record) -> Result<Result<Record, Dismissal>> {
+        require!(spare_if_mended(earlier));
         let folder = finding.folder_of_example(number);
         let (case, original) = (StoredCase::read(&folder)?.case, read_original(&folder)?);
         let confirmed = require!(confirm(&case, self.bench, Rigor::Full, None)?);
+        require!(keep_the_difference(earlier, &confirmed));
         let shrunk = require!(self.shrink(confirmed, &earlier.origin, self.effort)?);
+        require!(keep_the_difference(earlier, &shrunk.best));
         let (caveats, stands) = (&shrunk.best.evidence.caveats, earlier.reduced && !earlier.is_uncertified());
         let is_refused = caveats.certainty() == Some(Certainty::Refused);
         if let Some(doubt) = caveats.all_doubts().next().filter(|_| is_refused || !caveats.doubts.is_empty()) {

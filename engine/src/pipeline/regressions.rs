@@ -13,14 +13,13 @@ use crate::process::Context;
 use crate::store::{Account, Bundle, Finding, Record, Store, StoredCase, Task, read_original};
 use crate::trial::{Bench, Case, Comparison, Dismissal, Reason, Repetitions, Showing, Standard, Standing, oracle_of};
 
-/// The baseline of a regression, mended or not, without which a reduction could lose the difference. `None` for any
-/// other example.
+/// The baseline of a regression, without which a reduction could lose the difference. `None` for any other example.
 ///
 /// A hit that its baseline gave no answer for gets it too, if it is still there. `root` is the output folder.
 pub fn baseline_of(record: &Record, root: &Path, context: &Context) -> Result<Option<Analyzer>> {
     let Some(Comparison { program, version, standing, .. }) = record.comparison() else { return Ok(None) };
     let is_undecided = *standing == Standing::Unclear && !record.reduced && program.exists();
-    if !record.is_watched_by_a_gate() && !is_undecided {
+    if !record.is_regression() && !is_undecided {
         return Ok(None);
     }
     let open = || {

@@ -126,9 +126,9 @@ impl Record {
         self.comparison().is_some_and(|comparison| comparison.standing == Standing::Regression)
     }
 
-    /// Whether it is a regression, or was one and would be again if it came back.
-    pub(crate) fn is_watched_by_a_gate(&self) -> bool {
-        matches!(self.standing(), Some((Standing::Regression | Standing::Mended, _)))
+    /// Whether a gate has found that its build no longer has it.
+    pub(crate) fn is_mended(&self) -> bool {
+        matches!(self.standing(), Some((Standing::Mended, _)))
     }
 
     /// Such as "not in the baseline, 21.1.8".

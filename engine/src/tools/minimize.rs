@@ -103,7 +103,8 @@ impl Minimize {
             }
             findings.retain(|Finding { record, triage, .. }| {
                 let may_shrink = !record.reduced || self.with.is_some() && record.is_bug();
-                triage.label == Label::New && may_shrink || record.is_uncertified() && can_certify
+                let needs_work = triage.label == Label::New && may_shrink || record.is_uncertified() && can_certify;
+                needs_work && !record.is_mended()
             });
         }
         let reducers = Reducers { built_in: !(self.skip_built_in && self.with.is_some()), external: self.with };

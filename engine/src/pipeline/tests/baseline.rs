@@ -155,22 +155,29 @@ fn reducing_a_regression_again_does_not_trade_it_for_a_smaller_bug_of_both_build
 }
 
 #[test]
-fn a_mended_regression_that_is_reduced_afterwards_still_fails_the_gate_if_it_comes_back() {
-    let (faulty, sound) = (crashing_on("new", &["union"]), crashing_on("old", &[]));
-    for baseline in [Some(&sound), None] {
-        let folder = Folder::new();
-        folder.admit_beside(crash(UNION), &faulty, &sound).unwrap();
-        folder.recheck(&faulty, &sound);
-        assert_eq!(folder.recheck(&sound, &sound), [(1, Standing::Mended)]);
-        let native = Runs(|_: &str, _| RunOutcome::Fails(0));
-        let bench = Bench::new(&faulty, &native, Duration::from_secs(5), &Context::default());
-        let bench = bench.trusting(true).beside(baseline);
-        let by_the_user = Pipeline { is_in_a_gate: false, ..folder.pipeline(&bench, EFFORT) };
-        let fate = by_the_user.reduce_and_file(StoredHit::Listed(1)).unwrap();
-        assert_eq!(matches!(fate, Fate::Filed { .. }), baseline.is_some(), "{fate:?}");
-        assert_eq!(folder.standing(1), Some(Standing::Mended));
-        assert_eq!(folder.recheck(&faulty, &sound), [(1, Standing::Regression)]);
-    }
+fn a_mended_regression_is_not_reduced_and_fails_the_gate_if_it_comes_back() {
+    let (folder, faulty, sound) = (Folder::new(), crashing_on("new", &["union"]), crashing_on("old", &[]));
+    folder.admit_beside(crash(UNION), &faulty, &sound).unwrap();
+    folder.recheck(&faulty, &sound);
+    assert_eq!(folder.recheck(&sound, &sound), [(1, Standing::Mended)]);
+    let finding = folder.store.finding(1).unwrap();
+    with_bench(&faulty, |bench| {
+        let pipeline = folder.pipeline(bench, EFFORT);
+        assert!(matches!(pipeline.reduce_and_file(StoredHit::Listed(1)).unwrap(), Fate::Postponed(_)));
+        assert!(pipeline.reexamine(&finding, 0, &finding.record).unwrap().is_err());
+    });
+    assert_eq!(folder.recheck(&faulty, &sound), [(1, Standing::Regression)]);
+}
+
+#[test]
+fn a_merge_leaves_a_regression_as_it_is_if_its_baseline_times_out_on_it() {
+    let (folder, faulty, sound) = (Folder::new(), crashing_on("new", &["union"]), crashing_on("old", &[]));
+    folder.admit_beside(crash(UNION), &faulty, &sound).unwrap();
+    folder.recheck(&faulty, &sound);
+    let finding = folder.store.finding(1).unwrap();
+    let slow = crashing_on_unions_unless(|input| input.contains("union").then(|| (Ending::TimedOut, String::new())));
+    let now = beside(&faulty, &slow, |bench| folder.pipeline(bench, EFFORT).reexamine(&finding, 0, &finding.record));
+    assert!(now.unwrap().is_err() && folder.standing(1) == Some(Standing::Regression));
 }
 
 #[test]
