@@ -1,15 +1,31 @@
 //! `sherlock export` gives a test that fails until the bug is mended. `benchmarks/exports.sh` uses the real harnesses.
 
 use crate::reports::with_wrong_proof;
-use crate::support::{Folder, installed};
+use crate::support::{Folder, PLAIN_SEED, installed};
+
+/// Writes finding 1 as `test.c`, and returns the command that lit would run.
+fn export_for_lit(folder: &Folder) -> String {
+    let test = folder.sherlock("export 1").exits(0).stdout;
+    folder.write("test.c", &test);
+    let run: String = test.lines().filter_map(|line| line.strip_prefix("// RUN:")).collect();
+    run.replace('\\', "").replace("%clang_analyze_cc1", "clang -cc1 -analyze").replace("%s", "test.c")
+}
+
+#[test]
+fn a_lit_test_of_a_lost_proof_passes_on_the_baseline() {
+    let folder = Folder::with_seed(PLAIN_SEED);
+    // This build forgets the mask, and with it the range of x.
+    folder.wrap("clang", "sed -i 's/ & 7//' input.c; real \"$@\"");
+    let flags = "-o '' -s 1 -b 6 -j 1 -w 60 --skip-calibration --fail-on lost-proof --until-bug seed.c";
+    folder.sherlock(&format!("-t clang --bin ./wrapper --baseline clang {flags}")).exits(2);
+    assert_eq!(folder.kinds()[0], "lost-proof");
+    folder.shell(&export_for_lit(&folder)).exits(0);
+}
 
 #[test]
 fn a_lit_test_fails_until_clang_minds_the_conversion() {
     let folder = Folder::of_format_1();
-    let test = folder.sherlock("export 1").exits(0).stdout;
-    folder.write("test.c", &test);
-    let run: String = test.lines().filter_map(|line| line.strip_prefix("// RUN:")).collect();
-    let run = run.replace('\\', "").replace("%clang_analyze_cc1", "clang -cc1 -analyze").replace("%s", "test.c");
+    let run = export_for_lit(&folder);
     folder.shell(&run).exits(1).says("expected but not seen").says("REACHABLE");
     folder.shell(&format!("{run} -analyzer-config support-symbolic-integer-casts=true")).exits(0);
 }
