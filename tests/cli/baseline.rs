@@ -33,7 +33,11 @@ fn gate(folder: &Folder, line: &str) -> Ran {
 fn the_gate_fails_for_a_broken_operator_until_that_is_mended() {
     let folder = Folder::with_seed(NEGATING_SEED);
     folder.wrap("cbmc", "sed -i 's/~/+/g' input.c; real \"$@\"");
-    gate(&folder, "cbmc ./wrapper cbmc --until-bug").exits(2).says("1 regression.").says("summary --out .sherlock");
+    gate(&folder, "cbmc ./wrapper cbmc --until-bug")
+        .exits(2)
+        .says("against the baseline")
+        .says("1 regression.")
+        .says("summary --out .sherlock");
     let (junit, summary) =
         (|| folder.read("sherlock-results/junit.xml"), || folder.read("sherlock-results/summary.md"));
     assert!(junit().contains("<failure") && junit().contains("name=\"finding 1\""), "{}", junit());
