@@ -137,8 +137,8 @@ pub fn main(Args { settings, junit, markdown, task, job }: Args, out: &Path) -> 
     if !campaigns.is_empty() {
         files.write(&report)?;
     }
-    // The exit code must tell of a bug even if nobody reads the output any more.
     let comparison = if task.is_none() { report.comparison() } else { String::new() };
+    // The exit code must tell of a bug even if nobody reads the output any more.
     let _ = print_result(&campaigns, &comparison, &Store::at(out));
     // A scheduler would take any other code for a failure.
     Ok(if has_found_a_bug && task.is_none() { FOUND_A_BUG.into() } else { ExitCode::SUCCESS })

@@ -7,7 +7,7 @@ use sherlock_config::Adapter;
 
 use super::findings::Finding;
 use crate::interrogate::Claim;
-use crate::trial::{Kind, Standing};
+use crate::trial::Kind;
 
 /// An adapter that cannot be found is given the benefit of the doubt, so that nothing is folded by mistake.
 fn is_exact(adapter: String) -> bool {
@@ -28,8 +28,8 @@ impl Finding {
         let record = &self.record;
         let is_a_contradiction = matches!(record.claim, Claim::Contradiction(_));
         let gravity = (!record.is_bug(), self.is_folded(), is_a_contradiction, record.kind > Kind::Crash);
-        let is_mended = record.cause.as_ref().is_some_and(|cause| !cause.mending_releases.is_empty())
-            || record.standing().is_some_and(|(standing, _)| standing == Standing::Mended);
+        let is_mended =
+            record.cause.as_ref().is_some_and(|cause| !cause.mending_releases.is_empty()) || record.is_mended();
         (
             !(record.is_regression() && record.is_bug()),
             gravity,

@@ -103,9 +103,7 @@ impl Row {
             hits: *hits,
             label: triage.label.name(),
             note: triage.note.clone(),
-            is_bug: record.is_bug()
-                && duplicate_of.is_none()
-                && !matches!(record.standing(), Some((Standing::Mended, _))),
+            is_bug: record.is_bug() && duplicate_of.is_none() && !record.is_mended(),
             caveats: caveats(finding),
             duplicate_of,
             look_alikes: relations.look_alikes_of(*id).to_vec(),
